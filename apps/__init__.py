@@ -1,0 +1,1 @@
+"""One folder an app: what joins a network to its data."""

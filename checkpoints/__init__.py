@@ -1,0 +1,1 @@
+"""The checkpoint file: saving, loading and growing."""

@@ -1,0 +1,1 @@
+"""Files to batches. Nothing here knows a network."""

@@ -1,0 +1,1 @@
+"""A file to records, each knowing its file and line."""

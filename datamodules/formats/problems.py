@@ -1,0 +1,57 @@
+"""What is wrong with the data, gathered so that one run reports all of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.errors import DataError
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: Place
+    level: Literal["error", "warning"]
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"file": self.place.file, "line": self.place.line, "level": self.level, "message": self.message}
+
+
+class SourceError(DataError):
+    """A fault of a whole file or folder, which `--skip_bad` cannot pass over."""
+
+    def __init__(self, place: Place, message: str) -> None:
+        super().__init__(place, message)
+        self.problem = Problem(place, "error", message)
+
+    def __str__(self) -> str:
+        return str(self.problem)
+
+
+@dataclass
+class Problems:
+    """A message gives the cause and the remedy in whole sentences; the place is put before it."""
+
+    bad_rows: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+    def bad_row(self, place: Place, message: str) -> None:
+        self.bad_rows.append(Problem(place, "error", message))
+
+    def warn(self, place: Place, message: str) -> None:
+        self.warnings.append(Problem(place, "warning", message))
+
+    @contextmanager
+    def row(self, place: Place) -> Iterator[None]:
+        """Note a `DataError` in the block as a bad row, and go on after the block."""
+        try:
+            yield
+        except SourceError:
+            raise
+        except DataError as error:
+            self.bad_row(place, str(error))

@@ -1,0 +1,91 @@
+"""What readers give: one record type for each kind of example."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+
+class Place(NamedTuple):
+    """Where something was read. `line` counts from 1: a row, in a source with no lines; None for a whole file."""
+
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """A recording or picture that is not yet decoded: a file's path, or the bytes that a table held."""
+
+    name: str
+    content: bytes | None = field(default=None, repr=False)
+
+    def open(self) -> BinaryIO:
+        return Path(self.name).open("rb") if self.content is None else io.BytesIO(self.content)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    place: Place = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledText(Record):
+    """`multi_label` says that the cell was a list of labels, which may then hold any number."""
+
+    text: str
+    labels: tuple[str, ...]
+    multi_label: bool = False
+
+
+class Span(NamedTuple):
+    """An entity over `tokens[start:end]`."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class TaggedText(Record):
+    tokens: tuple[str, ...]
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SentencePair(Record):
+    source: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance(Record):
+    """`start` and `end` are seconds into the recording; an `end` of None is its end."""
+
+    audio: Media
+    text: str
+    start: float = 0.0
+    end: float | None = None
+    speaker: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CaptionedImage(Record):
+    """A picture with all its captions."""
+
+    image: Media
+    captions: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Ink(Record):
+    """Each stroke is a float (points, 2) array of absolute x and y, with y growing upward."""
+
+    text: str
+    strokes: tuple[np.ndarray, ...]
+    writer: str | None = None

@@ -1,0 +1,27 @@
+"""The datamodules' settings, apart from the datamodules so that `--help` can list them without Lightning."""
+
+from dataclasses import dataclass
+
+from rnnsuite.settings import Settings, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Settings):
+    """How to read a user's files."""
+
+    source: tuple[str, ...] = option((), "the input: a column's name or number from 1, or a language")
+    target: str | None = option(None, "the output: a column's name or number from 1, or a language")
+    rename: tuple[str, ...] = option((), "rename a label, as OLD=NEW")
+    label_separator: str | None = option(None, "what parts several labels in one cell")
+    encoding: str | None = option(None, "the text files' encoding (default: UTF-8)")
+    sheet: str | None = option(None, "a workbook's sheet, by name or number from 1")
+    media: str | None = option(None, "the folder that audio and image paths start from")
+    skip_bad: bool = option(False, "go on without the bad rows")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loader(Settings):
+    """What every datamodule takes as `--loader.*`."""
+
+    dev_fraction: float = option(0.1, "the part of train held out when there is no dev data", above=0, below=1)
+    batch_steps: int = option(40_000, "a batch's greatest size in padded steps, which bounds memory", least=1)

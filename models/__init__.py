@@ -1,0 +1,17 @@
+"""Tensors in, tensors out: no Lightning, no files, no text."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rnnsuite.models.crf import CRF
+    from rnnsuite.models.recurrent import Recurrent
+
+__all__ = ["CRF", "Recurrent"]
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, because the searches in this package run on numpy and must import without torch.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{name.lower()}"), name)
