@@ -1,0 +1,15 @@
+"""The names of the cells, apart from their code, so that settings and --help need no torch."""
+
+CELLS = (
+    "srn",
+    "srn-logistic",
+    "linear",
+    "residual",
+    "lstm",
+    "lstm-no-forget",
+    "lstm-coupled",
+    "lstm-peephole",
+    "gru-classic",
+    "gru",
+    "tdnn",
+)

@@ -1,0 +1,34 @@
+"""What the public layers check on entry. The compiled kernels trust these, and check no index."""
+
+import torch
+from torch import Tensor
+
+from rnnsuite.errors import UsageError
+
+
+def check_shape(name: str, tensor: Tensor, **axes: int | None) -> None:
+    """`axes` names each axis in order, with its size, or None where any will do."""
+    is_tensor = isinstance(tensor, Tensor)
+    if (
+        is_tensor
+        and tensor.dim() == len(axes)
+        and all(
+            size is None or size == found for size, found in zip(axes.values(), tensor.shape, strict=True)
+        )
+    ):
+        return
+    wanted = ", ".join(axis if size is None else f"{axis}={size}" for axis, size in axes.items())
+    given = tuple(tensor.shape) if is_tensor else f"a {type(tensor).__name__}"
+    raise UsageError(f"{name} must be a tensor of shape ({wanted}), not {given}.")
+
+
+def checked_lengths(lengths: Tensor, batch: int, time: int) -> Tensor:
+    """`lengths` as int64 on the CPU."""
+    lengths = torch.as_tensor(lengths, device="cpu")
+    check_shape("lengths", lengths, batch=batch)
+    if batch and (lengths.is_floating_point() or lengths.dtype == torch.bool):
+        raise UsageError(f"lengths must be integers, not {lengths.dtype}.")
+    for length in lengths.aminmax() if batch else ():
+        if not 0 <= int(length) <= time:
+            raise UsageError(f"Each length must be from 0 to the {time} steps given, not {int(length)}.")
+    return lengths.long()
