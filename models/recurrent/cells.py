@@ -100,6 +100,11 @@ class Cell:
     vectors: int = 0
     forget_gate: int | None = None
 
+    @property
+    def saved(self) -> int:
+        """What the compiled loop keeps of a step beside its gates: h, and for gated cells one more block."""
+        return min(self.recurrent, 2)
+
 
 CELL_BY_NAME = {
     cell.name: cell

@@ -1,5 +1,6 @@
 """A stack of recurrent layers over sequences of unequal length."""
 
+from collections.abc import Callable
 from numbers import Integral
 
 import torch
@@ -9,9 +10,13 @@ from torch.nn import functional as F
 from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.models.checks import check_shape, checked_lengths
-from rnnsuite.models.recurrent import plain
+from rnnsuite.models.compiled import worth_loading
+from rnnsuite.models.recurrent import cudnn, plain
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME
 from rnnsuite.models.recurrent.weights import Weights
+
+# Roughly what the plain form takes longer than the fused one.
+_SECONDS_A_STEP, _SECONDS_A_UNIT = 60e-6, 20e-9
 
 
 class Recurrent(nn.Module):
@@ -19,7 +24,11 @@ class Recurrent(nn.Module):
 
     A state is one tensor, (batch, layers * directions, state_size), so `state[indices]` reorders it.
     Its first `hidden_size` entries are h, and an LSTM's next ones are c. Dropout acts between layers.
+
+    Set `fast` to False, on a layer or on the class, to run the plain torch form and no other kernel.
     """
+
+    fast = True
 
     def __init__(
         self,
@@ -54,14 +63,13 @@ class Recurrent(nn.Module):
         """
         check_shape("x", x, batch=None, time=None, input_size=self.input_size)
         lengths = checked_lengths(lengths, *x.shape[:2])
-        state = self._start(x, state)
+        start = self._start(x, state)
         if x.numel() == 0:
-            return state.new_zeros(*x.shape[:2], self.output_size), state
-        finals = []
-        for depth, (weights, start) in enumerate(
-            zip(self._weights(), state.split(self.directions, 1), strict=True)
-        ):
-            x, final = plain.run(weights, self._dropped(x, depth), lengths, start)
+            return start.new_zeros(*x.shape[:2], self.output_size), start
+        run, finals = self._kernel(x, lengths), []
+        for depth, weights in enumerate(self._weights()):
+            own = start.narrow(1, depth * self.directions, self.directions)
+            x, final = run(weights, self._dropped(x, depth), lengths, None if state is None else own)
             finals.append(final)
         return x, torch.cat(finals, dim=1)
 
@@ -94,6 +102,20 @@ class Recurrent(nn.Module):
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}, cell={self.cell!r}, directions={self.directions}"
 
+    def _kernel(self, x: Tensor, lengths: Tensor) -> Callable[..., tuple[Tensor, Tensor]]:
+        if not self.fast or torch.jit.is_tracing() or torch.compiler.is_compiling():
+            return plain.run
+        if x.is_cuda and self.cell in cudnn.CELLS and lengths.all():
+            return cudnn.run
+        if x.is_cpu and self._weights()[0].input.dtype == torch.float32:
+            steps = len(self.layers) * self.directions * x.shape[1]
+            seconds_saved = steps * (_SECONDS_A_STEP + _SECONDS_A_UNIT * len(x) * self.state_size)
+            if torch.is_grad_enabled() or worth_loading(seconds_saved):
+                from rnnsuite.models.recurrent import fused
+
+                return fused.run
+        return plain.run
+
     def _weights(self) -> list[Weights]:
         return list(self.layers)  # type: ignore[arg-type]
 
@@ -103,6 +125,8 @@ class Recurrent(nn.Module):
     def _start(self, x: Tensor, state: Tensor | None) -> Tensor:
         # In the weights' precision also under autocast: a state adds up many small changes.
         dtype, count = self._weights()[0].input.dtype, len(self.layers) * self.directions
+        if x.dtype != dtype and not (x.is_floating_point() and torch.is_autocast_enabled(x.device.type)):
+            raise UsageError(f"x is {x.dtype}, but the layer's weights are {dtype}. Convert one of them.")
         if state is None:
             return x.new_zeros(len(x), count, self.state_size, dtype=dtype)
         check_shape("state", state, batch=len(x), layers_and_directions=count, state_size=self.state_size)

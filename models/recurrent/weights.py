@@ -34,6 +34,9 @@ class Weights(nn.Module):
         if self.cell.forget_gate is not None:
             self.bias.split(self.hidden_size, dim=1)[self.cell.forget_gate].fill_(1)
 
+    def zero_state(self, batch: int) -> Tensor:
+        return self.input.new_zeros(batch, len(self.input), self.cell.carried * self.hidden_size)
+
     def tensors(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """W, U, b and v in the one form that serves every cell: none is None, and b is as tall as W."""
         w, u, b, v = self.input, self.hidden, self.bias, self.vector

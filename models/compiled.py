@@ -1,0 +1,81 @@
+"""Loading the compiled kernels only when they pay, and keeping them on disk."""
+
+import hashlib
+import logging
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+logger = logging.getLogger(__name__)
+
+_SOURCES = (
+    "chain_kernels",
+    *(f"recurrent/{name}" for name in ("cells", "gates", "loop", "products", "simd")),
+)
+_SECONDS_TO_LOAD = 0.5  # importing numba and reading its cache
+_seconds_lost = 0.0
+_compiling = threading.Lock()
+
+
+def worth_loading(seconds_saved: float) -> bool:
+    """Whether to use a kernel that saves about this much on one call.
+
+    A short process never loads numba. A long one does, once doing without has cost as much as loading.
+    """
+    global _seconds_lost
+    _seconds_lost += seconds_saved
+    return _seconds_lost >= _SECONDS_TO_LOAD
+
+
+def kernel(signature: str, **options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Compile a function now, or read it from the cache. It releases the GIL and starts no threads."""
+    import numba
+
+    def compile_(function: Callable[..., Any]) -> Callable[..., Any]:
+        with _compiling:
+            compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+            # numba reads this setting only here, so other users of numba keep their own folder.
+            theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+            try:
+                with suppress(RuntimeError):  # nowhere to write: compile in every process
+                    compiled.enable_caching()
+            finally:
+                numba.config.CACHE_DIR = theirs
+            with numba.core.event.install_listener("numba:compile", _announcer()):
+                compiled.compile(signature)
+            compiled.disable_compile()
+        worth_loading(_SECONDS_TO_LOAD)
+        return compiled
+
+    return compile_
+
+
+def _cache_folder() -> Path:
+    # numba notices a change only in a kernel's own file, not in the files that it draws on.
+    sources = [Path(__file__).parent / f"{name}.py" for name in _SOURCES]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    root = os.environ.get("RNNSUITE_CACHE") or platformdirs.user_cache_dir("rnnsuite")
+    return Path(root).expanduser() / "kernels" / digest[:16]
+
+
+@cache
+def _announcer() -> Any:
+    from numba.core.event import Listener
+
+    class Announcer(Listener):
+        said = False
+
+        def on_start(self, event: object) -> None:
+            if not self.said:
+                logger.info("Compiling the CPU kernels. This takes a few seconds, and happens once.")
+            self.said = True
+
+        def on_end(self, event: object) -> None: ...
+
+    return Announcer()
