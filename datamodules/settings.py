@@ -23,5 +23,18 @@ class Reading(Settings):
 class Loader(Settings):
     """What every datamodule takes as `--loader.*`."""
 
-    dev_fraction: float = option(0.1, "the part of train held out when there is no dev data", above=0, below=1)
+    dev_fraction: float = option(
+        0.1, "the part of train held out when there is no dev data", above=0, below=1
+    )
     batch_steps: int = option(40_000, "a batch's greatest size in padded steps, which bounds memory", least=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordLoader(Loader):
+    vocabulary_size: int = option(50_000, "the most words that one run adds to the vocabulary", least=1)
+    word_dropout: float = option(1.0, "a word seen n times is hidden with odds of this to n", least=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PieceLoader(Loader):
+    vocabulary_size: int | None = option(None, "subword pieces in a language (default: by the data)", least=1)

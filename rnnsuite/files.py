@@ -1,10 +1,17 @@
-"""Writing a file whole or not at all."""
+"""Where files go, and writing one whole or not at all."""
 
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    """Holds only what can be made again, so it may be deleted between runs."""
+    return Path(os.environ.get("RNNSUITE_CACHE") or user_cache_path("rnnsuite")).expanduser()
 
 
 @contextmanager

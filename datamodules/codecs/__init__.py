@@ -1,1 +1,6 @@
 """A record to numpy arrays, and back. Codecs are dataclasses of plain values, so a checkpoint holds them."""
+
+from typing import Any
+
+# An app's codecs by name. A codec that has `names` can name the rows of a weight.
+Codecs = dict[str, Any]

@@ -1,5 +1,9 @@
 """The word splitter, which owns character offsets."""
 
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+
 import regex
 
 # Scripts written without spaces: each of their characters is a token.
@@ -21,6 +25,11 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 _UNSPACED_START = regex.compile(rf"[{_UNSPACED}]")
+_PLAIN = {"-lrb-": "(", "-rrb-": ")", "``": '"', "''": '"', "“": '"', "”": '"', "‘": "'", "’": "'"}
+_TREEBANK = regex.compile("|".join(_PLAIN))
+_SENTENCE_ENDS = frozenset(".!?。！？؟।")
+_CLOSERS = _SENTENCE_ENDS | frozenset("\"'”’»)」』）")
+_SENTENCE_START = regex.compile(r"[\p{Lu}\p{Lo}\p{Nd}„“«¿¡「]")
 
 
 def word_offsets(text: str) -> list[tuple[int, int]]:
@@ -35,3 +44,32 @@ def split_words(text: str) -> list[str]:
 def is_unspaced(token: str) -> bool:
     """Whether a token is of a script that is written without spaces, such as Chinese."""
     return _UNSPACED_START.match(token) is not None
+
+
+def fold(text: str) -> str:
+    """The form in which words are looked up: composed, lower case, with plain quotes and brackets."""
+    return _TREEBANK.sub(lambda match: _PLAIN[match[0]], unicodedata.normalize("NFC", text).lower())
+
+
+def sentence_ranges(tokens: Sequence[str]) -> list[tuple[int, int]]:
+    """Each sentence's (first, past-last) token."""
+    starts = [0]
+    for index, token in enumerate(tokens):
+        # A short number with a full stop is an ordinal in many languages.
+        ordinal = token == "." and tokens[index - 1].isdigit() and len(tokens[index - 1]) < 3
+        if token not in _SENTENCE_ENDS or ordinal or index < starts[-1]:
+            continue
+        after = index + 1
+        while after < len(tokens) and tokens[after] in _CLOSERS:
+            after += 1
+        if after < len(tokens) and _SENTENCE_START.match(tokens[after]):
+            starts.append(after)
+    return list(pairwise([*starts, len(tokens)])) if tokens else []
+
+
+def join_words(tokens: Sequence[str]) -> str:
+    """Tokens as a text for reading: spaced, but for scripts that are written without."""
+    pairs = pairwise(["", *tokens])
+    return "".join(
+        now if is_unspaced(before) or is_unspaced(now) else f" {now}" for before, now in pairs
+    ).lstrip()

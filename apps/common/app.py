@@ -1,0 +1,59 @@
+"""The record by which the front door knows an app. Importing it imports no torch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
+
+from rnnsuite.apps.common.config import Config
+from rnnsuite.datamodules.settings import Loader
+from rnnsuite.settings import Settings
+
+if TYPE_CHECKING:
+    from rnnsuite.apps.common.module import AppModule
+    from rnnsuite.apps.common.predictor import Predictor
+    from rnnsuite.apps.common.scorer import Scorer
+    from rnnsuite.datamodules.base import DataModule
+
+
+@dataclass(frozen=True, kw_only=True)
+class App:
+    """The heavy classes are named as `module:Class`, and imported when first used."""
+
+    name: str
+    summary: str
+    input: Literal["text", "audio", "image"]
+    config: type[Config]
+    loader: type[Loader] = Loader
+    options: type[Settings] = Settings
+    datamodule: str
+    module: str
+    predictor: str
+    scorer: str
+    # What `train` takes as its defaults when it runs on the example, as in config.yaml.
+    example_settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def example(self) -> Path:
+        return Path(str(import_module(self.config.__module__).__file__)).parent / "example"
+
+    def datamodule_class(self) -> "type[DataModule[Any]]":
+        return resolve_name(self.datamodule)
+
+    def module_class(self) -> "type[AppModule]":
+        return resolve_name(self.module)
+
+    def predictor_class(self) -> "type[Predictor[Any, Any]]":
+        return resolve_name(self.predictor)
+
+    def new_scorer(self) -> "Scorer[Any, Any]":
+        return resolve_name(self.scorer)()
+
+    def export(self, name: str) -> Any:
+        """The app package's `__getattr__`, so that its classes can be imported from it."""
+        for path in (self.datamodule, self.module, self.predictor, self.scorer):
+            if path.endswith(f":{name}"):
+                return resolve_name(path)
+        raise AttributeError(f"the {self.name} app has no attribute {name!r}")

@@ -1,0 +1,302 @@
+"""The LightningModule that every app extends: building, growing, optimising, scoring and saving."""
+
+import heapq
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import torch
+from pytorch_lightning import LightningModule
+from torch import Tensor, nn
+
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.config import Config, Training
+from rnnsuite.apps.common.optimizer import LazyAdamW, clip_gradients, use_sparse_gradients
+from rnnsuite.apps.common.runner import TorchRunner
+from rnnsuite.apps.common.saved import SavedModel, restore_codecs
+from rnnsuite.apps.common.schedule import Schedule, default_patience
+from rnnsuite.checkpoints.format import Header
+from rnnsuite.checkpoints.grow import grow
+from rnnsuite.checkpoints.storage import unpack
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.holdout import fingerprint
+from rnnsuite.errors import CheckpointError, UsageError, choices_hint
+
+log = logging.getLogger(__name__)
+TensorBatch = dict[str, Tensor]
+FINGERPRINTS_KEPT = 1000
+
+
+class AppModule(LightningModule, ABC):
+    """An app gives its `loss`. `training` takes the fields of `Training`, such as `learning_rate`.
+
+    The network is built in `setup`, once the datamodule has supplied the vocabulary and labels. A
+    module that already has weights grows to fit the data instead.
+    """
+
+    app: ClassVar[App]
+    default_learning_rate: ClassVar[float] = 3e-3
+    network: Any
+
+    def __init__(
+        self,
+        config: Config | None = None,
+        *,
+        keep_labels: bool = False,
+        freeze: Sequence[str] = (),
+        **training: Any,
+    ) -> None:
+        super().__init__()
+        self.config: Any = config or self.app.config()
+        self.settings = Training.of(training)
+        self.keep_labels, self.frozen = keep_labels, tuple(freeze)
+        self.scorer = self.app.new_scorer()
+        self.schedule = Schedule()
+        self.codecs: Codecs = {}
+        self.scores: dict[str, float] = {}
+        self.origin: list[dict[str, Any]] = []
+        self.fingerprints: list[int] = []
+        self._fitted_to: DataModule[Any] | None = None
+
+    @abstractmethod
+    def loss(self, batch: TensorBatch) -> Tensor:
+        """The mean loss of one batch from the app's datamodule."""
+
+    def fit_codecs(self, data: DataModule[Any]) -> Codecs:
+        return data.fit_codecs(data.records("train"), self.codecs or None, self.keep_labels)
+
+    def attach(self, data: DataModule[Any]) -> None:
+        """Hand the datamodule what it needs to encode for this model."""
+        data.codecs = self.codecs
+
+    def predictions(self, data: DataModule[Any], split: str) -> list[Any]:
+        """What the scorer judges. An app may compute the same from the cache instead."""
+        return self.scorer.predict(self.predictor(), data.records(split), self.app.options())
+
+    def dev_predictions(self, data: DataModule[Any]) -> list[Any]:
+        """The predictions for dev during training, where an app may tune its network to dev."""
+        return self.predictions(data, "dev")
+
+    def predictor(self) -> Any:
+        """A predictor that shares this module's weights. Put the module in eval mode first."""
+        return self.app.predictor_class()(TorchRunner(self.network), self.config, self.codecs)
+
+    # Building and growing
+
+    def fit_to(self, data: DataModule[Any]) -> None:
+        """Fit the codecs to the training data, and build the network or grow the one there is."""
+        if data is self._fitted_to:
+            return
+        codecs = self.fit_codecs(data)
+        network = self.config.build(codecs)
+        base = self.eval().predictor() if self.codecs else None
+        if base:
+            weights = grow(
+                network.state_dict(),
+                self.network.state_dict(),
+                self.config.named_axes,
+                names_of(codecs),
+                names_of(self.codecs),
+            )
+            network.load_state_dict(weights)
+        self.network, self.codecs, self._fitted_to = network, codecs, data
+        self.attach(data)
+        keys = {fingerprint(data.key(record)) for record in data.records("train")}
+        self.fingerprints = heapq.nsmallest(FINGERPRINTS_KEPT, keys)
+        self.origin = [*self.origin, {"examples": len(data.records("train"))}]
+        if base:
+            self.learn_from(base, data)
+
+    def resume_with(self, data: DataModule[Any]) -> None:
+        """Go on with the data that this module was fitted to, without fitting anything anew."""
+        self._fitted_to = data
+        self.attach(data)
+
+    def learn_from(self, base: Any, data: DataModule[Any]) -> None:
+        """Called with the base's predictor before fine-tuning, for an app that needs more of it than weights."""
+
+    def remarks(self, data: DataModule[Any]) -> list[str]:
+        """What to say at the end of a run, beside the dev score."""
+        return []
+
+    def parts(self) -> dict[str, nn.Module]:
+        children = self.network.named_children()
+        return {name: part for name, part in children if next(part.parameters(), None) is not None}
+
+    def freeze_parts(self) -> None:
+        parts = self.parts()
+        for name in self.frozen:
+            found = [
+                part for known, part in parts.items() if name in (known, f"{known}s", known.removesuffix("s"))
+            ]
+            if not found:
+                raise UsageError(f"--freeze: this model has no part {name!r}. {choices_hint(name, parts)}")
+            found[0].requires_grad_(False)
+        if not any(weight.requires_grad for weight in self.parameters()):
+            raise UsageError("--freeze leaves nothing to train. Leave one part out of it.")
+
+    def setup(self, stage: str) -> None:
+        data = self._data
+        if stage == "fit" or not self.codecs:
+            self.fit_to(data)
+            self.freeze_parts()
+        self.attach(data)
+        if self.trainer.strategy.root_device.type == "cpu":
+            use_sparse_gradients(self.network)
+
+    @property
+    def _data(self) -> DataModule[Any]:
+        data = getattr(self.trainer, "datamodule", None)
+        if not isinstance(data, DataModule):
+            raise UsageError(
+                f"Give the Trainer a datamodule of this app: {self.app.datamodule.split(':')[1]}."
+            )
+        return data
+
+    # Learning
+
+    def forward(self, *args: Any, **kwargs: Any) -> Any:
+        return self.network(*args, **kwargs)
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        weights = [weight for weight in self.parameters() if weight.requires_grad]
+        groups = [
+            {"params": [w for w in weights if w.dim() > 1], "weight_decay": self.settings.weight_decay},
+            {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},
+        ]
+        # On a GPU, a fused optimiser would hide mixed precision's true gradients from the clipping.
+        return LazyAdamW(
+            groups, lr=self.peak_learning_rate, betas=(0.9, 0.98), fused=self.device.type == "cpu"
+        )
+
+    def configure_gradient_clipping(
+        self,
+        optimizer: Any,
+        gradient_clip_val: float | None = None,
+        gradient_clip_algorithm: str | None = None,
+    ) -> None:
+        if gradient_clip_val != 0:
+            clip_gradients(self.parameters(), gradient_clip_val or 1.0)
+
+    @property
+    def peak_learning_rate(self) -> float:
+        fine_tuning = len(self.origin) > 1
+        return self.settings.learning_rate or self.default_learning_rate * (0.5 if fine_tuning else 1)
+
+    @property
+    def progress(self) -> float | None:
+        """How much of the run is done, or None where only the dev score will end it."""
+        return self.schedule.progress(self.settings, self.global_step, self._total_steps)
+
+    @property
+    def patience(self) -> int | None:
+        open_ended = self.progress is None
+        return self.settings.patience or (
+            default_patience(self.trainer.num_training_batches) if open_ended else None
+        )
+
+    def on_train_start(self) -> None:
+        self._total_steps = self.trainer.estimated_stepping_batches
+        self._began = time.monotonic() - self.schedule.seconds
+        self.train()
+
+    def on_train_batch_start(self, batch: TensorBatch, batch_idx: int) -> None:
+        rate = self.peak_learning_rate * self.schedule.factor(self.progress, self.global_step)
+        for optimizer in self.trainer.optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = rate
+
+    def training_step(self, batch: TensorBatch, batch_idx: int) -> Tensor:
+        loss = self.loss(batch)
+        self.scores = {}
+        # Each process has its own clock, and all must agree on the learning rate and the end.
+        self.schedule.seconds = self.trainer.strategy.broadcast(time.monotonic() - self._began)
+        if self.settings.minutes and self.schedule.seconds >= 60 * self.settings.minutes:
+            self.trainer.should_stop = True
+        if (self.global_step + 1) % self.trainer.log_every_n_steps == 0 or self.global_step == 0:
+            self.log("train_loss", loss, prog_bar=True, batch_size=1)
+        return loss
+
+    # Scoring
+
+    def on_validation_epoch_start(self) -> None:
+        self._losses: list[tuple[float, int]] = []
+
+    def validation_step(self, batch: TensorBatch, batch_idx: int) -> None:
+        self._losses.append((self.loss(batch).item(), len(next(iter(batch.values())))))
+
+    def on_validation_epoch_end(self) -> None:
+        if self.trainer.sanity_checking:
+            return
+        if self.trainer.state.fn != "fit":
+            self._log_scores("dev", self.predictions(self._data, "dev"))
+            return
+        self.scores = self._log_scores("dev", self.dev_predictions(self._data))
+        if patience := self.patience:
+            self.schedule.observe(self.scorer.merit(self.scores), self.last_loss, patience)
+            self.trainer.should_stop |= self.schedule.stale_epochs >= patience
+
+    on_test_epoch_start = on_validation_epoch_start
+    test_step = validation_step
+
+    def on_test_epoch_end(self) -> None:
+        self._log_scores("test", self.predictions(self._data, "test"))
+
+    def _log_scores(self, split: str, predictions: list[Any]) -> dict[str, float]:
+        self.last_loss = sum(loss * n for loss, n in self._losses) / sum(n for _, n in self._losses)
+        metrics = self.scorer.metrics(self._data.records(split), predictions)
+        scores = {name: float(value) for name, value in metrics.items()}
+        self.log_dict(
+            {f"{split}_{name}": value for name, value in {"loss": self.last_loss, **scores}.items()}
+        )
+        return scores
+
+    # Saving and loading
+
+    def header(self) -> Header:
+        codecs = {name: asdict(codec) for name, codec in self.codecs.items()}
+        return Header(
+            self.app.name, self.config.to_dict(), codecs, self.scores, self.origin, self.fingerprints
+        )
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.header().store_in(checkpoint)
+        checkpoint["schedule"] = asdict(self.schedule)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        unpack(checkpoint)
+        header = Header.of(checkpoint)
+        config, codecs = self.app.config.of(header.config), restore_codecs(self.app, header)
+        if (config, codecs) != (self.config, self.codecs):
+            self.network, self.config, self.codecs = config.build(codecs), config, codecs
+            self.attach(self._data)
+        self.scores, self.origin, self.fingerprints = header.scores, header.origin, header.fingerprints
+        self.schedule = Schedule(**checkpoint.get("schedule", {}))
+
+    @classmethod
+    def from_saved(cls, saved: SavedModel, **settings: Any) -> Self:
+        if saved.app is not cls.app:
+            raise CheckpointError(
+                f"{saved.path} is a {saved.app.name} model, which {cls.__name__} cannot open."
+            )
+        module = cls(saved.config, **settings)
+        module.network, module.codecs = saved.network(), saved.codecs
+        header = saved.header
+        module.scores, module.origin, module.fingerprints = header.scores, header.origin, header.fingerprints
+        return module
+
+    @classmethod
+    def load_from_checkpoint(  # type: ignore[override]
+        cls, checkpoint_path: str | Path, map_location: Any = None, weights_only: bool = True, **settings: Any
+    ) -> Self:
+        """Open a local checkpoint. Whatever `weights_only` says, nothing in the file is run."""
+        return cls.from_saved(SavedModel.open(Path(checkpoint_path)), **settings).to(map_location or "cpu")
+
+
+def names_of(codecs: Codecs) -> dict[str, list[str]]:
+    return {kind: codec.names for kind, codec in codecs.items() if hasattr(codec, "names")}

@@ -1,0 +1,148 @@
+"""What every predictor does. Nothing here imports torch: the network is behind one function."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from rnnsuite.apps.common.app import App
+from rnnsuite.datamodules.batches import by_length
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.errors import DataError
+
+E = TypeVar("E")
+P = TypeVar("P")
+T = TypeVar("T")
+_CHUNK_CHARACTERS = 1_000_000
+
+
+class Runner(Protocol):
+    def __call__(self, method: str, /, **arrays: np.ndarray) -> Any:
+        """Call one of the network's methods. Returns an array, or a tuple of them."""
+
+
+def when_set() -> Any:
+    """A result's field that `to_dict` leaves out while it is None."""
+    return field(default=None, metadata={"when_set": True})
+
+
+def unlisted() -> Any:
+    """A result's field that is for Python alone."""
+    return field(default=None, repr=False, compare=False, metadata={"unlisted": True})
+
+
+@dataclass(frozen=True)
+class Result:
+    """A prediction. Its first field is the input; `str` gives the line that a terminal shows."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as plain values: what `predict --json` prints."""
+        return {
+            declared.name: _plain(value)
+            for declared in fields(self)
+            if not declared.metadata.get("unlisted")
+            and ((value := getattr(self, declared.name)) is not None or not declared.metadata.get("when_set"))
+        }
+
+    def parts(self) -> Iterator[tuple[str, str | None]]:
+        """The line in pieces, each with the label that a terminal colours it by, or None."""
+        yield str(self), None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Result):
+        return value.to_dict()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+Out = TypeVar("Out", bound=Result)
+
+
+class Predictor(ABC, Generic[P, Out]):
+    """A loaded model. An app says how to prepare one input, and how to predict for many prepared ones."""
+
+    app: ClassVar[App]
+    codec_types: ClassVar[Mapping[str, type]]
+    # The columns that a table gains, as `predicted_<name>`: keys of a result's `to_dict`.
+    columns: ClassVar[tuple[str, ...]]
+    # The endings of `--output` that `draw` writes.
+    drawings: ClassVar[tuple[str, ...]] = ()
+    # How many prepared inputs are held at once.
+    chunk_size: ClassVar[int] = 1024
+    batch_size: ClassVar[int] = 128
+    batch_steps: ClassVar[int] = 8192
+
+    def __init__(self, run: Runner, config: Any, codecs: Codecs) -> None:
+        self.run, self.config, self.codecs = run, config, codecs
+        # The checkpoint's header, for a model that was loaded from one.
+        self.header: Any = None
+
+    @abstractmethod
+    def prepare(self, item: Any, options: Any) -> P:
+        """Read and encode one input. Raises DataError where it cannot be used."""
+
+    @abstractmethod
+    def infer(self, prepared: Sequence[P], options: Any) -> list[Out]:
+        """One result for each prepared input, in order."""
+
+    def draw(self, results: Iterable[Out], path: Path) -> None:
+        """Write the results as one picture, for an app that has `drawings`."""
+        raise NotImplementedError
+
+    def predict(self, inputs: Any, **options: Any) -> Any:
+        """One result for one input, and a list for a list. Takes the options of `rnnsuite predict`."""
+        single = self.is_single(inputs)
+        results = []
+        for result in self.results([inputs] if single else inputs, self.app.options.of(options)):
+            if isinstance(result, DataError):
+                raise result
+            results.append(result)
+        return results[0] if single else results
+
+    def is_single(self, inputs: Any) -> bool:
+        return isinstance(inputs, str | bytes | os.PathLike | Mapping) or not isinstance(inputs, Iterable)
+
+    def results(self, inputs: Iterable[Any], options: Any) -> Iterator[Out | DataError]:
+        """For each input in order, its result or why it has none, in constant memory.
+
+        An input that is already an error is passed on in its place.
+        """
+        for chunk in self._chunks(inputs, options):
+            usable = [item for item in chunk if not isinstance(item, DataError)]
+            results = iter(self.infer(usable, options) if usable else [])
+            yield from (item if isinstance(item, DataError) else next(results) for item in chunk)
+
+    def batched(
+        self, examples: Sequence[E], sizes: Sequence[int], infer: Callable[[list[E]], Iterable[T]]
+    ) -> list[T]:
+        """Run `infer` on batches of similar length, and give its outputs in the order of `examples`."""
+        outputs: dict[int, T] = {}
+        for indices in by_length(sizes, self.batch_size, self.batch_steps):
+            outputs.update(zip(indices.tolist(), infer([examples[index] for index in indices]), strict=True))
+        return [outputs[index] for index in range(len(examples))]
+
+    def _chunks(self, inputs: Iterable[Any], options: Any) -> Iterator[list[P | DataError]]:
+        chunk: list[P | DataError] = []
+        characters = 0
+        for item in inputs:
+            try:
+                chunk.append(item if isinstance(item, DataError) else self.prepare(item, options))
+            except DataError as error:
+                chunk.append(error)
+            characters += len(item) if isinstance(item, str) else 0
+            if len(chunk) == self.chunk_size or characters > _CHUNK_CHARACTERS:
+                yield chunk
+                chunk, characters = [], 0
+        yield chunk
+
+
+def as_text(item: Any) -> str:
+    if not isinstance(item, str):
+        raise DataError(f"This model reads text, and was given {type(item).__name__}. Pass a string.")
+    return item

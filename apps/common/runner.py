@@ -1,0 +1,39 @@
+"""Where a predictor meets torch: arrays in, arrays out."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from rnnsuite.errors import UsageError
+
+
+def choose_device(name: str) -> torch.device:
+    available = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if name == "auto":
+        name = "cuda" if available["cuda"] else "cpu"
+    if not available.get(name):
+        usable = ", ".join(["auto", *(device for device, there in available.items() if there)])
+        raise UsageError(f"The device {name!r} is not available here. Choose --device from: {usable}.")
+    return torch.device(name)
+
+
+class TorchRunner:
+    """Calls a method of a network that is in eval mode, in fp32 and without gradients."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.network = network
+        self.device = next(network.parameters()).device
+
+    def __call__(self, method: str, /, **arrays: np.ndarray) -> Any:
+        # torch.from_numpy warns of a read-only array, such as one from the cache.
+        tensors = {
+            name: torch.from_numpy(np.require(array, requirements="CW")).to(self.device)
+            for name, array in arrays.items()
+        }
+        with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
+            result = getattr(self.network, method)(**tensors)
+        if isinstance(result, tuple):
+            return tuple(tensor.detach().cpu().numpy() for tensor in result)
+        return result.detach().cpu().numpy()

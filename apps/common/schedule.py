@@ -1,0 +1,55 @@
+"""The learning rate over a run, and when the run ends."""
+
+import math
+from dataclasses import dataclass
+
+from rnnsuite.apps.common.config import Training
+
+_FLOOR = 0.01
+_MOST_WARM_UP_STEPS = 100
+
+
+@dataclass
+class Schedule:
+    """Warm-up, then a cosine over the run's epochs or minutes.
+
+    A run with neither holds its rate, halves it when dev stands still, and ends when that no longer helps.
+    """
+
+    seconds: float = 0.0
+    stale_epochs: int = 0
+    scale: float = 1.0
+    best_merit: float = -math.inf
+    best_loss: float = math.inf
+
+    def progress(self, training: Training, step: int, total_steps: float) -> float | None:
+        """How much of the run is done, or None where its length is open."""
+        parts = [step / total_steps] if 0 < total_steps < math.inf else []
+        if training.minutes:
+            parts.append(self.seconds / (60 * training.minutes))
+        return min(1.0, max(parts)) if parts else None
+
+    def factor(self, progress: float | None, step: int) -> float:
+        """The share of the peak learning rate to use now."""
+        if progress is None:
+            return self.scale * min(1, (step + 1) / _MOST_WARM_UP_STEPS)
+        warm_up = min(1, max((step + 1) / _MOST_WARM_UP_STEPS, progress / 0.05))
+        return warm_up * (_FLOOR + (1 - _FLOOR) * (1 + math.cos(math.pi * progress)) / 2)
+
+    def observe(self, merit: float, loss: float, patience: int) -> None:
+        """Take in one dev result.
+
+        A clearly lower loss also counts as a gain, because scores such as WER stand still at first.
+        """
+        lower = loss < self.best_loss - max(0.005 * abs(self.best_loss), 0.002)
+        if lower or math.isinf(self.best_loss):
+            self.best_loss = loss
+        self.stale_epochs = 0 if lower or merit > self.best_merit else self.stale_epochs + 1
+        self.best_merit = max(self.best_merit, merit)
+        if self.stale_epochs and self.stale_epochs % max(1, patience // 2) == 0:
+            self.scale /= 2
+
+
+def default_patience(steps_per_epoch: float) -> int:
+    """Short epochs give noisy scores, so they get more of them."""
+    return 3 if steps_per_epoch > 2000 else min(30, max(4, math.ceil(300 / steps_per_epoch)))

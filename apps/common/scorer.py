@@ -1,0 +1,118 @@
+"""How an app is judged. Validation and `evaluate` both go through this, so they give the same figures."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from rnnsuite.apps.common.predictor import Predictor
+from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.datamodules.task import R
+from rnnsuite.errors import DataError
+from rnnsuite.terminal import track
+
+P = TypeVar("P")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One example beside its prediction. `severity` is 0 where the prediction is right, and higher is worse."""
+
+    input: str
+    expected: str
+    predicted: str
+    severity: float
+    picture: Media | None = None
+    # Pairs of an expected and a predicted word, with "" for a missing one.
+    alignment: Sequence[tuple[str, str]] = ()
+
+
+class Scorer(ABC, Generic[R, P]):
+    """R is the app's record, and P what is predicted for one."""
+
+    # The headline figure, among the keys of `metrics`.
+    metric: ClassVar[str]
+    lower_is_better: ClassVar[bool] = False
+
+    @abstractmethod
+    def predict(self, model: Any, records: Sequence[R], options: Any) -> list[P]:
+        """What a predictor makes of each record, leaving none out."""
+
+    @abstractmethod
+    def metrics(self, records: Sequence[R], predictions: Sequence[P]) -> dict[str, float]: ...
+
+    @abstractmethod
+    def tallies(self, records: Sequence[R], predictions: Sequence[P]) -> np.ndarray:
+        """(records, counts): what each record adds to the headline figure. The bootstrap resamples these."""
+
+    def from_tallies(self, total: np.ndarray) -> float:
+        """The headline figure from summed tallies: by default the first over the second, in percent."""
+        return float(100 * total[0] / max(total[1], 1))
+
+    @abstractmethod
+    def baseline(self, model: Any, records: Sequence[R]) -> tuple[str, float]:
+        """A trivial method in a few words, and its headline figure."""
+
+    @abstractmethod
+    def case(self, record: R, prediction: P) -> Case: ...
+
+    def merit(self, metrics: dict[str, float]) -> float:
+        """What picks the best epoch. Higher is better."""
+        return -metrics[self.metric] if self.lower_is_better else metrics[self.metric]
+
+    def by_label(self, records: Sequence[R], predictions: Sequence[P]) -> dict[str, dict[str, float]]:
+        return {}
+
+    def confusions(self, records: Sequence[R], predictions: Sequence[P]) -> Counter[tuple[str, str]]:
+        """How often each (expected, predicted) pair occurs, with "" for nothing."""
+        return Counter()
+
+    def notes(self, model: Any, records: Sequence[R]) -> list[str]:
+        """What a reader of the figures needs to know."""
+        return []
+
+
+def predict_all(
+    model: Predictor[Any, Any], records: Sequence[R], inputs: Iterable[Any], options: Any
+) -> list[Any]:
+    """A result for each record's input. One that cannot be used stops the scoring, with its place."""
+    results = []
+    for record, result in zip(track(records, "Scoring"), model.results(inputs, options), strict=True):
+        if isinstance(result, DataError):
+            raise DataError(f"{record.place}: {result}")
+        results.append(result)
+    return results
+
+
+def label_figures(
+    right: Counter[str], predicted: Counter[str], expected: Counter[str]
+) -> dict[str, dict[str, float]]:
+    """Precision, recall and F1 in percent, for each label that was predicted or expected."""
+    return {
+        label: {
+            **precision_recall_f1(right[label], predicted[label], expected[label]),
+            "support": expected[label],
+        }
+        for label in sorted(predicted.keys() | expected.keys())
+    }
+
+
+def precision_recall_f1(right: float, predicted: float, expected: float) -> dict[str, float]:
+    return {
+        "f1": 200 * right / max(predicted + expected, 1),
+        "precision": 100 * right / max(predicted, 1),
+        "recall": 100 * right / max(expected, 1),
+    }
+
+
+def unknown_labels(found: set[str], known: Sequence[str]) -> list[str]:
+    """A note on labels that the data has and the model lacks, if there are any."""
+    if unknown := sorted(found.difference(known)):
+        return [
+            f"The model does not know {', '.join(map(repr, unknown[:10]))}, which count as errors. "
+            f"It knows {', '.join(map(repr, known[:20]))}; --rename OLD=NEW maps the data's labels to those."
+        ]
+    return []

@@ -1,0 +1,18 @@
+"""Named entities."""
+
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.ner.config import NerConfig
+from rnnsuite.datamodules.settings import WordLoader
+
+APP = App(
+    name="ner",
+    summary="find names, places and other entities in text (BiLSTM-CRF)",
+    input="text",
+    config=NerConfig,
+    loader=WordLoader,
+    datamodule="rnnsuite.datamodules.ner:NerDataModule",
+    module="rnnsuite.apps.ner.module:NerModule",
+    predictor="rnnsuite.apps.ner.predictor:NerPredictor",
+    scorer="rnnsuite.apps.ner.scorer:NerScorer",
+)
+__getattr__ = APP.export

@@ -1,0 +1,58 @@
+"""Training the tagger."""
+
+import logging
+from typing import Any
+
+from torch import Tensor
+
+from rnnsuite.apps.common.module import AppModule, TensorBatch
+from rnnsuite.apps.common.scorer import precision_recall_f1
+from rnnsuite.apps.ner import APP
+from rnnsuite.apps.ner.rehearsal import found_spans, rehearse
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.formats.records import TaggedText
+
+log = logging.getLogger(__name__)
+
+
+class NerModule(AppModule):
+    app = APP
+    default_learning_rate = 6e-3
+
+    def loss(self, batch: TensorBatch) -> Tensor:
+        lengths = batch["words_lengths"]
+        emissions = self.network(batch["words"], batch["spellings"], batch["spelled"], lengths)
+        return self.network.crf(emissions, batch["tags"], lengths).mean()
+
+    def fit_codecs(self, data: DataModule[TaggedText]) -> Codecs:
+        codecs = super().fit_codecs(data)
+        if self.codecs and (lost := sorted(set(self.codecs["tags"].types) - set(codecs["tags"].types))):
+            log.warning(
+                f"The data never marks {', '.join(lost)}, so the new model will not find them. "
+                "Pass --keep_labels to keep them."
+            )
+        return codecs
+
+    def learn_from(self, base: Any, data: DataModule[TaggedText]) -> None:
+        if kept := self.codecs["tags"].rehearsed:
+            log.info(
+                f"Rehearsing {', '.join(kept)} from the base's predictions, and leaving them out of the dev score."
+            )
+            self._base_on_dev = found_spans(base, data.records("dev"), kept)
+            data.splits["train"] = rehearse(base, data.records("train"), kept)
+
+    def remarks(self, data: DataModule[TaggedText]) -> list[str]:
+        if not (kept := self.codecs["tags"].rehearsed):
+            return []
+        pairs = list(
+            zip(self._base_on_dev, found_spans(self.predictor(), data.records("dev"), kept), strict=True)
+        )
+        same = sum(len(set(before) & set(now)) for before, now in pairs)
+        before, now = (sum(map(len, spans)) for spans in zip(*pairs, strict=True))
+        agreement = (
+            f"F1 {precision_recall_f1(same, now, before)['f1']:.1f}" if before + now else "nothing to compare"
+        )
+        return [
+            f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {before:,} such entities in dev."
+        ]

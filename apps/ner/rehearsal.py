@@ -1,0 +1,27 @@
+"""Keeping entity types that the new data never marks, by letting the base model mark them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rnnsuite.apps.ner.predictor import NerPredictor
+from rnnsuite.datamodules.formats.records import Span, TaggedText
+
+
+def found_spans(model: NerPredictor, records: Sequence[TaggedText], types: Sequence[str]) -> list[list[Span]]:
+    """For each record, the model's entities of those types that overlap none of the record's own."""
+    return [
+        [
+            span
+            for span, _ in found
+            if span.label in types
+            and all(span.end <= own.start or own.end <= span.start for own in record.spans)
+        ]
+        for record, found in zip(records, model.tag([record.tokens for record in records]), strict=True)
+    ]
+
+
+def rehearse(base: NerPredictor, records: Sequence[TaggedText], types: Sequence[str]) -> list[TaggedText]:
+    return [
+        replace(record, spans=tuple(sorted([*record.spans, *spans])))
+        for record, spans in zip(records, found_spans(base, records, types), strict=True)
+    ]

@@ -1,0 +1,18 @@
+"""Sentiment, and any other labelling of whole texts."""
+
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.sentiment.config import SentimentConfig
+from rnnsuite.datamodules.settings import WordLoader
+
+APP = App(
+    name="sentiment",
+    summary="label a text with one class or several (GRU)",
+    input="text",
+    config=SentimentConfig,
+    loader=WordLoader,
+    datamodule="rnnsuite.datamodules.sentiment:SentimentDataModule",
+    module="rnnsuite.apps.sentiment.module:SentimentModule",
+    predictor="rnnsuite.apps.sentiment.predictor:SentimentPredictor",
+    scorer="rnnsuite.apps.sentiment.scorer:SentimentScorer",
+)
+__getattr__ = APP.export

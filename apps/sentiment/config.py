@@ -1,0 +1,42 @@
+"""The classifier's settings."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from rnnsuite.apps.common.config import Config, cell_option, layers_option, rate_option, size_option
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.settings import option
+
+if TYPE_CHECKING:
+    from rnnsuite.models.classifier import Classifier
+
+
+@dataclass(frozen=True, kw_only=True)
+class SentimentConfig(Config):
+    cell: str = cell_option("gru")
+    embedding_size: int = size_option(96, "features of a word")
+    pair_size: int = size_option(32, "features of a word together with the one before it")
+    hidden_size: int = size_option(96, "the state's size in each direction")
+    layers: int = layers_option(1)
+    bidirectional: bool = option(True, "read the text in both directions")
+    pooling: str = option("max", "how the states become one", choices=("last", "mean", "max", "attention"))
+    dropout: float = rate_option(0.5, "the share of features dropped in training")
+
+    named_axes: ClassVar = {
+        "embedding.words.weight": ("words",),
+        "embedding.pairs.weight": ("pairs",),
+        "output.weight": ("labels",),
+        "output.bias": ("labels",),
+        "thresholds": ("labels",),
+    }
+
+    def build(self, codecs: Codecs) -> "Classifier":
+        from rnnsuite.models.classifier import Classifier
+        from rnnsuite.models.recurrent import Recurrent
+
+        features = self.embedding_size + self.pair_size
+        encoder = Recurrent(
+            features, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout
+        )
+        words, pairs, labels = (len(codecs[name]) for name in ("words", "pairs", "labels"))
+        return Classifier(words, pairs, labels, self.pair_size, encoder, self.pooling, self.dropout)

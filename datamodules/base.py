@@ -1,0 +1,104 @@
+"""What every app's LightningDataModule does: read, check, split, fit codecs, cache and batch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any, ClassVar, Generic, Protocol
+
+import numpy as np
+from pytorch_lightning import LightningDataModule
+
+from rnnsuite.datamodules.batches import Batch, Example, pad
+from rnnsuite.datamodules.cache import cached, content_hash
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.corpus import Corpus, as_sources
+from rnnsuite.datamodules.loader import BatchLoader
+from rnnsuite.datamodules.settings import Loader, Reading
+from rnnsuite.datamodules.task import R, Task
+from rnnsuite.terminal import track
+
+
+class Examples(Protocol):
+    def __getitem__(self, index: int, /) -> Example: ...
+
+
+class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
+    """`data` and `dev` are what `--data` and `--dev` take; `settings` are those of `Reading` and `Settings`.
+
+    An app fills in `Task`, and says how to fit its codecs and encode a record. The codecs belong to
+    the model, so the LightningModule asks for them to be fitted and then sets `codecs`.
+    """
+
+    Settings: ClassVar[type[Loader]] = Loader
+    largest_default_batch: ClassVar[int] = 32
+    codecs: Codecs
+
+    def __init__(
+        self, data: Any, dev: Any = None, *, batch_size: int | None = None, seed: int = 0, **settings: Any
+    ) -> None:
+        super().__init__()
+        self.batch_size, self.seed = batch_size, seed
+        self.reading = Reading.take(settings)
+        self.settings: Any = self.Settings.of(settings, "--loader.")
+        self.corpus = Corpus(self, as_sources(data), as_sources(dev), self.reading)
+        self._examples: dict[tuple[str, str], tuple[Examples, np.ndarray]] = {}
+
+    @abstractmethod
+    def fit_codecs(self, records: Sequence[R], base: Codecs | None, keep_labels: bool) -> Codecs:
+        """Codecs for the training records. With a `base`, they extend that model's."""
+
+    @abstractmethod
+    def encode(self, record: R) -> Example:
+        """A record as arrays, by `self.codecs`. It is cached, so it holds nothing random."""
+
+    def augment(self, example: Example, rng: np.random.Generator) -> Example:
+        """A random variation of a training example. Its arrays are read-only."""
+        return example
+
+    def collate(self, examples: Sequence[Example]) -> Batch:
+        return pad(examples)
+
+    def encode_all(self, records: Sequence[R]) -> tuple[Examples, np.ndarray]:
+        """The examples of a split, and each one's size in steps."""
+        key = content_hash(type(self).__name__, self.settings, self.codecs, list(records))
+        examples = cached(key, lambda: map(self.encode, track(records, "Encoding")))
+        return examples, np.array([self.corpus.size_of(record) for record in records])
+
+    @cached_property
+    def splits(self) -> dict[str, list[R]]:
+        """The train and dev records. Bad data stops here, before anything is trained."""
+        return self.corpus.for_training(self.settings.dev_fraction, self.seed)
+
+    def examples(self, split: str) -> tuple[Examples, np.ndarray]:
+        key = (split, content_hash(self.codecs))
+        if key not in self._examples:
+            self._examples[key] = self.encode_all(self.records(split))
+        return self._examples[key]
+
+    def records(self, split: str) -> list[R]:
+        if split not in self.splits:
+            self.splits[split] = self.corpus.for_scoring(split)[1]
+        return self.splits[split]
+
+    def train_dataloader(self) -> BatchLoader:
+        rank, ranks = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
+        return self._loader("train", seed=self.seed, rank=rank, ranks=ranks)
+
+    def val_dataloader(self) -> BatchLoader:
+        return self._loader("dev")
+
+    def test_dataloader(self) -> BatchLoader:
+        return self._loader("test")
+
+    def _loader(self, split: str, **sharing: int) -> BatchLoader:
+        examples, sizes = self.examples(split)
+        # Little data gets small batches, so that an epoch still has some twenty steps.
+        default = min(self.largest_default_batch, max(4, len(sizes) // 20))
+        batch_size = (self.batch_size or default) if split == "train" else 2 * self.largest_default_batch
+        return BatchLoader(
+            partial(self._batch, examples), sizes, batch_size, self.settings.batch_steps, **sharing
+        )
+
+    def _batch(self, examples: Examples, indices: np.ndarray, rng: np.random.Generator | None) -> Batch:
+        chosen = [examples[index] for index in indices.tolist()]
+        return self.collate(chosen if rng is None else [self.augment(example, rng) for example in chosen])

@@ -1,0 +1,67 @@
+"""What the classifier and the tagger see of a text. Training and prediction both encode through this."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from rnnsuite.datamodules.batches import Batch, Example, pad
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.words import fold, split_words
+
+_LONGEST_SPELLING = 20
+_DIGIT = re.compile(r"\d")
+
+
+def folded_words(text: str) -> list[str]:
+    return split_words(fold(text))
+
+
+def word_pairs(words: Sequence[str]) -> list[str]:
+    """Each word with the one before it. In Chinese, where a token is a character, these are most words."""
+    return [f"{before} {word}" for before, word in pairwise(["", *words])]
+
+
+def classifier_example(words: Sequence[str], codecs: Codecs) -> Example:
+    return {"words": codecs["words"].encode(words), "pairs": codecs["pairs"].encode(word_pairs(words))}
+
+
+@lru_cache(maxsize=1 << 16)
+def word_form(token: str) -> str:
+    """A token as the tagger looks it up. Its case and digits are left to the spelling."""
+    return _DIGIT.sub("0", fold(token[:100]))
+
+
+def spelling(token: str) -> str:
+    """A token's characters; of a long one, both ends."""
+    token, half = unicodedata.normalize("NFC", token), _LONGEST_SPELLING // 2
+    return token if len(token) <= _LONGEST_SPELLING else token[:half] + token[-half:]
+
+
+def tagger_example(tokens: Sequence[str], codecs: Codecs) -> Example:
+    """words: (tokens,). characters: (tokens, _LONGEST_SPELLING), padded with zeros."""
+    spellings = [spelling(token) for token in tokens]
+    characters = np.zeros((len(tokens), _LONGEST_SPELLING), np.int32)
+    written = np.arange(_LONGEST_SPELLING) < np.array([len(each) for each in spellings])[:, None]
+    characters[written] = codecs["characters"].encode("".join(spellings))
+    return {"words": codecs["words"].encode(map(word_form, tokens)), "characters": characters}
+
+
+def tagger_batch(examples: Sequence[Example]) -> Batch:
+    """Pad, and list each distinct spelling once, so that the network reads it once.
+
+    spellings: (distinct, characters). spelled: (batch, time) rows of it.
+    """
+    batch = pad([{name: array for name, array in each.items() if name != "characters"} for each in examples])
+    characters = np.concatenate([example["characters"] for example in examples])
+    whole_rows = characters.view(np.dtype((np.void, characters.strides[0]))).ravel()
+    _, first, rows = np.unique(whole_rows, return_index=True, return_inverse=True)
+    batch["spellings"] = characters[first, : max(1, np.count_nonzero(characters.any(axis=0)))].astype(
+        np.int64
+    )
+    batch["spelled"] = np.zeros_like(batch["words"])
+    batch["spelled"][np.arange(batch["words"].shape[1]) < batch["words_lengths"][:, None]] = rows
+    return batch

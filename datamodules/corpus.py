@@ -1,0 +1,188 @@
+"""All of a user's sources as checked splits of records."""
+
+import logging
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, Generic
+
+from rnnsuite.datamodules.audit import check_spellings
+from rnnsuite.datamodules.formats.problems import Problem, Problems, SourceError
+from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.holdout import FEWEST_GROUPS, hold_out
+from rnnsuite.datamodules.settings import Reading
+from rnnsuite.datamodules.task import R, Task
+from rnnsuite.errors import DataError, UsageError, choices_hint
+from rnnsuite.terminal import count, track
+
+log = logging.getLogger(__name__)
+_PROBLEMS_SHOWN = 5
+
+
+def as_sources(data: Any) -> list[Any]:
+    """One source or several as a list. A list of records is one source."""
+    if data is None:
+        return []
+    several = isinstance(data, list | tuple) and data and not isinstance(data[0], dict)
+    return list(data) if several else [data]
+
+
+class Corpus(Generic[R]):
+    """Reads a split when it is first asked for. A source with no named splits is `all`."""
+
+    def __init__(self, task: Task[R], data: list[Any], dev: list[Any], reading: Reading) -> None:
+        self.task, self.data, self.dev, self.reading = task, data, dev, reading
+        self.problems = Problems()
+        self._sizes: dict[int, int] = {}
+        self._read: dict[str, list[R]] = {}
+        self._labels_seen: set[str] = set()
+        self._renames = _renames(reading.rename)
+
+    @cached_property
+    def _streams(self) -> dict[str, list[Iterator[R]]]:
+        if not self.data:
+            raise UsageError("There is no data. Name a file or folder with --data.")
+        streams = defaultdict(list)
+        for source in self.data:
+            for split, records in self.task.read(source, self.reading, self.problems).items():
+                streams[split].append(records)
+        if self.dev:
+            streams["dev"] = []
+        for source in self.dev:
+            found = self.task.read(source, self.reading, self.problems)
+            streams["dev"].append(
+                next(found[name] for name in ("dev", "all", "test", "train") if name in found)
+            )
+        return dict(streams)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in ("train", "all", "dev", "test") if name in self._streams]
+
+    @property
+    def place(self) -> Place:
+        return Place(", ".join(str(source) if _is_named(source) else "the data" for source in self.data))
+
+    def records(self, split: str) -> list[R]:
+        """A split's readable records. What is wrong with the others goes to `problems`."""
+        if split not in self._read:
+            self._read[split] = []
+            for record in track(chain(*self._streams.get(split, [])), "Reading"):
+                if self._renames:
+                    self._labels_seen.update(self.task.labels(record))
+                    record = self.task.renamed(record, self._renames)
+                with self.problems.row(record.place):
+                    self._sizes[id(record)] = self.task.size(record)
+                    self._read[split].append(record)
+        return self._read[split]
+
+    def size_of(self, record: R) -> int:
+        return self._sizes.get(id(record)) or self.task.size(record)
+
+    def trainable(self) -> list[R]:
+        """The records to learn from."""
+        records = []
+        for record in self.records("train") + self.records("all"):
+            with self.problems.row(record.place):
+                self.task.check_trainable(record, self.size_of(record))
+                records.append(record)
+        return records
+
+    def check_whole(self, train: list[R]) -> None:
+        if "train" not in self.names and "all" not in self.names:
+            found = " and ".join(self.names)
+            raise SourceError(
+                self.place, f"It has {found} data but no train. Add that, or name a file itself."
+            )
+        if not train:
+            raise SourceError(self.place, "There are no examples to train on. Add some.")
+        labelled = [(record.place, self.task.labels(record)) for record in train + self.records("dev")]
+        for old in sorted(self._renames.keys() - self._labels_seen):
+            raise UsageError(
+                f"--rename: no example has the label {old!r}. {choices_hint(old, self._labels_seen)}"
+            )
+        self.task.check_whole(train, self.problems)
+        check_spellings(labelled)
+
+    def for_training(self, dev_fraction: float, seed: int) -> dict[str, list[R]]:
+        train, dev = self.trainable(), self.records("dev")
+        self._stop_at_bad_rows()
+        self.check_whole(train)
+        self._say_warnings()
+        if not dev:
+            train, dev = self._hold_out(train, dev_fraction, seed)
+        return {"train": train, "dev": dev}
+
+    def for_scoring(self, split: str | None) -> tuple[str, list[R]]:
+        """The named split; by default a file whole, or a folder's test, dev or train, whichever comes first."""
+        if split is None:
+            wanted = [name for name in ("test", "dev", "train") if name in self.names][:1]
+            wanted += ["all"] if "all" in self.names else []
+        elif split in self.names or self.names == ["all"]:
+            wanted = [split if split in self.names else "all"]
+        else:
+            raise UsageError(f"{self.place} has no {split} split. {choices_hint(split, self.names)}")
+        records = [record for name in wanted for record in self.records(name)]
+        self._stop_at_bad_rows()
+        self._say_warnings()
+        if not records:
+            raise SourceError(self.place, "There are no examples to score. Add some.")
+        return wanted[0], records
+
+    def _hold_out(self, records: list[R], fraction: float, seed: int) -> tuple[list[R], list[R]]:
+        task = self.task
+        makers = [task.group(record) for record in records]
+        groups = [maker or task.key(record) for maker, record in zip(makers, records, strict=True)]
+        by = f"by {task.group_name if any(makers) else task.key_name}"
+        if len(set(groups)) < FEWEST_GROUPS:
+            by = f"as single rows, since they fall into only {count(len(set(groups)), 'group')} {by}"
+            groups = [str(index) for index in range(len(records))]
+        held = hold_out(groups, [task.labels(record) for record in records], fraction, seed)
+        if not held:
+            raise SourceError(
+                self.place,
+                f"With only {count(len(records), 'example')}, none can be held out to score the model. "
+                "Add more, or name validation data with --dev.",
+            )
+        log.info(f"No dev data: holding out {len(held):,} of {len(records):,} examples, {by}.")
+        return [r for index, r in enumerate(records) if index not in held], [records[i] for i in sorted(held)]
+
+    def _stop_at_bad_rows(self) -> None:
+        bad = sorted(
+            self.problems.bad_rows, key=lambda problem: (problem.place.file, problem.place.line or 0)
+        )
+        self.problems.bad_rows.clear()
+        if bad and not self.reading.skip_bad:
+            raise DataError(
+                f"{_listed(bad)}\n{count(len(bad), 'bad row')} in all. "
+                f"Mend {'it' if len(bad) == 1 else 'them'}, or pass --skip_bad to go on without."
+            )
+        if bad:
+            log.warning(f"Skipped {count(len(bad), 'bad row')}:\n{_listed(bad)}")
+
+    def _say_warnings(self) -> None:
+        for warning in self.problems.warnings[:_PROBLEMS_SHOWN]:
+            log.warning(warning)
+        if len(self.problems.warnings) > _PROBLEMS_SHOWN:
+            log.warning(f"{len(self.problems.warnings):,} warnings in all. `rnnsuite check` lists them.")
+        self.problems.warnings.clear()
+
+
+def _is_named(source: Any) -> bool:
+    return isinstance(source, str) or hasattr(source, "__fspath__")
+
+
+def _listed(problems: Sequence[Problem]) -> str:
+    return "\n".join(map(str, problems[:_PROBLEMS_SHOWN]))
+
+
+def _renames(pairs: Sequence[str]) -> dict[str, str]:
+    names = {}
+    for pair in pairs:
+        old, _, new = (part.strip() for part in unicodedata.normalize("NFC", pair).rpartition("="))
+        if not old or not new:
+            raise UsageError(f"--rename takes OLD=NEW, such as 1=positive, not {pair!r}.")
+        names[old] = new
+    return names

@@ -1,0 +1,136 @@
+"""Labelled texts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.batches import Example
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.features import classifier_example, folded_words, word_pairs
+from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
+from rnnsuite.datamodules.codecs.words import fold
+from rnnsuite.datamodules.formats import labelled
+from rnnsuite.datamodules.formats.problems import Problems, SourceError
+from rnnsuite.datamodules.formats.records import LabelledText, Place
+from rnnsuite.datamodules.loader import BatchLoader
+from rnnsuite.datamodules.rare_words import RareWordDropout
+from rnnsuite.datamodules.settings import Reading, WordLoader
+from rnnsuite.errors import DataError
+
+_FEW_EXAMPLES = 5
+
+
+class SentimentDataModule(DataModule[LabelledText]):
+    Settings = WordLoader
+
+    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[LabelledText]]:
+        return labelled.read(source, reading, problems)
+
+    def size(self, record: LabelledText) -> int:
+        return len(folded_words(record.text))
+
+    def key(self, record: LabelledText) -> str:
+        return " ".join(fold(record.text).split())
+
+    def labels(self, record: LabelledText) -> Sequence[str]:
+        return record.labels
+
+    def renamed(self, record: LabelledText, names: Mapping[str, str]) -> LabelledText:
+        return replace(
+            record, labels=tuple(dict.fromkeys(names.get(label, label) for label in record.labels))
+        )
+
+    def check_whole(self, records: Sequence[LabelledText], problems: Problems) -> None:
+        counts = Counter(label for record in records for label in record.labels)
+        first = {label: record.place for record in reversed(records) for label in record.labels}
+        file = Place(records[0].place.file)
+        if len(counts) < 2:
+            found = (
+                f"Every example has the label {next(iter(counts))!r}" if counts else "No example has a label"
+            )
+            raise SourceError(
+                file,
+                f"{found}, and one class only leaves nothing to learn. "
+                "Add examples of another, or name the right column with --target.",
+            )
+        if not any(record.multi_label for record in records):
+            _check_joined(first)
+            if len(counts) > max(2, 0.9 * len(records)):
+                raise SourceError(
+                    file,
+                    f"{len(records):,} rows have {len(counts):,} different labels, such as {next(iter(counts))[:60]!r}. "
+                    "Are the columns swapped? Name the text with --source and the label with --target.",
+                )
+        for label, number in counts.items():
+            if number < _FEW_EXAMPLES <= max(counts.values()) / 4:
+                problems.warn(
+                    first[label],
+                    f"The label {label!r} has only {number} of {len(records):,} examples. "
+                    "Add more, or --rename it if it is a slip.",
+                )
+
+    def fit_codecs(self, records: Sequence[LabelledText], base: Codecs | None, keep_labels: bool) -> Codecs:
+        base = base or {}
+        counts = Counter(label for record in records for label in record.labels)
+        if (
+            keep_labels
+            and base
+            and (lacking := [name for name in base["labels"].names if name not in counts])
+        ):
+            raise DataError(
+                f"--keep_labels: the data has no example of {', '.join(map(repr, lacking))}, and a classifier "
+                "forgets what it is never shown. Add a few examples of each (--data may be repeated), "
+                "or leave out --keep_labels."
+            )
+        names = sorted(counts)
+        texts = [folded_words(record.text) for record in records]
+        most = self.settings.vocabulary_size
+        return {
+            "words": Vocabulary.fit((word for text in texts for word in text), base.get("words"), most=most),
+            "pairs": Vocabulary.fit(
+                (p for text in texts for p in word_pairs(text)), base.get("pairs"), 3, most
+            ),
+            "labels": Labels(names, [counts[name] for name in names], any(r.multi_label for r in records)),
+        }
+
+    def encode(self, record: LabelledText) -> Example:
+        example = classifier_example(folded_words(record.text) or [""], self.codecs)
+        return {**example, "label": self.codecs["labels"].encode(record.labels)}
+
+    def train_dataloader(self) -> BatchLoader:
+        examples, sizes = self.examples("train")
+        self._hide = {
+            name: RareWordDropout(
+                (examples[index][name] for index in range(len(sizes))), len(self.codecs[name]), strength
+            )
+            # Pairs make a text easy to learn by heart, so they are hidden far more often.
+            for name, strength in {
+                "words": self.settings.word_dropout,
+                "pairs": 8 * self.settings.word_dropout,
+            }.items()
+        }
+        return super().train_dataloader()
+
+    def augment(self, example: Example, rng: np.random.Generator) -> Example:
+        return {**example, **{name: hide(example[name], rng) for name, hide in self._hide.items()}}
+
+
+def _check_joined(first: Mapping[str, Place]) -> None:
+    """Stop at a label such as `a, b` where `a` is also a label, or part of another."""
+    parts = {label: [part.strip() for part in re.split("[,;|]", label)] for label in first}
+    uses = Counter(part for each in parts.values() for part in set(each))
+    for label, each in parts.items():
+        shared = sum(uses[part] > 1 for part in each)
+        # A whole text in the label's place is the swapped-columns fault, which has its own message.
+        if len(each) > 1 and shared > len(each) / 2 and len(label) < 40 * len(each):
+            separator = next(character for character in label if character in ",;|")
+            raise SourceError(
+                first[label],
+                f"The label {label!r} looks like several labels. If it is, add --label_separator '{separator}'; "
+                "if it is one, --rename it.",
+            )

@@ -1,0 +1,52 @@
+"""What reading, checking and splitting need to know about one kind of record."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from rnnsuite.datamodules.formats.problems import Problems
+from rnnsuite.datamodules.formats.records import Record
+from rnnsuite.datamodules.settings import Reading
+from rnnsuite.errors import DataError, UsageError
+
+R = TypeVar("R", bound=Record)
+MOST_STEPS = 20_000
+
+
+class Task(ABC, Generic[R]):
+    steps_name: ClassVar[str] = "tokens"
+    key_name: ClassVar[str] = "text"
+    group_name: ClassVar[str] = ""
+
+    @abstractmethod
+    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[R]]:
+        """A reader from `formats`."""
+
+    @abstractmethod
+    def size(self, record: R) -> int:
+        """A record's length in steps. Raises DataError where its recording or picture cannot be decoded."""
+
+    @abstractmethod
+    def key(self, record: R) -> str:
+        """What two records share if they have the same input."""
+
+    def group(self, record: R) -> str | None:
+        """Who made a record, where known. One speaker's or writer's records are held out together."""
+        return None
+
+    def labels(self, record: R) -> Sequence[str]:
+        return ()
+
+    def renamed(self, record: R, names: Mapping[str, str]) -> R:
+        raise UsageError("--rename renames labels, and this app has none. Leave it out.")
+
+    def check_trainable(self, record: R, size: int) -> None:
+        """Raise DataError for a record that can be scored but not learned from."""
+        if size > MOST_STEPS:
+            raise DataError(
+                f"This example has {size:,} {self.steps_name}, and the limit for training is {MOST_STEPS:,}. "
+                "Split it into shorter ones."
+            )
+
+    def check_whole(self, records: Sequence[R], problems: Problems) -> None:
+        """Look for faults that show only over all the training records. Raises SourceError, or warns."""

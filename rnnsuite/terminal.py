@@ -1,0 +1,129 @@
+"""Messages and progress on standard error: bars on a terminal, plain lines anywhere else."""
+
+import logging
+import re
+import sys
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Sized
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self, TypeVar
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+T = TypeVar("T")
+log = logging.getLogger("rnnsuite")
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LIBRARIES = ("pytorch_lightning", "lightning_fabric", "sacrebleu", "matplotlib", "huggingface_hub", "torch")
+_SECONDS_BEFORE_A_BAR = 1
+_SECONDS_BETWEEN_LINES = 20
+
+
+def printable(text: str) -> str:
+    """`text` with its control codes spelled out, so that a user's data cannot steer the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
+class _Lines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno == logging.WARNING else ""
+        # Looked up each time, because a live bar stands in for sys.stderr to stay below the messages.
+        print(printable(prefix + record.getMessage()), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """For the length of a call, show our messages and hide the libraries'.
+
+    A program that has given the `rnnsuite` logger a handler or a level keeps it.
+    """
+    libraries = {logger: logger.level for logger in map(logging.getLogger, _LIBRARIES)}
+    level, propagate, handler = log.level, log.propagate, _Lines()
+    for logger in libraries:
+        logger.setLevel(logging.ERROR)
+    if not log.handlers:
+        log.addHandler(handler)
+        log.propagate = not any(type(other) is logging.StreamHandler for other in logging.root.handlers)
+    log.setLevel(level or logging.INFO)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+        log.propagate = propagate
+        for logger, before in libraries.items():
+            logger.setLevel(before)
+
+
+class Bar:
+    """The progress of one piece of work, with the time left. Quick work shows nothing."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self._began = self._said = time.monotonic()
+        self._first_fraction: float | None = None
+        self._live: Progress | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+
+    def update(self, fraction: float | None, status: str) -> None:
+        """`fraction` is how much is done, or None where the end is not known."""
+        now = time.monotonic()
+        if self._first_fraction is None:
+            self._first_fraction = fraction
+        on_terminal = sys.stderr.isatty() or self._live is not None
+        pause = 0.1 if self._live else _SECONDS_BEFORE_A_BAR if on_terminal else _SECONDS_BETWEEN_LINES
+        if now - self._said < pause or not log.isEnabledFor(logging.INFO):
+            return
+        self._said = now
+        if fraction is not None and (gained := fraction - (self._first_fraction or 0)) > 0:
+            status += f", {clock((now - self._began) * max(0, 1 - fraction) / gained)} left"
+        if on_terminal:
+            self._draw(fraction, status)
+        else:
+            log.info(f"{self.title}: {status}")
+
+    def _draw(self, fraction: float | None, status: str) -> None:
+        if self._live is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TextColumn
+
+            self._live = Progress(
+                TextColumn(self.title),
+                BarColumn(bar_width=24),
+                TextColumn("{task.description}", markup=False),
+                console=Console(stderr=True, markup=False, highlight=False, emoji=False),
+                auto_refresh=False,
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._task = self._live.add_task(status, total=None if fraction is None else 1)
+            self._live.start()
+        self._live.update(self._task, completed=fraction, description=status, refresh=True)
+
+
+def track(items: Iterable[T], title: str, total: int | None = None) -> Iterator[T]:
+    """Iterate with a progress bar."""
+    total = len(items) if isinstance(items, Sized) else total
+    with Bar(title) as bar:
+        for done, item in enumerate(items):
+            if done < 1000 or done % 100 == 0:
+                bar.update(done / total if total else None, f"{done:,}" + (f" of {total:,}" if total else ""))
+            yield item
