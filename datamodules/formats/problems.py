@@ -19,7 +19,12 @@ class Problem:
         return f"{self.place}: {self.message}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {"file": self.place.file, "line": self.place.line, "level": self.level, "message": self.message}
+        return {
+            "file": self.place.file,
+            "line": self.place.line,
+            "level": self.level,
+            "message": self.message,
+        }
 
 
 class SourceError(DataError):

@@ -1,0 +1,119 @@
+"""The customary names of columns and languages."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+
+class Role(NamedTuple):
+    """What a column is for. A name in an earlier tier wins; two in the same tier leave a doubt."""
+
+    noun: str
+    tiers: tuple[frozenset[str], ...]
+
+    def among(self, columns: list[str]) -> list[str]:
+        """The columns with the best names for this role; failing those, ones like `Review Text`."""
+        for tier in self.tiers:
+            if found := [column for column in columns if key_of(column) in tier]:
+                return found
+        return [column for column in columns if key_of(column).rpartition("_")[2] in self.tiers[0]]
+
+
+def key_of(name: str) -> str:
+    """A name without its letter case, spacing, punctuation and remarks in brackets."""
+    name = re.sub(r"\(.*\)", "", unicodedata.normalize("NFKC", name[:200]))
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold()))
+
+
+def _role(noun: str, *tiers: str) -> Role:
+    return Role(noun, tuple(frozenset(tier.split()) for tier in tiers))
+
+
+TEXT = _role(
+    "text",
+    "text sentence review tweet text_a review_text review_body texte texto testo tekst текст 文本",
+    "texts sentences reviews tweets content body message comment comments comment_text document utterance "
+    "phrase feedback description post sms input question query satz 评论 内容 句子",
+    "title headline subject summary",
+)
+LABEL = _role(
+    "label",
+    "label labels sentiment class category target polarity intent emotion étiquette etiqueta kategorie "
+    "catégorie categoría метка 标签 类别",
+    "classes categories topic topics tag tags label_text label_name class_name y",
+    "rating stars",
+)
+TOKENS = _role("tokens", "tokens words token word", "text sentence", "content data")
+TAGS = _role(
+    "tags",
+    "ner_tags ner_tag ner_labels ner bio_tags iob_tags",
+    "tags tag labels label bio iob",
+    "spans entities ents annotations",
+)
+SPANS = _role("entities", "spans entities ents", "label labels ner", "annotations")
+SENTENCE_ID = _role("sentence number", "sentence_id sent_id sentence_idx sentence_number sentence sent")
+SOURCE = _role(
+    "source text",
+    "source src source_text src_text source_sentence",
+    "input input_text original",
+    "text sentence",
+)
+TARGET = _role(
+    "translation", "target tgt trg target_text tgt_text target_sentence", "translation output reference"
+)
+_FILE = "file_name filename file_path filepath path file"
+AUDIO = _role(
+    "recording",
+    "audio audio_filepath",
+    "audio_path audio_file wav wav_filename wav_path recording clip",
+    _FILE,
+)
+TRANSCRIPT = _role(
+    "transcript", "text sentence transcript transcription", "normalized_text utterance words label"
+)
+OFFSET = _role("offset", "offset")
+DURATION = _role("duration", "duration")
+START = _role("start", "start start_time begin begin_time start_s start_sec start_seconds")
+END = _role("end", "end end_time stop end_s end_sec end_seconds")
+SPEAKER = _role("speaker", "speaker_id client_id", "speaker spk spk_id")
+IMAGE = _role(
+    "image",
+    "image img picture photo",
+    "image_path image_file image_name image_filename img_path",
+    _FILE,
+    "image_id image_url url",
+)
+CAPTION = _role("caption", "caption captions", "text sentence sentences description comment alt alt_text")
+STROKES = _role("strokes", "strokes", "ink traces")
+WRITER = _role("writer", "writer_id", "writer author")
+ROW_ID = _role(
+    "row number", "id idx index no nr number row uid uuid key date time timestamp created_at unnamed_0"
+)
+
+_ROLES = (TEXT, LABEL, TOKENS, TAGS, SENTENCE_ID, SOURCE, TARGET, AUDIO, TRANSCRIPT, IMAGE, CAPTION, STROKES)
+CUSTOMARY = frozenset({"id", "idx", "index"}.union(*(tier for role in _ROLES for tier in role.tiers)))
+
+_LANGUAGE_NAMES = """
+    af afr afrikaans, am amh amharic, ar ara arabic, az aze azerbaijani, be bel belarusian, bg bul bulgarian,
+    bn ben bengali, bs bos bosnian, ca cat catalan, cs ces czech, cy cym welsh, da dan danish,
+    de deu ger german deutsch, el ell greek, en eng english englisch anglais inglés, eo epo esperanto,
+    es spa spanish español, et est estonian, eu eus basque, fa fas persian, fi fin finnish,
+    fr fra fre french français, ga gle irish, gl glg galician, gu guj gujarati, ha hau hausa, he heb hebrew,
+    hi hin hindi, hr hrv croatian, hu hun hungarian, hy hye armenian, id ind indonesian, is isl icelandic,
+    it ita italian italiano, ja jpn japanese 日本語, ka kat georgian, kk kaz kazakh, km khm khmer,
+    kn kan kannada, ko kor korean, la lat latin, lt lit lithuanian, lv lav latvian, mk mkd macedonian,
+    ml mal malayalam, mn mon mongolian, mr mar marathi, ms msa malay, mt mlt maltese, my mya burmese,
+    ne nep nepali, nl nld dutch, no nor nb norwegian, pa pan punjabi, pl pol polish,
+    pt por portuguese português, ro ron romanian, ru rus russian русский, si sin sinhala, sk slk slovak,
+    sl slv slovenian, sq sqi albanian, sr srp serbian, sv swe swedish, sw swa swahili, ta tam tamil,
+    te tel telugu, th tha thai, tl tgl tagalog, tr tur turkish, uk ukr ukrainian, ur urd urdu, uz uzb uzbek,
+    vi vie vietnamese, yo yor yoruba, zh zho cmn chinese mandarin 中文, zu zul zulu
+"""
+_LANGUAGES = {name: names.split()[0] for names in _LANGUAGE_NAMES.split(",") for name in names.split()}
+
+
+def language_of(name: str) -> str | None:
+    """The two-letter code of a language given as `de`, `deu`, `German`, `de-AT` or `text_de`."""
+    words = [word for word in key_of(name).split("_") if word not in ("text", "sentence", "sentences")]
+    has_region = len(words) == 2 and re.fullmatch(r"[a-z]{2,3}[-_][A-Za-z]{2,4}", name.strip())
+    return _LANGUAGES.get(words[0]) if len(words) == 1 or has_region else None

@@ -1,0 +1,85 @@
+"""Tags in IOB1, IOB2, BIOES, BILOU, BMES or IO to spans, read as conlleval reads them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from rnnsuite.datamodules.formats.problems import Problems
+from rnnsuite.datamodules.formats.records import Place, Span
+from rnnsuite.datamodules.formats.text import shown, tidy
+
+_PREFIXED = re.compile(r"([BIESLUMbieslum])[-_](.*\S)|([BIESLUM])")
+_SAME_AS = {"L": "E", "U": "S"}
+_UNNAMED = "ENTITY"
+
+
+@lru_cache(maxsize=4096)
+def parse_tag(tag: str) -> tuple[str, str] | None:
+    """(B, I, M, E, S or O; the label), or None where the tag has no such form."""
+    tag = tidy(tag)
+    if tag in ("O", "o"):
+        return "O", ""
+    if not (match := _PREFIXED.fullmatch(tag)):
+        return None
+    prefix = (match[1] or match[3]).upper()
+    return _SAME_AS.get(prefix, prefix), (match[2] or _UNNAMED).strip()
+
+
+def are_tags(values: Sequence[str]) -> bool:
+    """Whether a column's values are entity tags, allowing for some mistakes."""
+    return 2 * sum(parse_tag(value) is not None for value in values) > len(values) or (
+        "O" in values[:200] and values.count("O") * 5 > len(values)
+    )
+
+
+class TagReader:
+    """Reads the tags of one file. Call `finish` at its end: only then is it known which tags were mistakes.
+
+    In IOB1 an entity opens with `I-` as a rule, and in the other schemes by mistake.
+    """
+
+    def __init__(self, sample: Iterable[str], problems: Problems) -> None:
+        self._problems = problems
+        parsed = [parse_tag(tag) for tag in sample]
+        # In the IO scheme, a tag is the bare label.
+        self._bare = parsed.count(None) > sum(tag is not None and tag[0] != "O" for tag in parsed)
+        self._begun = self._opened_inside = 0
+        self._repairs: list[tuple[Place, str]] = []
+
+    def fault(self, tag: str) -> str | None:
+        if parse_tag(tag) or (self._bare and tag.strip() and not tag.isdecimal()):
+            return None
+        return f"{shown(tag)} is not a tag. Write O, or a label with its prefix, as in B-PER and I-PER."
+
+    def spans(self, tags: Sequence[str], places: Sequence[Place]) -> tuple[Span, ...]:
+        """`tags` are without fault, and each has its place."""
+        spans: list[Span] = []
+        current = None  # the label of the entity that the next tag may continue
+        for index, tag in enumerate(tags):
+            prefix, label = parse_tag(tag) or ("I", tidy(tag))
+            if prefix in "IME" and label == current:
+                spans[-1] = Span(spans[-1].start, index + 1, label)
+            elif prefix != "O":
+                spans.append(Span(index, index + 1, label))
+                if prefix in "ME":
+                    self._warn(places[index], tag)
+                elif prefix == "I":
+                    self._opened_inside += 1
+                    if self._opened_inside < 1000 or not self._is_iob1():
+                        self._repairs.append((places[index], tag))
+                elif label != current:
+                    self._begun += 1
+            current = label if prefix in "BIM" else None
+        return tuple(spans)
+
+    def finish(self) -> None:
+        if not self._is_iob1():
+            for place, tag in self._repairs:
+                self._warn(place, tag)
+
+    def _is_iob1(self) -> bool:
+        return self._begun * 10 < self._opened_inside
+
+    def _warn(self, place: Place, tag: str) -> None:
+        message = f"An entity opens with the inside tag {shown(tag)}, which is read as its beginning. Check the tag."
+        self._problems.warn(place, message)

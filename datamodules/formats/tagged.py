@@ -1,0 +1,148 @@
+"""Tokens with entities: CoNLL columns, rows of tokens and tags, and text with character spans."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from rnnsuite.datamodules.formats import names
+from rnnsuite.datamodules.formats.cells import as_list
+from rnnsuite.datamodules.formats.columns import find_columns, optional_column, text_input
+from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read
+from rnnsuite.datamodules.formats.problems import Problems, SourceError
+from rnnsuite.datamodules.formats.records import Place, TaggedText
+from rnnsuite.datamodules.formats.rows import Row, Table, as_text, convert_rows
+from rnnsuite.datamodules.formats.schemes import TagReader, are_tags
+from rnnsuite.datamodules.formats.sources import Part, read_splits
+from rnnsuite.datamodules.formats.spans import is_label_studio_task, label_studio_results, tag_text
+from rnnsuite.datamodules.formats.tables import is_table, read_table
+from rnnsuite.datamodules.formats.tagged_lines import from_conll, from_token_rows, is_conll
+from rnnsuite.datamodules.formats.text import shown, suffix_of, tidy
+from rnnsuite.datamodules.settings import Reading
+from rnnsuite.errors import DataError
+
+_CONLL_SUFFIX = re.compile(
+    r"|\.(conll.*|[bi][io][bo].*|bmes|bilou|ner|txt|train|dev|val|valid|test[ab]?|.*\d)"
+)
+
+
+def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[TaggedText]]:
+    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+
+
+def _is_data(path: Path) -> bool:
+    return path.is_dir() or is_table(path) or _CONLL_SUFFIX.fullmatch(suffix_of(path)) is not None
+
+
+def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[TaggedText]:
+    if isinstance(part, Path) and part.is_dir():
+        if not (files := data_files(part, _is_data)):
+            raise nothing_to_read(part, "CoNLL file or table")
+        return chain.from_iterable(_read_part(path, reading, problems) for path in files)
+    if isinstance(part, Path) and is_conll(part, reading):
+        return from_conll(part, reading, problems)
+    return _from_table(read_table(part, reading, problems), reading, problems)
+
+
+def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[TaggedText]:
+    if any(map(is_label_studio_task, table.sample)):
+        return _from_label_studio(table, reading, problems)
+    if not table.headed and len(table.columns) == 2 and not reading.source and not reading.target:
+        reading = replace(reading, source=("1",), target="2")
+    # Exports with spans may list tokens too, and sets with tags may list spans.
+    listed = names.TAGS.among(table.columns)
+    has_spans = not reading.target and bool(listed) and _holds_spans(table, listed[0])
+    roles = (
+        (names.TEXT, names.SPANS)
+        if has_spans and names.SPANS.among(table.columns)
+        else (names.TOKENS, names.TAGS)
+    )
+    (source,), target = find_columns(table, reading, *roles)
+    if _holds_spans(table, target):
+        (source,), _ = find_columns(table, replace(reading, target=target), names.TEXT, names.SPANS)
+        return convert_rows(table.rows, lambda row: _from_spans(row, source, target), problems)
+    cells = table.values(target)
+    if all(isinstance(cell, str) and len(cell.split()) == 1 and as_list(cell) is None for cell in cells):
+        sentence = optional_column(table, names.SENTENCE_ID)
+        if are_tags(cells) and not any(isinstance(cell, list) for cell in table.values(source)):
+            return from_token_rows(table, source, target, sentence if sentence != source else None, problems)
+    return _from_lists(table, source, target, problems)
+
+
+def _holds_spans(table: Table, column: str) -> bool:
+    """A column with nothing in it counts: its rows are negative examples."""
+    for cell in table.values(column):
+        if isinstance(cell, dict):
+            return True
+        if (items := as_list(cell)) is None:
+            return False
+        if items:
+            return isinstance(items[0], list | tuple | dict)
+    return not any(
+        isinstance(cell, list) for name in names.TOKENS.among(table.columns) for cell in table.values(name)
+    )
+
+
+def _from_spans(row: Row, source: str, target: str) -> TaggedText | None:
+    if row.cells.get("answer") in ("reject", "ignore"):  # Prodigy's verdict on the spans
+        return None
+    cell = row.cells.get(target)
+    if isinstance(cell, dict) and "entities" in cell:  # spaCy's training pairs
+        cell = cell["entities"]
+    spans = as_list(cell)
+    if spans is None and (isinstance(cell, dict) or as_text(cell).strip()):
+        raise DataError(f'{shown(cell)} is not a list of spans. Write it as [[start, end, "LABEL"], ...].')
+    return tag_text(row.place, as_text(row.cells.get(source)), spans or [])
+
+
+def _from_label_studio(table: Table, reading: Reading, problems: Problems) -> Iterator[TaggedText]:
+    sample = [Row(row.place, row.cells["data"]) for row in table.sample if is_label_studio_task(row)]
+    fields = replace(table, columns=list(sample[0].cells), sample=sample)
+    text_of = text_input(fields, reading)
+
+    def convert(row: Row) -> TaggedText | None:
+        if not is_label_studio_task(row) or (results := label_studio_results(row)) is None:
+            return None
+        spans = [value for value in results if "start" in value and "labels" in value]
+        return tag_text(row.place, text_of(Row(row.place, row.cells["data"])), spans)
+
+    return convert_rows(table.rows, convert, problems, "annotation")
+
+
+def _from_lists(table: Table, source: str, target: str, problems: Problems) -> Iterator[TaggedText]:
+    sample = [str(tag) for cell in table.values(target) for tag in _items(cell)]
+    _check_tags(table.place, target, sample)
+    reader = TagReader(sample, problems)
+
+    def convert(row: Row) -> TaggedText | None:
+        tokens = [as_text(token) for token in _items(row.cells.get(source))]
+        tags = [as_text(tag) for tag in _items(row.cells.get(target))]
+        if not any(tags):
+            return None
+        if len(tokens) != len(tags):
+            raise DataError(f"There are {len(tokens)} tokens and {len(tags)} tags. Give each token one tag.")
+        if fault := next(filter(None, map(reader.fault, tags)), None):
+            raise DataError(fault)
+        # A token that is a space keeps its place among the tags.
+        words = tuple(tidy(token) or " " for token in tokens)
+        return TaggedText(row.place, words, reader.spans(tags, [row.place] * len(tags)))
+
+    yield from convert_rows(table.rows, convert, problems, "tags")
+    reader.finish()
+
+
+def _items(cell: Any) -> Iterable[Any]:
+    if (items := as_list(cell)) is not None:
+        return items
+    return [] if cell is None else re.findall(r"[^ \t\r\n]+", str(cell))
+
+
+def _check_tags(place: Place, column: str, sample: list[str]) -> None:
+    if sample and all(tag.isdecimal() for tag in sample):
+        raise SourceError(
+            place,
+            f"The tags in {column!r} are numbers, and the file does not name them. "
+            "Write them as O, B-PER and so on, or save the set with its class names (save_to_disk, or Parquet).",
+        )
