@@ -5,11 +5,12 @@ from numpy import ndarray
 
 from rnnsuite.models.compiled import kernel
 
-# No product of three numbers this large underflows.
-_SMALLEST = 1e-100
+_CHAINS = "f8[:, :, ::1], i8[::1], f8[::1], f8[:, ::1], f8[::1]"
+_SMALLEST = 1e-100  # no product of three numbers this large underflows
+_ANY_ORDER = {"contract", "reassoc"}  # lets a sum use vector instructions, and leaves infinities alone
 
 
-@kernel("void(f8[:, :, ::1], i8[::1], f8[::1], f8[:, ::1], f8[::1], i8[:, ::1])")
+@kernel(f"void({_CHAINS}, i8[:, ::1])")
 def viterbi(
     emissions: ndarray, lengths: ndarray, start: ndarray, transitions: ndarray, end: ndarray, tags: ndarray
 ) -> None:
@@ -23,7 +24,8 @@ def viterbi(
             for source in range(count if t else 0):
                 so_far = best[t - 1, source]
                 for to in range(count):
-                    best[t, to] = max(best[t, to], so_far + transitions[source, to])
+                    score = so_far + transitions[source, to]
+                    best[t, to] = best[t, to] if best[t, to] > score else score
             for to in range(count):
                 best[t, to] += emissions[item, t, to]
         following = 0
@@ -36,11 +38,8 @@ def viterbi(
             tags[item, t] = following = winner
 
 
-@kernel(
-    "b1(f8[:, :, ::1], i8[::1], f8[::1], f8[:, ::1], f8[::1], f8[::1], f8[:, :, ::1], f8[:, :, ::1])",
-    fastmath={"contract", "reassoc"},
-)
-def expectations(
+@kernel(f"b1({_CHAINS}, f8[::1], f8[:, :, ::1], f8[:, :, ::1], f8[:, :, ::1])", fastmath=_ANY_ORDER)
+def posterior(
     emissions: ndarray,
     lengths: ndarray,
     start: ndarray,
@@ -49,14 +48,17 @@ def expectations(
     log_partition: ndarray,
     marginals: ndarray,
     moves: ndarray,
+    filtered: ndarray,
 ) -> bool:
-    """Fill the last three, which start at zero, by the scaled forward algorithm and a smoothing pass.
+    """Fill the last four, which start at zero, by the scaled forward algorithm and a smoothing pass.
 
-    That takes one exp an emission, where sums of logarithms take one a transition. It gives up, and returns
-    False, on scores so far apart that a probability could underflow.
+    `filtered` holds each tag's probability given the steps so far. This takes one exp an emission, where sums
+    of logarithms take one a move. It returns False on scores so far apart that a weight could underflow.
     """
     count = len(start)
-    highest_move = transitions.max()
+    highest_move = -np.inf
+    for score in transitions.flat:
+        highest_move = max(highest_move, score)
     weights, ratios = np.empty((count, count)), np.empty(count)
     for source in range(count):
         for to in range(count):
@@ -66,7 +68,7 @@ def expectations(
     reach = np.empty((emissions.shape[1], count))  # the weight arriving at each tag, before its emission
 
     for item, length in enumerate(lengths):
-        p = marginals[item]  # first given the steps so far, then given them all
+        p = filtered[item]
         for t in range(length):
             highest = -np.inf
             for to in range(count):
@@ -86,17 +88,43 @@ def expectations(
             if total == 0:
                 return False
             for to in range(count):
-                p[t, to] *= 1 / total
+                marginals[item, t, to] = p[t, to] = p[t, to] * (1 / total)
             log_partition[item] += np.log(total) + highest + (highest_move if t else 0)
 
         for t in range(length - 1, 0, -1):
             for to in range(count):
-                ratios[to] = p[t, to] / reach[t, to] if reach[t, to] else 0
+                ratios[to] = marginals[item, t, to] / reach[t, to] if reach[t, to] else 0
             for source in range(count):
                 share, total = p[t - 1, source], 0.0
                 for to in range(count):
                     move = share * weights[source, to] * ratios[to]
                     moves[item, source, to] += move
                     total += move
-                p[t - 1, source] = total
+                marginals[item, t - 1, source] = total
+    return True
+
+
+@kernel(f"b1({_CHAINS}, i8[:, ::1], f8[::1], f8[:, :, ::1], f8[:, :, ::1])")
+def subtract_tags(
+    emissions: ndarray,
+    lengths: ndarray,
+    start: ndarray,
+    transitions: ndarray,
+    end: ndarray,
+    tags: ndarray,
+    totals: ndarray,
+    marginals: ndarray,
+    moves: ndarray,
+) -> bool:
+    """Take the score and the counts of `tags` off the last three. Returns False on a tag out of range."""
+    for item, length in enumerate(lengths):
+        for t in range(length):
+            tag, previous = tags[item, t], tags[item, t - 1]
+            if not 0 <= tag < len(start):
+                return False
+            totals[item] -= emissions[item, t, tag] + (transitions[previous, tag] if t else start[tag])
+            totals[item] -= end[tag] if t == length - 1 else 0
+            marginals[item, t, tag] -= 1
+            if t:
+                moves[item, previous, tag] -= 1
     return True

@@ -12,9 +12,7 @@ def check_shape(name: str, tensor: Tensor, **axes: int | None) -> None:
     if (
         is_tensor
         and tensor.dim() == len(axes)
-        and all(
-            size is None or size == found for size, found in zip(axes.values(), tensor.shape, strict=True)
-        )
+        and all(size is None or size == found for size, found in zip(axes.values(), tensor.shape, strict=True))
     ):
         return
     wanted = ", ".join(axis if size is None else f"{axis}={size}" for axis, size in axes.items())
@@ -28,7 +26,8 @@ def checked_lengths(lengths: Tensor, batch: int, time: int) -> Tensor:
     check_shape("lengths", lengths, batch=batch)
     if batch and (lengths.is_floating_point() or lengths.dtype == torch.bool):
         raise UsageError(f"lengths must be integers, not {lengths.dtype}.")
-    for length in lengths.aminmax() if batch else ():
-        if not 0 <= int(length) <= time:
-            raise UsageError(f"Each length must be from 0 to the {time} steps given, not {int(length)}.")
+    values = lengths.tolist()
+    for length in (min(values), max(values)) if batch else ():
+        if not 0 <= length <= time:
+            raise UsageError(f"Each length must be from 0 to the {time} steps given, not {length}.")
     return lengths.long()

@@ -1,8 +1,12 @@
 """A linear-chain conditional random field (Lafferty, McCallum and Pereira 2001)."""
 
+from numbers import Integral
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
 
 from rnnsuite.errors import UsageError
 from rnnsuite.models import chain
@@ -10,74 +14,89 @@ from rnnsuite.models.checks import check_shape, checked_lengths
 
 
 class CRF(nn.Module):
-    """Scores whole tag sequences. emissions: (batch, time, tags). lengths: (batch,). Padding is ignored.
+    """Scores whole sequences of tags. emissions: (batch, time, tags). lengths: (batch,). Padding is ignored.
 
-    `allowed` holds three bool arrays: the tags that may start, the (from, to) moves, and the tags that may end.
+    `allowed` holds three bool arrays: the tags that may start, the (from, to) moves, the tags that may end.
+    The sums run on the CPU in float64, wherever the tensors lie: each step is too small to pay on a GPU.
     """
 
-    def __init__(
-        self, num_tags: int, allowed: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
-    ) -> None:
+    allowed_start: Tensor
+    allowed_transitions: Tensor
+    allowed_end: Tensor
+
+    def __init__(self, num_tags: int, allowed: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None) -> None:
         super().__init__()
+        if not isinstance(num_tags, Integral) or num_tags < 1:
+            raise UsageError(f"num_tags must be a whole number of at least 1, not {num_tags!r}.")
+        if allowed is not None and len(allowed) != 3:
+            raise UsageError("allowed must hold three arrays: for the start, the transitions and the end.")
         self.num_tags = num_tags
         self.start = nn.Parameter(torch.zeros(num_tags))
         self.transitions = nn.Parameter(torch.zeros(num_tags, num_tags))
         self.end = nn.Parameter(torch.zeros(num_tags))
         for index, (name, scores) in enumerate(self.named_parameters()):
-            mask = torch.ones_like(scores).bool() if allowed is None else torch.tensor(allowed[index]).bool()
+            mask = np.ones(scores.shape, bool) if allowed is None else np.asarray(allowed[index], bool)
             if mask.shape != scores.shape:
-                raise UsageError(
-                    f"The allowed {name} must have shape {tuple(scores.shape)}, not {tuple(mask.shape)}."
-                )
-            self.register_buffer(f"allowed_{name}", mask, persistent=False)
+                raise UsageError(f"The allowed {name} must have shape {tuple(scores.shape)}, not {mask.shape}.")
+            self.register_buffer(f"allowed_{name}", torch.from_numpy(mask.copy()), persistent=False)
 
     def potentials(self) -> tuple[Tensor, Tensor, Tensor]:
         """The start, transition and end scores, with minus infinity for what is not allowed."""
-        start, transitions, end = (
-            torch.where(self.get_buffer(f"allowed_{name}"), getattr(self, name), -torch.inf)
-            for name in ("start", "transitions", "end")
+        return (
+            self.start.where(self.allowed_start, -torch.inf),
+            self.transitions.where(self.allowed_transitions, -torch.inf),
+            self.end.where(self.allowed_end, -torch.inf),
         )
-        return start, transitions, end
 
     def forward(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
-        """The negative log-likelihood of each item's tags (batch, time). Returns (batch,)."""
-        lengths = self._checked(emissions, lengths)
-        real = torch.arange(emissions.shape[1], device=emissions.device) < lengths[:, None]
-        start, transitions, end = self.potentials()
-        emissions, tags = (
-            torch.where(real[..., None], emissions.to(start.dtype), 0),
-            torch.where(real, tags, 0).long(),
-        )
-        gold = start[tags[:, 0]] + emissions.gather(2, tags[..., None]).sum((1, 2))
-        gold = gold + torch.where(real[:, 1:], transitions[tags[:, :-1], tags[:, 1:]], 0).sum(1)
-        gold = gold + end[tags.gather(1, lengths[:, None] - 1)[:, 0]]
-        return self._log_partition(emissions, lengths) - gold
-
-    def marginals(self, emissions: Tensor, lengths: Tensor) -> Tensor:
-        """Each tag's probability at each step: (batch, time, tags), zero past each length."""
-        lengths = self._checked(emissions, lengths)
-        arrays = [each.detach().cpu().double().numpy() for each in (emissions, *self.potentials())]
-        before, after = chain._forward_backward(arrays[0], lengths.cpu().numpy(), *arrays[1:])
-        real = torch.arange(emissions.shape[1]) < lengths.cpu()[:, None]
-        return torch.where(real[..., None], torch.from_numpy(before + after).softmax(2), 0).to(emissions)
+        """The negative log-likelihood (batch,) of `tags` (batch, time): infinite if they are not allowed."""
+        arrays = self._arrays(emissions, lengths)
+        check_shape("tags", tags, batch=len(emissions), time=emissions.shape[1])
+        if tags.is_floating_point():
+            raise UsageError(f"tags must be integers, not {tags.dtype}.")
+        tag_array = np.array(tags.numpy(force=True), np.int64, order="C")
+        return _Loss.apply(chain.Chains.of(*arrays), tag_array, emissions, self.start, self.transitions, self.end)
 
     def decode(self, emissions: Tensor, lengths: Tensor) -> Tensor:
         """The likeliest tags: (batch, time), zero past each length."""
-        lengths = self._checked(emissions, lengths)
-        arrays = [each.detach().cpu().double().numpy() for each in (emissions, *self.potentials())]
-        return torch.from_numpy(chain.viterbi(arrays[0], lengths.cpu().numpy(), *arrays[1:])).to(
-            emissions.device
-        )
+        return torch.from_numpy(chain.viterbi(*self._arrays(emissions, lengths))).to(emissions.device)
 
-    def _checked(self, emissions: Tensor, lengths: Tensor) -> Tensor:
+    def marginals(self, emissions: Tensor, lengths: Tensor) -> Tensor:
+        """Each tag's probability at each step: (batch, time, tags), zero past each length. No gradient."""
+        _, probabilities, _ = chain.expectations(chain.Chains.of(*self._arrays(emissions, lengths)))
+        return torch.from_numpy(probabilities).to(self.start)
+
+    def _arrays(self, emissions: Tensor, lengths: Tensor) -> list[np.ndarray]:
+        """The arguments of the functions in `chain`."""
         check_shape("emissions", emissions, batch=None, time=None, num_tags=self.num_tags)
-        return checked_lengths(lengths, *emissions.shape[:2]).to(emissions.device)
+        lengths = checked_lengths(lengths, *emissions.shape[:2])
+        with torch.no_grad():
+            return [_array(each) for each in (emissions, lengths, *self.potentials())]
 
-    def _log_partition(self, emissions: Tensor, lengths: Tensor) -> Tensor:
-        start, transitions, end = (scores.clamp(min=-1e30) for scores in self.potentials())
-        total = start + emissions[:, 0]
-        for t, emission in enumerate(emissions.unbind(1)[1:], 1):
-            total = torch.where(
-                lengths[:, None] > t, (total[..., None] + transitions).logsumexp(1) + emission, total
-            )
-        return (total + end).logsumexp(1)
+
+def _array(tensor: Tensor) -> np.ndarray:
+    return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True)
+
+
+class _Loss(torch.autograd.Function):
+    """The gradient for a score is how often the model expects to use it, less how often the tags do."""
+
+    @staticmethod
+    def forward(ctx: Any, chains: chain.Chains, tags: np.ndarray, emissions: Tensor, *scores: Tensor) -> Tensor:
+        from rnnsuite.models import chain_kernels
+
+        loss, *ctx.gradients = chain.expectations(chains)
+        if not chain_kernels.subtract_tags(*chains, tags, loss, *ctx.gradients):
+            raise UsageError(f"Each tag within its item's length must be from 0 to {len(chains.start) - 1}.")
+        ctx.lengths = chains.lengths
+        return torch.from_numpy(loss).to(scores[0])
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
+        (d_emissions, d_transitions), weights = ctx.gradients, _array(d_loss).astype(np.float64)
+        d_emissions, items = d_emissions * weights[:, None, None], np.flatnonzero(ctx.lengths)
+        d_start = d_emissions[:, :1].sum((0, 1))
+        d_end = d_emissions[items, ctx.lengths[items] - 1].sum(0)
+        gradients = d_emissions, d_start, np.einsum("i,ift->ft", weights, d_transitions), d_end
+        return None, None, *(torch.from_numpy(each).to(d_loss) for each in gradients)

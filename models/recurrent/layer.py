@@ -80,10 +80,10 @@ class Recurrent(nn.Module):
         check_shape("x", x, batch=None, input_size=self.input_size)
         state = self._start(x, state)
         states = []
-        for depth, weights in enumerate(self._weights()):
-            w, u, b, v = (tensor[0] for tensor in weights.tensors())
+        for depth, (weights, own) in enumerate(zip(self._weights(), state.unbind(1), strict=True)):
+            w, u, b, v = (tensor.squeeze(0) for tensor in weights.tensors())
             wx = F.linear(self._dropped(x, depth), w, b)
-            states.append(weights.cell.update(wx, state[:, depth], u, v).to(state.dtype))
+            states.append(weights.cell.update(wx, own, u, v).to(state.dtype))
             x = states[-1][:, : self.hidden_size]
         return x, torch.stack(states, dim=1)
 

@@ -19,9 +19,7 @@ _NUMBERED = [(name, index) for name, stages in STAGES.items() for index in range
 
 def _table(name: str) -> np.ndarray:
     gates = [stage.gates or range(CELL_BY_NAME[name].recurrent) for stage in STAGES[name]]
-    return np.array(
-        [(_NUMBERED.index((name, k)), each.start, each.stop) for k, each in enumerate(gates)], np.int64
-    )
+    return np.array([(_NUMBERED.index((name, k)), each.start, each.stop) for k, each in enumerate(gates)], np.int64)
 
 
 # A row for each stage of a cell: its number, its first gate and its past-last one.

@@ -45,9 +45,7 @@ def multiply(result: np.ndarray, left: np.ndarray, panels: np.ndarray, add: bool
 
 
 @intrinsic
-def _multiply_tile(
-    typing: Any, result: Any, left: Any, panels: Any, row: Any, count: Any, panel: Any, add: Any
-) -> Any:
+def _multiply_tile(typing: Any, result: Any, left: Any, panels: Any, row: Any, count: Any, panel: Any, add: Any) -> Any:
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         result, left, panels = (
             context.make_array(kind)(context, builder, value)
@@ -66,9 +64,7 @@ def _multiply_tile(
         for height in range(1, TILE_ROWS + 1):
             with builder.if_then(builder.icmp_signed("==", count, count.type(height))):
                 tile = Blocks(builder, corner, stride(result), height)
-                _write_tile(
-                    tile, Blocks(builder, at(left, row), stride(left), height), at(panels, panel), depth, add
-                )
+                _write_tile(tile, Blocks(builder, at(left, row), stride(left), height), at(panels, panel), depth, add)
 
     return types.void(result, left, panels, types.intp, types.intp, types.intp, types.boolean), generate
 

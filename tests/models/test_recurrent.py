@@ -170,9 +170,7 @@ def test_a_checkpoint_holds_the_parameters_of_the_table_and_no_more():
         "tdnn": n * ((DELAYS + 1) * d + 1),
     }
     assert tuple(CELL_BY_NAME) == CELLS
-    assert {
-        c: sum(each.numel() for each in Recurrent(d, n, c).state_dict().values()) for c in CELLS
-    } == expected
+    assert {c: sum(each.numel() for each in Recurrent(d, n, c).state_dict().values()) for c in CELLS} == expected
 
 
 @pytest.mark.parametrize("cell", ["lstm", "lstm-peephole"])
@@ -279,9 +277,7 @@ def test_autocast_keeps_states_and_gradients_in_float32(cell, path, monkeypatch)
         found = results(layer, x, lengths)
         assert_all_close(layer(x, lengths), found[:2], tolerance=0)
     assert {each.dtype for each in found} == {torch.float32}
-    assert_all_close(
-        found, results(exact_twin(layer), x, lengths), tolerance=2e-5 if path == "fused" else 0.05
-    )
+    assert_all_close(found, results(exact_twin(layer), x, lengths), tolerance=2e-5 if path == "fused" else 0.05)
 
 
 def test_float64_passes_a_numerical_gradient_check():
