@@ -1,0 +1,50 @@
+"""Measure rnnsuite beside its peers, in fp32 with the same threads, and print a Markdown table."""
+
+import argparse
+from collections.abc import Callable, Iterator
+
+import torch
+
+from benchmarks import crf, layers
+from benchmarks.measure import Row
+from rnnsuite.errors import choices_hint
+
+# To add rows, add a function that takes the seconds to spend on each row, and yields them.
+GROUPS: dict[str, Callable[[float], Iterator[Row]]] = {
+    "layers": layers.beside_packed,
+    "memory": layers.memory,
+    "rate": layers.beside_matrix_product,
+    "variants": layers.variants_beside_plain,
+    "crf": crf.beside_pytorch_crf,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)} (default: all)")
+    parser.add_argument("--threads", type=int, default=torch.get_num_threads(), help="default: torch's")
+    parser.add_argument("--seconds", type=float, default=3, help="to spend timing each row (default: 3)")
+    arguments = parser.parse_args()
+    for name in arguments.groups:
+        if name not in GROUPS:
+            parser.error(f"There is no group {name}. {choices_hint(name, GROUPS)}")
+    if arguments.threads < 1:
+        parser.error("--threads must be at least 1.")
+
+    torch.set_num_threads(arguments.threads)
+    torch.manual_seed(0)
+    cpu = f"{torch.cpu.get_capabilities()['cpu_name']} ({torch.backends.cpu.get_cpu_capability()})"
+    print(f"{cpu}, threads: {arguments.threads}, torch {torch.__version__}, fp32\n")
+    print("| work | rnnsuite | beside | its figure | ratio | target |\n|---|--:|---|--:|--:|---|")
+    for name in arguments.groups or GROUPS:
+        for row in GROUPS[name](arguments.seconds):
+            print(_line(row), flush=True)
+
+
+def _line(row: Row) -> str:
+    target = "" if row.target is None else f"{row.target:g}x, {'met' if row.ratio >= row.target else 'missed'}"
+    return f"| {row.work} | {row.ours} | {row.peer} | {row.theirs} | {row.ratio:.2f}x | {target} |"
+
+
+if __name__ == "__main__":
+    main()
