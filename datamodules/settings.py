@@ -1,8 +1,17 @@
 """The datamodules' settings, apart from the datamodules so that `--help` can list them without Lightning."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from rnnsuite.settings import Settings, option
+
+
+def as_sources(data: Any) -> list[Any]:
+    """One source or several as a list. A list of records is one source."""
+    if data is None:
+        return []
+    several = isinstance(data, list | tuple) and not any(isinstance(each, dict | list | tuple) for each in data[:1])
+    return list(data) if several else [data]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,3 +47,16 @@ class WordLoader(Loader):
 @dataclass(frozen=True, kw_only=True)
 class PieceLoader(Loader):
     vocabulary_size: int | None = option(None, "subword pieces in a language (default: by the data)", least=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpeechLoader(Loader):
+    bands: int = option(40, "mel bands; fine-tuning keeps the model's own", least=8, most=80)
+    speed_change: float = option(0.12, "how far tempo and pitch vary in training", least=0, most=0.5)
+    vary_microphone: bool = option(True, "vary loudness, hiss and bandwidth in training")
+    spec_augment: bool = option(True, "mask runs of bands and frames in training")
+
+
+@dataclass(frozen=True, kw_only=True)
+class InkLoader(Loader):
+    variation: float = option(1.0, "how much size, width and slant vary in training", least=0, most=5)
