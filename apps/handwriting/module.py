@@ -1,0 +1,21 @@
+"""Training the handwriting network."""
+
+from torch import Tensor
+
+from rnnsuite.apps.common.module import AppModule, TensorBatch
+from rnnsuite.apps.handwriting import APP
+from rnnsuite.models.scribe import straying
+
+_GUIDANCE = 0.1
+
+
+class HandwritingModule(AppModule):
+    app = APP
+    default_learning_rate = 7e-3
+
+    def loss(self, batch: TensorBatch) -> Tensor:
+        text_lengths, moves, lengths = batch["text_lengths"], batch["moves"], batch["moves_lengths"]
+        style = self.network.describe(batch["sample"], batch["sample_lengths"])
+        forecast = self.network(batch["text"], text_lengths, moves, lengths, style)
+        losses = forecast.nll(moves, lengths) + _GUIDANCE * straying(forecast.positions, text_lengths, lengths)
+        return losses.sum() / lengths.sum()

@@ -1,0 +1,91 @@
+"""Drawing moves from the network's forecasts until the text is written."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rnnsuite.apps.common.predictor import Runner
+from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT
+
+# The window's lead over the text's end, in letters. Before the first the pen may not end; past the second
+# it ends when it next lifts, and past the third at once.
+_MAY_END, _SHOULD_END, _MUST_END = -0.6, 0.4, 1.0
+# For a window that stalls. An average letter takes about eight.
+_MOST_MOVES_A_LETTER = 24
+_STATE = ("view", "position", "whereabouts", "lower_state", "upper_state")
+
+
+class Sample(NamedTuple):
+    """moves: (points, 3). `by_itself` says that the network chose to end, and no limit ended it."""
+
+    moves: np.ndarray
+    by_itself: bool
+
+
+def sample_words(
+    run: Runner,
+    words: Sequence[np.ndarray],
+    style: np.ndarray,
+    bias: float,
+    random: np.random.Generator,
+) -> list[Sample]:
+    """Write each word (an array of ids) in one `style` (style,). `run` calls a `Scribe`."""
+    lengths = np.array([len(word) for word in words])
+    text = np.stack([np.pad(word, (0, lengths.max() - len(word))) for word in words]).astype(np.int64)
+    vectors, places, *state = run("start", text=text, lengths=lengths)
+    styles = np.tile(style, (len(words), 1))
+    limits = _MOST_MOVES_A_LETTER * (lengths + 1)
+
+    moves = np.zeros((len(words), limits.max(), 3), dtype=np.float32)
+    counts, by_itself = np.zeros(len(words), dtype=int), np.zeros(len(words), dtype=bool)
+    writing = np.arange(len(words))
+    move = np.tile(np.array([0, 0, LIFT], dtype=np.float32), (len(words), 1))
+    for step in range(limits.max()):
+        outputs = run(
+            "step",
+            move=move,
+            style=styles[writing],
+            vectors=vectors[writing],
+            places=places[writing],
+            **dict(zip(_STATE, state, strict=True)),
+        )
+        (log_weights, means, deviations, correlations, pen_logits), state = outputs[:5], outputs[5:]
+        offsets = sample_offsets(log_weights, means, deviations, correlations, bias, random)
+        chosen = _choose(pen_logits * (1 + bias), random)
+        pen = pen_states(chosen, lead=state[_STATE.index("position")][:, 0] - lengths[writing])
+        by_itself[writing] = (chosen == END) & (pen == END)
+        pen[step + 1 == limits[writing]] = END
+        moves[writing, step] = np.column_stack([offsets, pen])
+        counts[writing] += 1
+        writing, state = writing[pen != END], [each[pen != END] for each in state]
+        if not len(writing):
+            break
+        move = moves[writing, step]
+    return [Sample(moves[row, : counts[row]], bool(by_itself[row])) for row in range(len(words))]
+
+
+def pen_states(chosen: np.ndarray, lead: np.ndarray) -> np.ndarray:
+    """The stopping rule: the network's choice of pen state, overruled by the window's position."""
+    pen = np.where((chosen == END) & (lead < _MAY_END), LIFT, chosen)
+    return np.where(((pen != DOWN) & (lead > _SHOULD_END)) | (lead > _MUST_END), END, pen)
+
+
+def sample_offsets(
+    log_weights: np.ndarray,
+    means: np.ndarray,
+    deviations: np.ndarray,
+    correlations: np.ndarray,
+    bias: float,
+    random: np.random.Generator,
+) -> np.ndarray:
+    """One (dx, dy) from each row's mixture, sharpened by `bias` (Graves 2013, equations 61 and 62)."""
+    chosen = np.arange(len(means)), _choose(log_weights * (1 + bias), random)
+    x, free = random.standard_normal((2, len(means)))
+    y = correlations[chosen] * x + np.sqrt(1 - correlations[chosen] ** 2) * free
+    return means[chosen] + deviations[chosen] * np.exp(-bias) * np.column_stack([x, y])
+
+
+def _choose(logits: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A draw from each row's softmax, by the Gumbel trick."""
+    return (logits + random.gumbel(size=logits.shape)).argmax(axis=1)

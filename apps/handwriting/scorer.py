@@ -1,0 +1,48 @@
+"""The negative log-likelihood of real ink given its text, in nats a move."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rnnsuite.apps.common.scorer import Case, Scorer
+from rnnsuite.apps.handwriting.predictor import HandwritingPredictor
+from rnnsuite.datamodules.codecs.strokes import as_written
+from rnnsuite.datamodules.formats.records import Ink
+
+# A sample's nats, and its number of moves.
+Surprise = tuple[float, int]
+
+
+class HandwritingScorer(Scorer[Ink, Surprise]):
+    metric = "nll"
+    lower_is_better = True
+
+    def predict(self, model: HandwritingPredictor, records: Sequence[Ink], options: Any) -> list[Surprise]:
+        return model.nll(records)
+
+    def metrics(self, records: Sequence[Ink], predictions: Sequence[Surprise]) -> dict[str, float]:
+        return {"nll": self.from_tallies(self.tallies(records, predictions).sum(axis=0))}
+
+    def tallies(self, records: Sequence[Ink], predictions: Sequence[Surprise]) -> np.ndarray:
+        return np.array(predictions)
+
+    def from_tallies(self, total: np.ndarray) -> float:
+        return float(total[0] / total[1])
+
+    def baseline(self, model: HandwritingPredictor, records: Sequence[Ink]) -> tuple[str, float]:
+        moves = np.concatenate([example["moves"] for example in model.encode(records)])
+        # Widened a hair, since ink along one straight line would have no area.
+        covariance = np.cov(moves[:, :2].T, bias=True) + 1e-6 * np.eye(2)
+        offset = np.log(2 * np.pi * np.e) + np.linalg.slogdet(covariance).logabsdet / 2
+        shares = np.unique_counts(moves[:, 2]).counts / len(moves)
+        return "one Gaussian for every move", float(offset - shares @ np.log(shares))
+
+    def case(self, record: Ink, prediction: Surprise) -> Case:
+        nats, moves = prediction
+        return Case(record.text, f"{moves:,} moves", f"{nats / moves:.2f} nats a move", max(0, nats / moves))
+
+    def notes(self, model: HandwritingPredictor, records: Sequence[Ink]) -> list[str]:
+        if unknown := model.unknown("".join(as_written(record.text) for record in records)):
+            return [f"The model never saw {unknown}. Their ink is scored all the same."]
+        return []

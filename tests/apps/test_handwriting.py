@@ -1,0 +1,191 @@
+import json
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from torch import distributions
+
+from rnnsuite.apps.common.runner import TorchRunner
+from rnnsuite.apps.handwriting import APP, HandwritingConfig
+from rnnsuite.apps.handwriting.drawing import Page
+from rnnsuite.apps.handwriting.layout import LINE_HEIGHT, Word, set_out, words_of
+from rnnsuite.apps.handwriting.predictor import HandwritingPredictor
+from rnnsuite.apps.handwriting.sampling import sample_offsets, sample_words
+from rnnsuite.apps.handwriting.scorer import HandwritingScorer
+from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT, Strokes
+from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.datamodules.handwriting import HandwritingDataModule
+from rnnsuite.errors import DataError
+
+SVG = "{http://www.w3.org/2000/svg}"
+ZIGZAG = [[[0, 0], [3, 10], [6, 0], [9, 10], [12, 0]]]
+
+
+def untrained(pen=(3.0, 1.0, 0.0), pace=1 / 4):
+    """A model whose pen has fixed logits, and whose window has a fixed pace in letters a move."""
+    torch.manual_seed(0)
+    config = HandwritingConfig(embedding_size=8, window_size=8, hidden_size=8, style_size=4, mixtures=2)
+    codecs = {"characters": Vocabulary.fit("abcdefghijklmnopqrstuvwxyz<&>/'\"-"), "strokes": Strokes()}
+    network = config.build(codecs).eval().requires_grad_(False)
+    network.pen.weight.zero_()
+    network.pen.bias.copy_(torch.tensor(pen))
+    network.window.motion.weight.zero_()
+    network.window.motion.bias[0] = np.log(pace)
+    return HandwritingPredictor(TorchRunner(network), config, codecs)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return untrained()
+
+
+def style_file(folder, **record):
+    path = folder / "style.jsonl"
+    path.write_text(json.dumps({"text": "Мы", "strokes": ZIGZAG, **record}), encoding="utf-8")
+    return path
+
+
+def lines(text, width):
+    written = {}
+    for word in words_of(text, width):
+        written[word.line] = written.get(word.line, "") + " " * word.spaces_before + word.text
+    return [written.get(line, "") for line in range(max(written) + 1)]
+
+
+@pytest.mark.parametrize("bias", [0, 1])
+def test_offsets_are_drawn_from_the_mixture_that_the_bias_sharpens(bias):
+    mixture = np.log([0.25, 0.75]), [[-50, 0], [50, 3]], [[1, 1], [2, 3]], [0, -0.5]
+    offsets = sample_offsets(*(np.array([part] * 40_000) for part in mixture), bias, np.random.default_rng(0))
+    right = offsets[offsets[:, 0] > 0]
+    assert len(right) / len(offsets) == pytest.approx([0.75, 0.9][bias], abs=0.01)
+    np.testing.assert_allclose(right.mean(axis=0), [50, 3], atol=0.05)
+    np.testing.assert_allclose(np.cov(right.T), np.array([[4, -3], [-3, 9]]) / np.exp(2 * bias), rtol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("always", "pace", "moves", "by_itself"),
+    [
+        pytest.param(END, 0.22, [7, 20], True, id="an early end waits for the last letter"),
+        pytest.param(LIFT, 0.22, [11, 25], False, id="a lift past the text ends it"),
+        pytest.param(DOWN, 0.22, [14, 28], False, id="scribble is cut a letter past the text"),
+        pytest.param(DOWN, 0.001, [72, 144], False, id="a stalled window meets the limit"),
+    ],
+)
+def test_the_stopping_rule(always, pace, moves, by_itself):
+    model = untrained(pen=100.0 * (np.arange(3) == always), pace=pace)
+    words = [np.full(2, 3), np.full(5, 3)]
+    samples = sample_words(model.run, words, np.zeros(4, np.float32), 0, np.random.default_rng(0))
+    assert [(sample.moves[:, 2] == END).nonzero()[0].tolist() for sample in samples] == [[n - 1] for n in moves]
+    assert [len(sample.moves) for sample in samples] == moves
+    assert [sample.by_itself for sample in samples] == [by_itself] * 2
+
+
+def test_a_seed_gives_the_same_strokes_alone_or_in_a_batch(model):
+    alone = model.predict("the fox", seed=3)
+    assert model.predict(["a much longer text", "the fox", ""], seed=3)[1] == alone
+    assert model.predict("the fox", seed=4).strokes != alone.strokes
+
+
+def test_curly_quotes_and_dashes_are_written_as_plain_ones(model):
+    result = model.predict("“it’s” — so")
+    assert result.text == "“it’s” — so"
+    assert result.strokes == model.predict('"it\'s" - so').strokes
+
+
+def test_characters_never_seen_are_named(model):
+    with pytest.raises(DataError, match=r"cannot write 'Z', 'é', which it never saw.*It knows .*abc"):
+        model.predict("Zoe\u0301 Z")
+
+
+@pytest.mark.parametrize("text", ["", " \n\t", "\u200b"])
+def test_empty_text_gives_no_strokes_and_a_blank_picture(model, text, tmp_path):
+    result = model.predict(text)
+    assert result.to_dict() == {"text": text, "strokes": []}
+    assert not list(ElementTree.fromstring(result._repr_svg_()).iter(f"{SVG}path"))
+    model.draw([result], tmp_path / "blank.png")
+    assert np.array(Image.open(tmp_path / "blank.png")).min() == 255
+
+
+def test_text_is_written_up_to_the_limit_and_refused_past_it(model):
+    heights = np.concatenate(model.predict("abcd " * 2000).strokes)[:, 1]
+    assert round(-heights.min() / LINE_HEIGHT) == pytest.approx(2000 / 12, abs=2)
+    with pytest.raises(DataError, match="10,001 characters, and the limit for handwriting is 10,000"):
+        model.predict("a" * 10_001)
+
+
+def test_lines_wrap_between_words_and_keep_breaks_and_indents():
+    assert lines("one two three\r\n\r\n  four  five\nsix", 12) == ["one two", "three", "", "  four  five", "six"]
+
+
+def test_a_word_longer_than_a_line_is_broken_and_loses_nothing():
+    assert lines("a " + "x" * 25, 10) == ["a", "x" * 10, "x" * 10, "x" * 5]
+    assert lines("x" * 40, 60) == ["x" * 40]
+
+
+def test_words_are_set_left_to_right_on_their_lines_baseline():
+    stroke = np.array([[-2.0, 0], [7, 5]])
+    placed = set_out([Word("a", 0, 0), Word("b", 0, 1), Word("c", 0, 1), Word("d", 2, 0)], [[stroke]] * 4)
+    assert [points[0, 1] for points in placed] == [0, 0, 0, -2 * LINE_HEIGHT]
+    assert all(left[:, 0].max() + 2 < right[:, 0].min() for left, right in pairwise(placed[:3]))
+    assert placed[0][0, 0] == placed[3][0, 0] == 0
+
+
+def test_a_style_may_have_any_scale_direction_and_alphabet(model, tmp_path):
+    def written(**record):
+        return np.concatenate(model.predict("fox", style=style_file(tmp_path, **record)).strokes)
+
+    plain = written()
+    np.testing.assert_allclose(written(strokes=(np.array(ZIGZAG) * [64, -64]).tolist(), y="down"), plain)
+    assert not np.array_equal(written(strokes=[[[0, 0], [40, 1]]]), plain)
+
+
+def test_a_result_serves_as_a_style(model, tmp_path):
+    style = style_file(tmp_path, **model.predict("the fox").to_dict())
+    assert model.predict("dog", style=style).strokes != model.predict("dog").strokes
+
+
+def test_a_style_that_cannot_be_used_says_why(model, tmp_path):
+    Image.new("L", (9, 9)).save(tmp_path / "scan.png")
+    with pytest.raises(DataError, match=r"scan\.png.*Record the strokes"):
+        model.predict("fox", style=tmp_path / "scan.png")
+    with pytest.raises(DataError, match=r"style\.jsonl:1: There are no strokes"):
+        model.predict("fox", style=style_file(tmp_path, strokes=[]))
+    with pytest.raises(DataError, match="Add the text that they spell"):
+        model.predict("fox", style=style_file(tmp_path, text=""))
+
+
+def test_markup_stays_text_in_the_svg(model):
+    result = model.predict("</title><b>&amp\x0c")
+    root = ElementTree.fromstring(result._repr_svg_())
+    assert root.findtext(f"{SVG}title") == "</title><b>&amp "
+    assert len(list(root.iter(f"{SVG}path"))) == len(result.strokes)
+
+
+def test_pictures_show_y_upward_with_dots_and_inside_the_page():
+    page = Page.of([[[[0, 0], [10, 0]], [[10, 30]]], [[[0, -40], [5, -40]]]])
+    dark = np.array(page.image().convert("L")) < 128
+    bar, dot, below = (tuple(stroke[-1].astype(int)[::-1]) for stroke in page.strokes)
+    assert dot[0] < bar[0] < below[0]
+    assert dark[dot] and dark[bar]
+    assert not (dark[0].any() or dark[-1].any() or dark[:, 0].any() or dark[:, -1].any())
+    paths = [path.get("d") for path in ElementTree.fromstring(page.svg("")).iter(f"{SVG}path")]
+    assert paths[1] == "M56.0,16.0 56.0,16.0"
+
+
+def test_the_baseline_is_the_likelihood_under_one_fitted_gaussian(model):
+    records = HandwritingDataModule(APP.example).records("dev")
+    moves = torch.tensor(np.concatenate([example["moves"] for example in model.encode(records)])).double()
+    offsets, pens = moves[:, :2], moves[:, 2].long()
+    density = distributions.MultivariateNormal(offsets.mean(0), offsets.T.cov(correction=0)).log_prob(offsets)
+    expected = -(density + distributions.Categorical(pens.bincount()).log_prob(pens)).mean()
+    assert HandwritingScorer().baseline(model, records)[1] == pytest.approx(expected.item(), abs=1e-4)
+
+
+def test_unknown_characters_are_scored_and_named(model):
+    records = HandwritingDataModule(APP.example).records("dev")
+    scorer = HandwritingScorer()
+    assert len(scorer.predict(model, records, None)) == len(records)
+    assert "The model never saw '" in scorer.notes(model, records)[0]
