@@ -24,9 +24,7 @@ def parquet_rows(path: Path) -> Iterator[Row]:
     with file_errors(path), path.open("rb") as file, _failure(str(path), "Parquet file", remedy):
         parquet = pyarrow.parquet.ParquetFile(file)
         notes = json.loads((parquet.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
-        yield from _rows(
-            str(path), parquet.iter_batches(_BATCH_SIZE), notes.get("info", {}).get("features", {})
-        )
+        yield from _rows(str(path), parquet.iter_batches(_BATCH_SIZE), notes.get("info", {}).get("features", {}))
 
 
 def dataset_rows(name: str, dataset: Any) -> Iterator[Row]:

@@ -67,14 +67,8 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
 def _find_columns(table: Table, reading: Reading) -> tuple[str, list[str]]:
     numbered = [column for column in table.columns if _NUMBERED_COLUMN.fullmatch(names.key_of(column))]
     if numbered and not reading.target:
-        return find_columns(table, replace(reading, target=numbered[0]), names.IMAGE, names.CAPTION)[0][
-            0
-        ], numbered
-    if (
-        not table.headed
-        and not reading.source
-        and _CAPTION_NUMBER.search(str(table.values("1")[:1]).rstrip("']"))
-    ):
+        return find_columns(table, replace(reading, target=numbered[0]), names.IMAGE, names.CAPTION)[0][0], numbered
+    if not table.headed and not reading.source and _CAPTION_NUMBER.search(str(table.values("1")[:1]).rstrip("']")):
         reading = replace(reading, source=("1",))
     (image,), caption = find_columns(table, reading, names.IMAGE, names.CAPTION)
     return image, [caption]
@@ -132,7 +126,7 @@ def _from_list(path: Path, reading: Reading, problems: Problems) -> Iterator[Cap
     beside = [each for each in data_files(path.parent, _is_data) if not _is_list_of_pictures(each, reading)]
     beside = [each for each in beside if "token" in each.name and "lemma" not in each.name] or beside
     if len(beside) != 1:
-        message = "This lists pictures without captions. Keep one file of captions beside it, such as Flickr8k.token.txt."
+        message = "This lists pictures only. Keep one file of captions beside it, as Flickr8k.token.txt is."
         raise SourceError(Place(str(path)), message)
     table = read_table(beside[0], reading, problems)
     image, columns = _find_columns(table, reading)
@@ -168,8 +162,8 @@ def _from_sidecars(
     if not any(map(text_beside, pictures)):
         raise SourceError(
             Place(str(source)),
-            "There are no captions. List the pictures in a table with the columns image and caption, or write "
-            f"those of {pictures[0].name} into {pictures[0].stem}.txt beside it, one a line.",
+            "There are no captions. List the pictures in a table with the columns image and caption, "
+            f"or write those of {pictures[0].name} into {pictures[0].stem}.txt beside it, one a line.",
         )
 
     def convert(row: Row) -> CaptionedImage | None:

@@ -11,11 +11,11 @@ from rnnsuite.datamodules.formats.text import shown
 from rnnsuite.errors import DataError
 
 _PYTHON_STRING = re.compile(r"""'(?:[^'\\]++|\\[\\'"nrtxuU])*+'|"(?:[^"\\]++|\\[\\'"nrtxuU])*+\"""")
-_TIME = re.compile(r"(?:(?:(\d{1,6}):)?(\d{1,6}):)?(\d*[.,]?\d+(?:e[-+]?\d+)?) ?s?")
+_TIME = re.compile(r"(?:(?:(\d{1,6}):)?(\d{1,6}):)?((?:\d*+[.,])?\d++(?:[eE][-+]?\d+)?) ?s?")
 
 
 def as_list(cell: Any) -> list[Any] | None:
-    """The list that a cell holds, also when written out as JSON or as Python and numpy print it; else None."""
+    """The list that a cell holds, also as JSON or as Python and numpy print it; else None."""
     if not isinstance(cell, str):
         return cell if isinstance(cell, list) else None
     text = cell.strip()

@@ -1,5 +1,6 @@
 """Which columns of a table are the input and the output."""
 
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from statistics import mean
@@ -7,7 +8,7 @@ from typing import Literal
 
 from rnnsuite.datamodules.formats import names
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder, is_media
-from rnnsuite.datamodules.formats.names import Role, key_of, language_of
+from rnnsuite.datamodules.formats.names import Role, is_written_in, key_of, language_of
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.formats.rows import Row, Table, as_text
@@ -56,15 +57,15 @@ def find_columns(
     given = [named_column(table, name, "--source") for name in reading.source]
     if len(given) > 1 and not several:
         raise SourceError(table.place, f"The {source.noun} is one column. Give --source once.")
-    if reading.target:
-        outputs = [named_column(table, reading.target, "--target")]
-    else:
-        outputs = _best_named(table, target, given)
+    outputs = [named_column(table, reading.target, "--target")] if reading.target else []
+    outputs = outputs or _best_named(table, target, given)
     inputs = _inputs(table, reading, source, outputs if len(outputs) == 1 else [])
     if inputs and not outputs:
         outputs = _left_over(table, inputs)
+        if target != names.LABEL:
+            outputs = [column for column in outputs if not holds_numbers(table, column)]
     if not inputs or len(outputs) != 1:
-        first = inputs or [_longest(table, [c for c in table.columns if c not in outputs])]
+        first = inputs or [_longest(table, _left_over(table, outputs))]
         rest = [column for column in outputs or _left_over(table, first) if column not in first]
         last = min(rest, key=lambda column: len(set(map(str, table.values(column)))), default="COLUMN")
         unclear = [source.noun] * (not inputs) + [target.noun] * (len(outputs) != 1)
@@ -80,7 +81,7 @@ def optional_column(table: Table, role: Role) -> str | None:
 
 
 def named_column(table: Table, given: str, flag: str) -> str:
-    """The column that a flag names: exactly, in any letter case, by its number, or by its language."""
+    """The column that a flag names: exactly, in any letter case, by number, or by its language or script."""
     matches: list[Callable[[int, str], object]] = [
         lambda _, column: column == given,
         lambda _, column: key_of(given) and key_of(column) == key_of(given),
@@ -91,21 +92,19 @@ def named_column(table: Table, given: str, flag: str) -> str:
         for number, column in enumerate(table.columns, 1):
             if match(number, column):
                 return column
+    if len(written := [c for c in table.columns if is_written_in(given, table.values(c))]) == 1:
+        return written[0]
     hint = choices_hint(given, table.columns) if table.headed else f"{_listing(table)} Give a number."
     raise SourceError(table.place, f"There is no column {given!r} for {flag}. {hint}")
 
 
 def doubt(table: Table, noun: str, suggestion: str) -> SourceError:
-    message = (
-        f"It is not clear which column holds the {noun}. {_listing(table)} Say which, as with {suggestion}"
-    )
+    message = f"It is not clear which column holds the {noun}. {_listing(table)} Say which, as with {suggestion}"
     return SourceError(table.place, message)
 
 
 def flags(sources: Sequence[str], target: str) -> str:
-    return " ".join(
-        [*(f"--source {shlex.quote(name)}" for name in sources), f"--target {shlex.quote(target)}"]
-    )
+    return " ".join([*(f"--source {shlex.quote(name)}" for name in sources), f"--target {shlex.quote(target)}"])
 
 
 def _listing(table: Table) -> str:
@@ -133,16 +132,20 @@ def _best_named(table: Table, role: Role, taken: list[str]) -> list[str]:
 
 
 def _left_over(table: Table, taken: list[str]) -> list[str]:
-    """The other columns, without the empty ones and those that number or date the rows."""
+    """The other columns, without the empty ones and those that only describe the rows."""
     others = [column for column in table.columns if column not in taken and table.values(column)]
     if len(table.columns) == 1:
         return others
-    bookkeeping = [c for c in others if names.ROW_ID.among([c]) or (table.headed and c.isdecimal())]
+    bookkeeping = [c for c in others if names.ASIDE.among([c]) or (table.headed and c.isdecimal())]
     return [column for column in others if column not in bookkeeping]
 
 
 def _longest(table: Table, columns: list[str]) -> str:
     return max(columns, key=lambda column: mean_length(table, column), default="COLUMN")
+
+
+def holds_numbers(table: Table, column: str) -> bool:
+    return all(re.fullmatch(r"[-+\d.,: ]+", str(value)) for value in table.values(column))
 
 
 def mean_length(table: Table, column: str) -> float:

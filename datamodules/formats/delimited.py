@@ -19,6 +19,7 @@ from rnnsuite.datamodules.settings import Reading
 
 Line = tuple[int, str]
 
+DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 _DELIMITERS = "\t;|,"  # the rarer in prose, the more it means
 _ONE_COLUMN = "\n"  # the delimiter of a table that has none
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
@@ -45,7 +46,8 @@ def read_delimited(path: Path, reading: Reading, problems: Problems) -> Table:
 
 
 def _first_lines(lines: Iterator[Line]) -> list[Line]:
-    head, size = [], 0
+    head: list[Line] = []
+    size = 0
     for number, line in lines:
         if head or line.strip():
             head.append((number, line))
@@ -68,8 +70,9 @@ def _find_layout(head: list[Line], delimiters: str, suffix: str, reading: Readin
         start = starts[delimiter]
         if delimiter == _ONE_COLUMN:
             # A plain text file is split by tabs alone, unless a header says otherwise.
-            return start.known_names, 0.6 if suffix in (".csv", ".tsv") else 1.05
-        if start.width == 1:
+            return start.known_names, 0.6 if suffix in DELIMITED else 1.05
+        # Prose that lists "text, picture, audio" is no header.
+        if start.width == 1 or (start.regularity < 0.8 and suffix not in DELIMITED and delimiter != "\t"):
             return (-1,)
         return start.known_names, start.regularity + (0.5 if delimiter == "\t" else 0)
 

@@ -44,11 +44,7 @@ def is_about_the_data(path: Path) -> bool:
 
 
 def data_files(folder: Path, is_data: Callable[[Path], bool]) -> list[Path]:
-    return [
-        path
-        for path in entries(folder)
-        if not path.is_dir() and not is_about_the_data(path) and is_data(path)
-    ]
+    return [path for path in entries(folder) if not path.is_dir() and not is_about_the_data(path) and is_data(path)]
 
 
 def split_of(name: str) -> tuple[str, int] | None:
@@ -63,7 +59,7 @@ def split_of(name: str) -> tuple[str, int] | None:
 
 
 def find_splits(folder: Path, is_data: Callable[[Path], bool]) -> dict[str, list[Path]]:
-    """The files, or else the folders, that are named as splits and that `is_data` accepts. There may be none."""
+    """The files, or else the folders, that are named as splits and that `is_data` accepts, if any."""
     named = [path for path in entries(folder) if split_of(path.name) and not is_about_the_data(path)]
     files = [path for path in named if not path.is_dir() and is_data(path)]
     if files:
@@ -90,9 +86,7 @@ def by_split(paths: list[Path]) -> dict[str, list[Path]]:
 
 def nothing_to_read(folder: Path, expected: str) -> SourceError:
     found = entries(folder)
-    if archives := [
-        path.name for path in found if suffix_of(path) in (".zip", ".tar", ".tgz", ".7z", ".rar")
-    ]:
+    if archives := [path.name for path in found if suffix_of(path) in (".zip", ".tar", ".tgz", ".7z", ".rar")]:
         remedy = f"Unpack {archives[0]} first."
     elif inner := [path.name for path in found if path.is_dir()]:
         remedy = f"Name a file, or one of the folders in it: {', '.join(inner[:10])}."
@@ -105,9 +99,7 @@ def _one_file(folder: Path, split: str, paths: list[Path]) -> list[Path]:
     """Numbered shards count as one."""
     if len({_SHARD.sub("", path.name) for path in paths}) > 1:
         names = ", ".join(path.name for path in paths)
-        message = (
-            f"Several files could be the {split} split: {names}. Name the one you mean, or move the others."
-        )
+        message = f"Several files could be the {split} split: {names}. Name the one you mean, or move the others."
         raise SourceError(Place(str(folder)), message)
     return paths
 

@@ -61,6 +61,9 @@ def find_start(sample: Sequence[Cells], reading: Reading) -> Start:
 def name_cells(place: Place, start: Start, rows: Iterable[Cells], problems: Problems) -> Table:
     """The table of `rows`, which are those from the top of the file that are not blank."""
     columns = _column_names(start.row.values) if start.headed else numbered(start.width)
+    if start.headed and not start.known_names:
+        message = "This line is taken as the header. If it is data, put a header above it."
+        problems.warn(Place(place.file, start.row.line), message)
     first, named = peek(_named_rows(place.file, columns, start, rows, problems))
     if not first:
         raise SourceError(place, "There is a header and no rows under it. Add some, or check the export.")
@@ -76,7 +79,8 @@ def _named_rows(
     for line, values, fault in rows:
         place = Place(file, line)
         if line <= top:
-            if line < top and not start.known_names:
+            could_be_a_row = 1 < needed <= sum(value != "" for value in values) <= width
+            if line < top and (could_be_a_row or not start.known_names):
                 problems.warn(place, "This line lies above the table, and is left out as a title or note.")
             if line < top or start.headed:
                 continue
@@ -136,9 +140,7 @@ def _may_be_header(grid: list[list[str]], index: int, known: int, sample: Sequen
 
 def _first_full_row(grid: list[list[str]]) -> int:
     width, filled = _commonest(map(len, grid)), _commonest(map(_filled, grid))
-    full = (
-        i for i, row in enumerate(grid[:_MOST_NOTES]) if len(row) >= width and _filled(row) >= min(filled, 2)
-    )
+    full = (i for i, row in enumerate(grid[:_MOST_NOTES]) if len(row) >= width and _filled(row) >= min(filled, 2))
     return next(full, 0) if width > 1 else 0
 
 

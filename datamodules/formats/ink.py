@@ -24,8 +24,9 @@ from rnnsuite.errors import DataError
 _XML = (".inkml", ".xml", ".ink")
 _PICTURES = (*IMAGE_SUFFIXES, ".svg", ".pdf")
 _NOT_A_PICTURE = (
-    "A picture of handwriting does not show how the pen moved. Record the strokes with a tablet, a stylus or a "
-    'mouse, and save them as InkML or as JSON Lines: {"text": "hi", "strokes": [[[x, y], [x, y], ...], ...]}.'
+    "A picture of handwriting does not show how the pen moved. Record the strokes with a tablet, "
+    "a stylus or a mouse, and save them as InkML or as JSON Lines: "
+    '{"text": "hi", "strokes": [[[x, y], [x, y], ...], ...]}.'
 )
 
 
@@ -70,9 +71,7 @@ def _from_folder(folder: Path, reading: Reading, problems: Problems) -> Iterator
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[Ink]:
     has_strokes = bool(reading.target or names.STROKES.among(table.columns))
-    if not has_strokes and any(
-        is_media(cell, _PICTURES) for row in table.sample[:5] for cell in row.cells.values()
-    ):
+    if not has_strokes and any(is_media(cell, _PICTURES) for row in table.sample[:5] for cell in row.cells.values()):
         raise SourceError(table.place, _NOT_A_PICTURE)
     (text,), strokes = find_columns(table, reading, names.TEXT, names.STROKES)
     writer = optional_column(table, names.WRITER)
@@ -86,17 +85,13 @@ def _ink(
     if not (written := row.text(text)):
         return None
     if (direction := row.text(y).lower()) not in ("", "up", "down"):
-        raise DataError(
-            f'"y" is {shown(direction)}. Write "down" where y grows downward, as on a screen, or "up".'
-        )
+        raise DataError(f'"y" is {shown(direction)}. Write "down" where y grows downward, as on a screen, or "up".')
     cell = row.value(strokes)
     if is_media(cell, _PICTURES):
         raise DataError(_NOT_A_PICTURE)
     listed = as_list(cell)
     if listed is None and cell not in (None, ""):
-        raise DataError(
-            f"{shown(cell)} is not a list of strokes. Write them as [[[x, y], [x, y], ...], ...]."
-        )
+        raise DataError(f"{shown(cell)} is not a list of strokes. Write them as [[[x, y], [x, y], ...], ...].")
     arrays = tuple(_points(stroke, number) for number, stroke in enumerate(listed or [], 1) if stroke != [])
     if not arrays:
         raise DataError("There are no strokes. Record the sample again, or remove it.")
@@ -115,6 +110,4 @@ def _points(stroke: Any, number: int) -> np.ndarray:
             return np.ascontiguousarray(points[:, :2])
     except (TypeError, ValueError, LookupError, OverflowError):
         pass
-    raise DataError(
-        f"Stroke {number} is not a list of points: {shown(stroke)}. Write it as [[x, y], [x, y], ...], in numbers."
-    )
+    raise DataError(f"Stroke {number} is not a list of points: {shown(stroke)}. Write it as numbers, [[x, y], ...].")

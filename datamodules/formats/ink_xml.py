@@ -1,6 +1,5 @@
 """InkML and IAM-OnDB files as rows of `text`, `strokes` and `writer`. In both, y grows downward."""
 
-import gzip
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -11,7 +10,7 @@ from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.rows import Row
 from rnnsuite.datamodules.formats.sidecars import text_beside
-from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, file_errors, read_text, shown, too_long
+from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, file_errors, open_bytes, read_text, shown, too_long
 from rnnsuite.errors import DataError
 
 Stroke = list[list[float]]
@@ -28,7 +27,7 @@ def xml_rows(path: Path, encoding: str | None) -> list[Row]:
     if root.tag != "ink" and root.find(".//StrokeSet") is None:
         raise SourceError(
             place,
-            f"This XML is neither InkML nor IAM-OnDB: it starts with {shown(root.tag)}. Export the strokes as InkML.",
+            f"This {shown(root.tag)} XML is neither InkML nor IAM-OnDB. Export the strokes as InkML.",
         )
     try:
         if root.tag == "ink":
@@ -42,15 +41,12 @@ def xml_rows(path: Path, encoding: str | None) -> list[Row]:
         return [Row(place, {}, str(error))]
     if len(samples) == 1 and not samples[0][0] and (beside := text_beside(path)):
         samples = [(read_text(beside, encoding), samples[0][1])]
-    return [
-        Row(place, {"text": text, "strokes": strokes, "writer": writer, "y": "down"})
-        for text, strokes in samples
-    ]
+    return [Row(place, {"text": text, "strokes": strokes, "writer": writer, "y": "down"}) for text, strokes in samples]
 
 
 def _parse(path: Path) -> Element:
     """The tree, with the namespaces taken off its tags."""
-    with file_errors(path), gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+    with file_errors(path), open_bytes(path) as file:
         content = file.read(MAX_CHARACTERS + 1)
     if len(content) > MAX_CHARACTERS:
         raise too_long(Place(str(path)), "sample")
@@ -75,9 +71,7 @@ def _inkml_samples(root: Element) -> list[Sample]:
         for view in [] if traces else element.iter("traceView"):
             if name := view.get("traceDataRef", "").removeprefix("#"):
                 if name not in by_id:
-                    raise DataError(
-                        f"A traceView names the trace {shown(name)}, which is missing. Export it again."
-                    )
+                    raise DataError(f"A traceView names the trace {shown(name)}, which is missing. Export it again.")
                 traces.append(by_id[name])
         return [_trace(trace.text or "", axes) for trace in traces if trace.get("type") != "penUp"]
 
@@ -92,26 +86,18 @@ def _inkml_samples(root: Element) -> list[Sample]:
 
 
 def _annotation(element: Element, types: tuple[str, ...]) -> str:
-    found = {
-        note.get("type", "").lower(): (note.text or "").strip() for note in element.findall("annotation")
-    }
+    found = {note.get("type", "").lower(): (note.text or "").strip() for note in element.findall("annotation")}
     return next((found[name] for name in types if found.get(name)), "")
 
 
 def _trace(text: str, axes: list[int]) -> Stroke:
-    """After `'` a channel's values are differences, after `"` second differences, and after `!` plain again."""
+    """After `'` a channel's values are differences, after `"` second differences, and after `!` plain."""
     points: Stroke = []
     modes, position, velocity = ["!", "!"], [0.0, 0.0], [0.0, 0.0]
     for point in filter(str.strip, text.split(",")):
         values = _VALUE.findall(point)
-        if (
-            len(values) <= max(axes)
-            or _VALUE.sub("", point).strip()
-            or any(values[i][1] in "TF?" for i in axes)
-        ):
-            raise DataError(
-                f"The point {shown(point.strip())} has no x and y. Write a trace as x y, x y, ..."
-            )
+        if len(values) <= max(axes) or _VALUE.sub("", point).strip() or any(values[i][1] in "TF?" for i in axes):
+            raise DataError(f"The point {shown(point.strip())} has no x and y. Write a trace as x y, x y, ...")
         for axis, (mode, value) in enumerate(values[index] for index in axes):
             modes[axis] = mode or modes[axis]
             if value == "*":  # as before
@@ -135,13 +121,9 @@ def _iam_samples(root: Element, path: Path, encoding: str | None) -> list[Sample
     except (KeyError, ValueError):
         raise DataError("A Point has no x and y in numbers. Export the file again.") from None
     # The corpus escapes its quotes twice.
-    lines = [
-        line.get("text", "").replace("&quot;", '"').replace("&apos;", "'") for line in root.iter("TextLine")
-    ]
+    lines = [line.get("text", "").replace("&quot;", '"').replace("&apos;", "'") for line in root.iter("TextLine")]
     if len(lines) > 1:
-        return list(
-            zip(lines, _split_lines([stroke for stroke in strokes if stroke], len(lines)), strict=True)
-        )
+        return list(zip(lines, _split_lines([stroke for stroke in strokes if stroke], len(lines)), strict=True))
     text = "".join(lines) or root.findtext(".//Transcription/Text", "").strip()
     return [(text or _iam_transcript(path, encoding), strokes)]
 
@@ -155,7 +137,8 @@ def _split_lines(strokes: list[Stroke], count: int) -> list[list[Stroke]]:
             starts.append(index)
     if len(starts) != count:
         raise DataError(
-            f"The form has {count} lines of text, and its strokes fall into {len(starts)}. Use the lineStrokes files."
+            f"The form has {count} lines of text, and its strokes fall into {len(starts)}. "
+            "Use the files of single lines, under lineStrokes."
         )
     return [strokes[start:end] for start, end in pairwise([*starts, len(strokes)])]
 
@@ -169,8 +152,6 @@ def _iam_transcript(path: Path, encoding: str | None) -> str:
     inside = Path(*folder.parts[-2:], f"{form}.txt")
     homes = (above / name / inside for above in folder.parents[:4] for name in ("ascii", "ascii-all/ascii"))
     for transcript in filter(Path.is_file, [folder / f"{form}.txt", *homes]):
-        lines = [
-            line for line in read_text(transcript, encoding).partition("CSR:")[2].split("\n") if line.strip()
-        ]
+        lines = [line for line in read_text(transcript, encoding).partition("CSR:")[2].split("\n") if line.strip()]
         return lines[int(number) - 1] if 0 < int(number) <= len(lines) else ""
     return ""

@@ -94,9 +94,7 @@ def _by_column(members: dict[str, Any]) -> list[Any]:
     columns = list(members.values())
     if isinstance(members.get("columns"), list) and isinstance(members.get("data"), list):
         names = list(map(str, members["columns"]))
-        return [
-            dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in members["data"]
-        ]
+        return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in members["data"]]
     if columns and all(isinstance(column, dict) for column in columns):
         if not all(key.isdecimal() for key in columns[0]):
             return columns

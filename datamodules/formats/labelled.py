@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rnnsuite.datamodules.formats import names
+from rnnsuite.datamodules.formats import label_studio, names
 from rnnsuite.datamodules.formats.cells import as_list
 from rnnsuite.datamodules.formats.columns import find_columns, joined, mean_length
 from rnnsuite.datamodules.formats.folders import data_files, entries, nothing_to_read, split_of, walk
@@ -33,9 +33,7 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
 def _is_data(path: Path) -> bool:
     if path.is_dir():
         # A folder of plain texts called "training" is a label, not a split.
-        return any(inner.is_dir() or is_table(inner) for inner in entries(path)) or not _has_labels(
-            path.parent
-        )
+        return any(inner.is_dir() or is_table(inner) for inner in entries(path)) or not _has_labels(path.parent)
     return is_table(path) or suffix_of(path) in _PLAIN
 
 
@@ -53,6 +51,9 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Lab
 
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[LabelledText]:
+    if label_studio.is_export(table):
+        table = label_studio.flattened(table, label_studio.choices)
+        reading = replace(reading, target=label_studio.ANNOTATION)
     if not table.headed and len(table.columns) == 2 and not reading.source and not reading.target:
         shorter, longer = sorted(table.columns, key=lambda column: mean_length(table, column))
         counts = [len(set(map(str, table.values(column)))) for column in (shorter, longer)]
@@ -67,7 +68,8 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
 
 
 def _record(place: Place, text: str, cell: Any, reading: Reading) -> LabelledText | None:
-    listed = as_list(cell)
+    # Label Studio's short export wraps several labels in an object.
+    listed = as_list(cell.get("choices") if isinstance(cell, dict) else cell)
     separator = reading.label_separator
     if listed is None and not separator:
         if not (label := tidy(as_text(cell))):
@@ -104,9 +106,7 @@ def _from_plain_file(path: Path, reading: Reading, problems: Problems) -> Iterat
         if first[0][1].lower().split() == ["label", "text"]:
             next(lines_again)
         rows = (_label_first_row(*line, has_numbers) for line in lines_again)
-    yield from convert_rows(
-        rows, lambda r: _record(r.place, r.cells["text"], r.cells["label"], reading), problems
-    )
+    yield from convert_rows(rows, lambda r: _record(r.place, r.cells["text"], r.cells["label"], reading), problems)
 
 
 def _fasttext_row(place: Place, line: str) -> Row:
@@ -134,8 +134,9 @@ def _check_first_words(place: Place, words: list[str]) -> bool:
     if len(single) >= max(10, len(words) / 8):
         raise SourceError(
             place,
-            f"The lines do not start with labels: their first words are {', '.join(map(shown, single[:3]))} and "
-            "many more. Write a label, a space and the text on each line, or save a table with text and label columns.",
+            f"The lines do not start with labels, but with {', '.join(map(shown, single[:3]))} and many "
+            "other words. Write a label, a space and the text on each line, or save a table with the "
+            "columns text and label.",
         )
     return False
 

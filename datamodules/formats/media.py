@@ -47,9 +47,7 @@ def is_media(value: Any, suffixes: tuple[str, ...]) -> bool:
 class MediaFinder:
     """Paths start from `--media`, or else from `folder`, which holds the file that names them."""
 
-    def __init__(
-        self, folder: Path, reading: Reading, suffixes: tuple[str, ...], also: Iterable[Path] = ()
-    ) -> None:
+    def __init__(self, folder: Path, reading: Reading, suffixes: tuple[str, ...], also: Iterable[Path] = ()) -> None:
         self._base, self._suffixes = Path(reading.media).expanduser() if reading.media else folder, suffixes
         if reading.media and not os.path.isdir(self._base):  # noqa: PTH112
             raise SourceError(Place(reading.media), "There is no such folder. Check the path after --media.")
@@ -68,24 +66,25 @@ class MediaFinder:
         if not name:
             raise DataError("The row names no file. Fill in its path.")
         if _URL.match(name):
-            raise DataError(
-                f"{shown(name)} is a URL, and nothing is fetched. Download it, and give its path."
-            )
+            raise DataError(f"{shown(name)} is a URL, and nothing is fetched. Download it, and give its path.")
         for spelling in self._spellings(name):
             for folder in self._folders:
                 # Unlike Path.is_file, this never raises for a name that the system cannot take.
                 if os.path.isfile(path := folder / spelling):  # noqa: PTH113
                     return Media(os.path.normpath(path) if ".." not in spelling else str(path.resolve()))
         if archive := self._archived.get(Path(name).name):
-            message = f"The file {shown(name)} is still inside this archive. Unzip each archive into {self._base}, or elsewhere and add --media FOLDER."
-            raise SourceError(Place(str(archive)), message)
+            raise SourceError(
+                Place(str(archive)),
+                f"The file {shown(name)} is still inside this archive. Unzip each archive into {self._base}, "
+                "or into another folder that you name with --media.",
+            )
         raise DataError(
             f"The file {name[:300]!r} is not found from {self._folders[0]}. "
             "Correct the path, or name the folder that it starts from with --media."
         )
 
     def _spellings(self, name: str) -> Iterator[str]:
-        """The name, and then as another system writes it, and with the extension that it may have left out."""
+        """The name, then as another system writes it, then with the extension that it may lack."""
         yield name
         name = name.replace("\\", "/")
         yield from (unicodedata.normalize(form, name) for form in ("NFC", "NFD"))

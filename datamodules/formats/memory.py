@@ -44,9 +44,7 @@ def _records(data: Any) -> Iterator[Any]:
         return (dict(zip(names, row, strict=True)) for row in rows)
     if isinstance(data, Mapping):
         columns = list(data.values())
-        if all(
-            hasattr(c, "__len__") and not isinstance(c, str) and len(c) == len(columns[0]) for c in columns
-        ):
+        if all(hasattr(c, "__len__") and not isinstance(c, str) and len(c) == len(columns[0]) for c in columns):
             return (dict(zip(data, row, strict=True)) for row in zip(*columns, strict=True))
     elif isinstance(data, Sequence):
         return iter(data)
@@ -89,9 +87,7 @@ def _picture(image: Any) -> bytes:
 def _wav(array: Any, rate: Any) -> bytes:
     samples = np.asarray(array)
     if samples.ndim != 1 or samples.dtype.kind != "f" or not isinstance(rate, int | np.integer) or rate < 1:
-        raise DataError(
-            "The audio is not one channel of floats with a whole sampling rate. Give its file's path."
-        )
+        raise DataError("The audio is not one channel of floats with a whole sampling rate. Give its file's path.")
     content = io.BytesIO()
     with wave.open(content, "wb") as file:
         file.setparams((1, 2, int(rate), 0, "NONE", ""))

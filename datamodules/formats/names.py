@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import regex
 
 
 class Role(NamedTuple):
@@ -58,9 +60,7 @@ SOURCE = _role(
     "input input_text original",
     "text sentence",
 )
-TARGET = _role(
-    "translation", "target tgt trg target_text tgt_text target_sentence", "translation output reference"
-)
+TARGET = _role("translation", "target tgt trg target_text tgt_text target_sentence", "translation output reference")
 _FILE = "file_name filename file_path filepath path file"
 AUDIO = _role(
     "recording",
@@ -68,9 +68,7 @@ AUDIO = _role(
     "audio_path audio_file wav wav_filename wav_path recording clip",
     _FILE,
 )
-TRANSCRIPT = _role(
-    "transcript", "text sentence transcript transcription", "normalized_text utterance words label"
-)
+TRANSCRIPT = _role("transcript", "text sentence transcript transcription", "normalized_text utterance words label")
 OFFSET = _role("offset", "offset")
 DURATION = _role("duration", "duration")
 START = _role("start", "start start_time begin begin_time start_s start_sec start_seconds")
@@ -86,13 +84,20 @@ IMAGE = _role(
 CAPTION = _role("caption", "caption captions", "text sentence sentences description comment alt alt_text")
 STROKES = _role("strokes", "strokes", "ink traces")
 WRITER = _role("writer", "writer_id", "writer author")
-ROW_ID = _role(
-    "row number", "id idx index no nr number row uid uuid key date time timestamp created_at unnamed_0"
+ASIDE = _role(
+    "note on the row",
+    "id idx index no nr number row uid uuid key date time timestamp created_at unnamed_0 split url "
+    "speaker writer duration offset start end notes note",
 )
 
 _ROLES = (TEXT, LABEL, TOKENS, TAGS, SENTENCE_ID, SOURCE, TARGET, AUDIO, TRANSCRIPT, IMAGE, CAPTION, STROKES)
 CUSTOMARY = frozenset({"id", "idx", "index"}.union(*(tier for role in _ROLES for tier in role.tiers)))
 
+_SCRIPTS = {
+    "Han": "zh", "Hiragana": "ja", "Hangul": "ko", "Cyrillic": "ru uk be bg mk kk mn", "Greek": "el",
+    "Arabic": "ar fa ur", "Hebrew": "he", "Devanagari": "hi mr ne", "Bengali": "bn", "Tamil": "ta",
+    "Thai": "th",
+}  # fmt: skip
 _LANGUAGE_NAMES = """
     af afr afrikaans, am amh amharic, ar ara arabic, az aze azerbaijani, be bel belarusian, bg bul bulgarian,
     bn ben bengali, bs bos bosnian, ca cat catalan, cs ces czech, cy cym welsh, da dan danish,
@@ -117,3 +122,11 @@ def language_of(name: str) -> str | None:
     words = [word for word in key_of(name).split("_") if word not in ("text", "sentence", "sentences")]
     has_region = len(words) == 2 and re.fullmatch(r"[a-z]{2,3}[-_][A-Za-z]{2,4}", name.strip())
     return _LANGUAGES.get(words[0]) if len(words) == 1 or has_region else None
+
+
+def is_written_in(language: str, texts: list[Any]) -> bool:
+    """Whether most of the texts are in the script of this language; Latin where it is not listed."""
+    if not (code := language_of(language)):
+        return False
+    script = next((script for script, codes in _SCRIPTS.items() if code in codes.split()), "Latin")
+    return 2 * sum(bool(regex.search(rf"\p{{{script}}}", str(text))) for text in texts) > len(texts)

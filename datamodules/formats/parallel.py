@@ -1,5 +1,6 @@
 """Sentence pairs: a file for each language, columns of a table, or the Hub's `translation` column."""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,10 +18,11 @@ from rnnsuite.datamodules.formats.records import Place, SentencePair
 from rnnsuite.datamodules.formats.rows import Row, Table, convert_rows
 from rnnsuite.datamodules.formats.sources import Part, local_path, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, read_table
-from rnnsuite.datamodules.formats.text import empty, read_lines, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import empty, read_lines, shown, suffix_of, tidy
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, choices_hint
 
+log = logging.getLogger(__name__)
 _ENDINGS = re.compile(r"(\.txt)?(\.gz)?$", re.IGNORECASE)
 _CODE = re.compile(r"[a-z]{2,3}([-_][A-Za-z]{2,4})?")
 _NOT_CODES = {"txt", "md", "py", "sh", "zip", "tar", "tgz", "xml", "log", "bak", "pdf", "ids", "yml", "tmx"}
@@ -65,7 +67,7 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
 
 
 def _side_of(path: Path, reading: Reading) -> tuple[str, str] | None:
-    """(what the text is called, its language), from `train.de.gz`, `train_de.txt`, `de.txt` or `src-train.txt`."""
+    """(the text's name, its language), from `train.de.gz`, `train_de.txt`, `de.txt` or `src-train.txt`."""
     if is_table(path):
         return None
     name = _ENDINGS.sub("", path.name)
@@ -74,9 +76,7 @@ def _side_of(path: Path, reading: Reading) -> tuple[str, str] | None:
     if dot and _CODE.fullmatch(code) and code not in _NOT_CODES and not split_of(code):
         return text, code
     for pattern in (r"(?P<text>.*[._-]|)(?P<side>[^._-]+)", r"(?P<side>[^._-]+)(?P<text>[._-].*)"):
-        if (match := re.fullmatch(pattern, name)) and (
-            match["side"].lower() in known or language_of(match["side"])
-        ):
+        if (match := re.fullmatch(pattern, name)) and (match["side"].lower() in known or language_of(match["side"])):
             return match["text"], match["side"].lower()
     return None
 
@@ -138,9 +138,7 @@ def _from_files(source: Path, target: Path, reading: Reading, problems: Problems
             yield SentencePair(Place(name, number), one, other)
         else:
             blank, filled = (target, source) if one else (source, target)
-            message = (
-                f"The line is empty, and the same line of {filled.name} is not. Fill it in, or remove both."
-            )
+            message = f"The line is empty, and the same line of {filled.name} is not. Fill it in, or remove both."
             problems.bad_row(Place(str(blank), number), message)
     if is_empty:
         raise empty(Place(name))
@@ -180,10 +178,10 @@ def _by_position(table: Table, reading: Reading) -> Reading:
     columns = languages if len(languages) > 1 else texts
     if len(columns) > 2:
         raise doubt(table, "source text and which the translation", flags(columns[:1], columns[1]))
-    if len(columns) < 2 or (
-        len(languages) < 2 and (names.SOURCE.among(columns) or names.TARGET.among(columns))
-    ):
+    if len(columns) < 2 or (len(languages) < 2 and (names.SOURCE.among(columns) or names.TARGET.among(columns))):
         return reading
+    if table.headed:
+        log.info("Translating %s into %s; --source and --target choose otherwise.", *map(shown, columns))
     return replace(reading, source=(columns[0],), target=columns[1])
 
 
@@ -194,7 +192,7 @@ def _is_text(table: Table, column: str) -> bool:
     return (
         bool(values)
         and (len(table.columns) == 2 or not is_aside)
-        and (column == "id" or not names.ROW_ID.among([column]))
+        and (column in ("id", "no") or not names.ASIDE.among([column]))
     )
 
 
@@ -216,9 +214,7 @@ def _spread(table: Table, column: str) -> Table:
     def inner(row: Row) -> Row:
         cell = row.cells.get(column)
         if not isinstance(cell, dict):
-            return Row(
-                row.place, {}, row.fault or f'There is no {column!r}. Write it as {{"de": ..., "en": ...}}.'
-            )
+            return Row(row.place, {}, row.fault or f'There is no {column!r}. Write it as {{"de": ..., "en": ...}}.')
         if isinstance(cell.get("language"), list) and isinstance(cell.get("translation"), list):
             cell = dict(zip(map(str, cell["language"]), cell["translation"], strict=False))
         return Row(row.place, cell)

@@ -9,7 +9,7 @@ import numpy as np
 
 
 class Place(NamedTuple):
-    """Where something was read. `line` counts from 1: a row, in a source with no lines; None for a whole file."""
+    """Where something was read. `line` is from 1: a row, where there are no lines; None for a whole file."""
 
     file: str
     line: int | None = None

@@ -17,14 +17,14 @@ R = TypeVar("R")
 
 
 class Row(NamedTuple):
-    """`fault` gives the cause and the remedy where the row is malformed; `cells` then has what could be read."""
+    """A malformed row has a `fault`, which gives the cause and the remedy, and what cells could be read."""
 
     place: Place
     cells: dict[str, Any]
     fault: str | None = None
 
     def value(self, column: str | None) -> Any:
-        """A cell as it lies, or None where there is none. A malformed row raises its fault as a `DataError`."""
+        """A cell as it lies, or None. A malformed row raises its fault as a `DataError`."""
         if self.fault:
             raise DataError(self.fault)
         return None if column is None else self.cells.get(column)
@@ -51,7 +51,7 @@ class Table:
     def values(self, column: str) -> list[Any]:
         """The sample's cells in a column, without the empty ones."""
         cells = (row.cells.get(column) for row in self.sample)
-        return [cell for cell in cells if cell not in (None, [], "") and not str(cell)[:100].isspace()]
+        return [cell for cell in cells if (cell.strip() if isinstance(cell, str) else cell not in (None, []))]
 
 
 def peek(items: Iterable[T], count: int = SAMPLE_SIZE) -> tuple[list[T], Iterator[T]]:
@@ -108,7 +108,7 @@ def as_text(value: Any) -> str:
 def convert_rows(
     rows: Iterable[Row], convert: Callable[[Row], R | None], problems: Problems, label: str = "label"
 ) -> Iterator[R]:
-    """`convert` gives a row's record, or None where it has no label yet, or raises `DataError` for a bad row."""
+    """`convert` gives a row's record, None where it has no label yet, or a `DataError` if it is bad."""
     first, count = None, 0
     for row in rows:
         try:

@@ -81,5 +81,5 @@ class TagReader:
         return self._begun * 10 < self._opened_inside
 
     def _warn(self, place: Place, tag: str) -> None:
-        message = f"An entity opens with the inside tag {shown(tag)}, which is read as its beginning. Check the tag."
+        message = f"An entity opens with the inside tag {shown(tag)}, read as its beginning. Check the tag."
         self._problems.warn(place, message)

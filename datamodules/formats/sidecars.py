@@ -25,8 +25,6 @@ def sidecar_rows(media_files: list[Path], encoding: str | None) -> Iterator[Row]
     for path in media_files:
         place, beside = Place(str(path)), text_beside(path)
         try:
-            yield Row(
-                place, {"file": str(path.resolve()), "text": read_text(beside, encoding) if beside else ""}
-            )
+            yield Row(place, {"file": str(path.resolve()), "text": read_text(beside, encoding) if beside else ""})
         except SourceError as error:
             yield Row(error.problem.place, {}, error.problem.message)

@@ -31,7 +31,8 @@ def local_path(source: Any) -> Path | None:
     """The file or folder that a source names, if it names one."""
     if is_in_memory(source) or str(source).startswith("hf:"):
         return None
-    return Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises for a file like ~$book.xlsx)
+    # Path.expanduser raises for a name like ~notes.csv.
+    return Path(os.path.expanduser(source))  # noqa: PTH111
 
 
 def read_splits(
@@ -76,9 +77,8 @@ def _saved_cell(cell: Any, media_file: Path) -> Any:
         return {"bytes": None, "path": f"{media_file.parent.name}/{media_file.name}"}
     if isinstance(cell, dict) and "path" in cell:
         return {**cell, "path": _saved_cell(cell["path"], media_file)}
-    if isinstance(cell, str) and is_media(cell, AUDIO_SUFFIXES + IMAGE_SUFFIXES) and os.path.isfile(cell):  # noqa: PTH113
-        return str(Path(cell).resolve())
-    return cell
+    is_path = isinstance(cell, str) and is_media(cell, AUDIO_SUFFIXES + IMAGE_SUFFIXES)
+    return str(Path(cell).resolve()) if is_path and os.path.isfile(cell) else cell  # noqa: PTH113
 
 
 def _records(parts: Iterable[Part], read_part: Callable[[Part], Iterable[R]]) -> Iterator[R]:
@@ -114,7 +114,7 @@ def _held_splits(name: str, data: Any) -> dict[str, list[Held]]:
     if splits := by_split(list(held)):
         return {split: [held[key] for key in keys] for split, keys in splits.items()}
     if len(held) > 1:
-        message = f"None of its splits ({', '.join(map(str, data))}) is train, dev or test. Rename them, or give one."
+        message = f"None of its splits ({', '.join(map(str, data))}) is train, dev or test. Rename them."
         raise SourceError(Place(name), message)
     return {"all": list(held.values())}
 

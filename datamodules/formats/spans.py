@@ -1,4 +1,4 @@
-"""Text with character spans, as doccano, Prodigy, spaCy and Label Studio write it, to tokens and token spans."""
+"""Text with character spans, as doccano, Prodigy, spaCy and Label Studio write it, to tagged tokens."""
 
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from rnnsuite.datamodules.codecs.words import word_offsets
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
-from rnnsuite.datamodules.formats.rows import Row, as_text
+from rnnsuite.datamodules.formats.rows import as_text
 from rnnsuite.datamodules.formats.text import shown, tidy
 from rnnsuite.errors import DataError
 
@@ -44,30 +44,10 @@ def tag_text(place: Place, text: str, spans: list[Any]) -> TaggedText:
     return TaggedText(place, tuple(tidy(text[start:end]) for start, end in offsets), found)
 
 
-def is_label_studio_task(row: Row) -> bool:
-    return isinstance(row.cells.get("data"), dict) and not {"annotations", "completions"}.isdisjoint(
-        row.cells
-    )
-
-
-def label_studio_results(row: Row) -> list[dict[str, Any]] | None:
-    """The values in a task's latest annotation, or None where it has none yet."""
-    annotations = row.cells.get("annotations") or row.cells.get("completions") or []
-    try:
-        kept = [each for each in annotations if not each.get("was_cancelled")]
-        return [dict(result["value"]) for result in kept[-1]["result"] if "value" in result] if kept else None
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise DataError(
-            "The annotations are not as Label Studio writes them. Export them again as JSON."
-        ) from None
-
-
 def _mark(span: Any, text: str) -> _Mark:
     quoted = None
     if isinstance(span, dict):
-        start, end, label = (
-            next((span[k] for k in keys if k in span), None) for keys in (_START, _END, _LABEL)
-        )
+        start, end, label = (next((span[k] for k in keys if k in span), None) for keys in (_START, _END, _LABEL))
         quoted = span.get("text")
     else:
         start, end, label = span[:3] if isinstance(span, list | tuple) and len(span) >= 3 else (None,) * 3
@@ -76,14 +56,13 @@ def _mark(span: Any, text: str) -> _Mark:
     label = tidy(as_text(label[0] if isinstance(label, list) and label else label))
     start, end = _offset(start), _offset(end)
     if start is None or end is None or not label:
-        raise DataError(
-            f'{shown(span)} is not a span. Write it as [start, end, "LABEL"], or with those three keys.'
-        )
+        raise DataError(f'{shown(span)} is not a span. Write it as [start, end, "LABEL"], or with those three keys.')
     if isinstance(quoted, str) and _words(text[start:end]) != _words(quoted):
         start, end = _from_utf16(text, start), _from_utf16(text, end)
         if _words(text[start:end]) != _words(quoted):
             raise DataError(
-                f"The span {start}-{end} covers {shown(text[start:end])}, not its own text {shown(quoted)}. Correct its offsets."
+                f"The span {start}-{end} covers {shown(text[start:end])}, not its own text "
+                f"{shown(quoted)}. Correct its offsets."
             )
     if not 0 <= start < end <= len(text):
         raise DataError(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rnnsuite.datamodules.formats.arrow import parquet_rows
-from rnnsuite.datamodules.formats.delimited import read_delimited
+from rnnsuite.datamodules.formats.delimited import DELIMITED, read_delimited
 from rnnsuite.datamodules.formats.json_tables import read_json
 from rnnsuite.datamodules.formats.memory import Held
 from rnnsuite.datamodules.formats.problems import Problems
@@ -13,7 +13,6 @@ from rnnsuite.datamodules.formats.text import suffix_of
 from rnnsuite.datamodules.formats.workbooks import read_workbook
 from rnnsuite.datamodules.settings import Reading
 
-DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 JSON = {".json", ".jsonl", ".ndjson", ".manifest"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _TABLES = DELIMITED | JSON | WORKBOOKS | {".parquet"}

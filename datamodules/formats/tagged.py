@@ -7,25 +7,23 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from rnnsuite.datamodules.formats import names
+from rnnsuite.datamodules.formats import label_studio, names
 from rnnsuite.datamodules.formats.cells import as_list
-from rnnsuite.datamodules.formats.columns import find_columns, optional_column, text_input
+from rnnsuite.datamodules.formats.columns import find_columns, optional_column
 from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
 from rnnsuite.datamodules.formats.rows import Row, Table, as_text, convert_rows
 from rnnsuite.datamodules.formats.schemes import TagReader, are_tags
 from rnnsuite.datamodules.formats.sources import Part, read_splits
-from rnnsuite.datamodules.formats.spans import is_label_studio_task, label_studio_results, tag_text
+from rnnsuite.datamodules.formats.spans import tag_text
 from rnnsuite.datamodules.formats.tables import is_table, read_table
 from rnnsuite.datamodules.formats.tagged_lines import from_conll, from_token_rows, is_conll
 from rnnsuite.datamodules.formats.text import shown, suffix_of, tidy
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
-_CONLL_SUFFIX = re.compile(
-    r"|\.(conll.*|[bi][io][bo].*|bmes|bilou|ner|txt|train|dev|val|valid|test[ab]?|.*\d)"
-)
+_CONLL_SUFFIX = re.compile(r"|\.(conll.*|[bi][io][bo].*|bmes|bilou|ner|txt|train|dev|val|valid|test[ab]?|.*\d)")
 
 
 def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[TaggedText]]:
@@ -47,18 +45,14 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Tag
 
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[TaggedText]:
-    if any(map(is_label_studio_task, table.sample)):
-        return _from_label_studio(table, reading, problems)
+    if label_studio.is_export(table):
+        return _from_label_studio(label_studio.flattened(table, label_studio.spans), reading, problems)
     if not table.headed and len(table.columns) == 2 and not reading.source and not reading.target:
         reading = replace(reading, source=("1",), target="2")
     # Exports with spans may list tokens too, and sets with tags may list spans.
     listed = names.TAGS.among(table.columns)
     has_spans = not reading.target and bool(listed) and _holds_spans(table, listed[0])
-    roles = (
-        (names.TEXT, names.SPANS)
-        if has_spans and names.SPANS.among(table.columns)
-        else (names.TOKENS, names.TAGS)
-    )
+    roles = (names.TEXT, names.SPANS) if has_spans and names.SPANS.among(table.columns) else (names.TOKENS, names.TAGS)
     (source,), target = find_columns(table, reading, *roles)
     if _holds_spans(table, target):
         (source,), _ = find_columns(table, replace(reading, target=target), names.TEXT, names.SPANS)
@@ -80,9 +74,7 @@ def _holds_spans(table: Table, column: str) -> bool:
             return False
         if items:
             return isinstance(items[0], list | tuple | dict)
-    return not any(
-        isinstance(cell, list) for name in names.TOKENS.among(table.columns) for cell in table.values(name)
-    )
+    return not any(isinstance(cell, list) for name in names.TOKENS.among(table.columns) for cell in table.values(name))
 
 
 def _from_spans(row: Row, source: str, target: str) -> TaggedText | None:
@@ -98,15 +90,11 @@ def _from_spans(row: Row, source: str, target: str) -> TaggedText | None:
 
 
 def _from_label_studio(table: Table, reading: Reading, problems: Problems) -> Iterator[TaggedText]:
-    sample = [Row(row.place, row.cells["data"]) for row in table.sample if is_label_studio_task(row)]
-    fields = replace(table, columns=list(sample[0].cells), sample=sample)
-    text_of = text_input(fields, reading)
+    reading = replace(reading, target=label_studio.ANNOTATION)
+    (source,), target = find_columns(table, reading, names.TEXT, names.SPANS)
 
     def convert(row: Row) -> TaggedText | None:
-        if not is_label_studio_task(row) or (results := label_studio_results(row)) is None:
-            return None
-        spans = [value for value in results if "start" in value and "labels" in value]
-        return tag_text(row.place, text_of(Row(row.place, row.cells["data"])), spans)
+        return None if row.cells[target] is None else _from_spans(row, source, target)
 
     return convert_rows(table.rows, convert, problems, "annotation")
 
@@ -144,5 +132,5 @@ def _check_tags(place: Place, column: str, sample: list[str]) -> None:
         raise SourceError(
             place,
             f"The tags in {column!r} are numbers, and the file does not name them. "
-            "Write them as O, B-PER and so on, or save the set with its class names (save_to_disk, or Parquet).",
+            "Write them as O, B-PER and so on, or save the set with its class names, as save_to_disk does.",
         )

@@ -55,7 +55,10 @@ def from_conll(path: Path, reading: Reading, problems: Problems) -> Iterator[Tag
         if len(cells) == 1:
             fault = f"The token {shown(cells[0])} has no tag. Put one in the last column (O for none)."
         else:
-            fault = f"The line has {len(cells)} columns, and the others have {conll.width}. Give it the same ones, parted by tabs if its token holds a space."
+            fault = (
+                f"The line has {len(cells)} columns, and the others have {conll.width}. "
+                "Give it the same ones, parted by tabs if its token holds a space."
+            )
         return _Token(place, "", "", fault)
 
     sample = [token(TokenLine(0, cells)).tag for cells in conll.sample]
@@ -88,9 +91,7 @@ def from_token_rows(
     return _records(sentences(), TagReader(table.values(tag), problems), problems)
 
 
-def _records(
-    sentences: Iterable[list[_Token]], reader: TagReader, problems: Problems
-) -> Iterator[TaggedText]:
+def _records(sentences: Iterable[list[_Token]], reader: TagReader, problems: Problems) -> Iterator[TaggedText]:
     for sentence in filter(None, sentences):
         # One bad row for a sentence, at its first faulty line, so that the count is of examples.
         for token in sentence:
@@ -100,9 +101,7 @@ def _records(
                 break
         else:
             places, words, tags, _ = zip(*sentence, strict=True)
-            yield TaggedText(
-                places[0], tuple(tidy(word) or " " for word in words), reader.spans(tags, places)
-            )
+            yield TaggedText(places[0], tuple(tidy(word) or " " for word in words), reader.spans(tags, places))
     reader.finish()
 
 
@@ -119,8 +118,9 @@ def _find_columns(place: Place, conll: Conll, reading: Reading) -> tuple[int, in
     else:
         raise SourceError(
             place,
-            f"No column holds entity tags: the first line reads {shown(' '.join(conll.sample[0]))}. Write a token "
-            "and its tag (O, B-PER, I-PER, ...) on each line, or give the tags' column with --target NUMBER.",
+            f"No column holds entity tags: the first line reads {shown(' '.join(conll.sample[0]))}. "
+            "Write a token and its tag (O, B-PER, I-PER, ...) on each line, "
+            "or give the tags' column with --target NUMBER.",
         )
     if reading.source:
         return _index(place, reading.source[0], conll.width, "--source"), tag

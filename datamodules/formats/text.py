@@ -54,13 +54,15 @@ def file_errors(name: str | Path) -> Iterator[None]:
     try:
         yield
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        message = (
-            f"The gzip file is damaged or cut off ({error}). Get it again, or drop a wrong .gz from its name."
-        )
+        message = f"The gzip file is damaged or cut off ({error}). Get it again, or drop a wrong .gz from its name."
         raise SourceError(Place(str(name)), message) from None
     except OSError as error:
         message = f"It cannot be read ({error.strerror or error}). Check the path and its permissions."
         raise SourceError(Place(str(error.filename or name)), message) from None
+
+
+def open_bytes(path: Path) -> BinaryIO:
+    return cast(BinaryIO, gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
 @contextmanager
@@ -68,8 +70,7 @@ def open_text(source: Path | BinaryIO, encoding: str | None) -> Iterator[TextIO]
     """Decoded text whose line ends are as they were written. A stream is left open."""
     with file_errors(_name_of(source)), ExitStack() as stack:
         if isinstance(source, Path):
-            zipped = source.suffix.lower() == ".gz"
-            source = stack.enter_context(cast(BinaryIO, gzip.open(source) if zipped else source.open("rb")))
+            source = stack.enter_context(open_bytes(source))
         try:
             text = io.TextIOWrapper(source, encoding or "utf-8", newline="")
         except LookupError:

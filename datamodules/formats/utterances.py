@@ -1,4 +1,4 @@
-"""Recordings with transcripts: manifests and other tables, LibriSpeech folders, and `x.txt` beside `x.wav`."""
+"""Recordings with transcripts: manifests and tables, LibriSpeech folders, and `x.txt` beside `x.wav`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -61,9 +61,7 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
                 f"The part ends at {ends:g} s, and starts at {begins or 0:g} s. Make it end after it starts."
             )
         media = finder.find(row.value(audio), row.place)
-        return Utterance(
-            row.place, media, " ".join(text.split()), begins or 0.0, ends, row.text(speaker) or None
-        )
+        return Utterance(row.place, media, " ".join(text.split()), begins or 0.0, ends, row.text(speaker) or None)
 
     return convert_rows(table.rows, convert, problems, "transcript")
 
@@ -74,9 +72,7 @@ def _from_folder(folder: Path, reading: Reading, problems: Problems) -> Iterator
     parts = parts or [path for path in files if path.name.endswith(_CHAPTER)]
     recordings = [path for path in files if path.suffix.lower() in AUDIO_SUFFIXES]
     if not parts and not any(map(text_beside, recordings)):
-        parts = [path for path in files if path.stem == "metadata" and is_table(path)] or data_files(
-            folder, _is_data
-        )
+        parts = [path for path in files if path.stem == "metadata" and is_table(path)] or data_files(folder, _is_data)
     if not parts and not recordings:
         raise nothing_to_read(folder, "recordings, and no table that names some")
     if not parts:
@@ -89,29 +85,24 @@ def _from_chapter(path: Path, reading: Reading, problems: Problems) -> Iterator[
     """LibriSpeech: each line is `SPEAKER-CHAPTER-NUMBER TEXT`, and names a file beside it."""
     finder = MediaFinder(path.parent, reading, AUDIO_SUFFIXES)
     lines = ((number, line.split()) for number, line in read_lines(path, reading.encoding))
-    rows = (
-        Row(Place(str(path), n), {"id": words[0], "text": " ".join(words[1:])}) for n, words in lines if words
-    )
+    rows = (Row(Place(str(path), n), {"id": words[0], "text": " ".join(words[1:])}) for n, words in lines if words)
 
     def convert(row: Row) -> Utterance | None:
         name, text = row.text("id"), row.text("text")
         return (
-            Utterance(row.place, finder.find(name, row.place), text, speaker=name.partition("-")[0])
-            if text
-            else None
+            Utterance(row.place, finder.find(name, row.place), text, speaker=name.partition("-")[0]) if text else None
         )
 
     return convert_rows(rows, convert, problems, "transcript")
 
 
-def _from_sidecars(
-    source: Path, recordings: list[Path], reading: Reading, problems: Problems
-) -> Iterator[Utterance]:
+def _from_sidecars(source: Path, recordings: list[Path], reading: Reading, problems: Problems) -> Iterator[Utterance]:
     if not any(map(text_beside, recordings)):
         raise SourceError(
             Place(str(source)),
-            f"There are no transcripts. Write what is said in {recordings[0].name} into {recordings[0].stem}.txt "
-            "beside it, or list the recordings in a table with the columns file_name and text.",
+            f"There are no transcripts. Write what is said in {recordings[0].name} into "
+            f"{recordings[0].stem}.txt beside it, or list the recordings in a table with the columns "
+            "file_name and text.",
         )
 
     def convert(row: Row) -> Utterance | None:

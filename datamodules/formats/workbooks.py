@@ -1,11 +1,13 @@
 """A workbook's sheet as a table."""
 
 import datetime
+import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -17,10 +19,14 @@ from rnnsuite.datamodules.formats.text import empty, file_errors
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import Error, choices_hint
 
+_MOST_CELLS = 100_000_000
+_LAST_CELL = re.compile(r'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,8})"')
+
 
 def read_workbook(path: Path, reading: Reading, problems: Problems) -> Table:
     place = Place(str(path))
     with file_errors(path), path.open("rb") as file, _damage(place):
+        _check_extent(place, file)
         book = CalamineWorkbook.from_filelike(file)
         sheets = {name: book.get_sheet_by_name(name) for name in _candidates(book, place, reading.sheet)}
         starts: dict[str, Start] = {}
@@ -36,6 +42,25 @@ def read_workbook(path: Path, reading: Reading, problems: Problems) -> Table:
         message = f'Several sheets hold a table: {", ".join(names)}. Pick one, as with --sheet "{names[0]}".'
         raise SourceError(place, message)
     return name_cells(place, starts[names[0]], _rows(place, sheets[names[0]]), problems)
+
+
+def _check_extent(place: Place, file: BinaryIO) -> None:
+    """The reader lays out a sheet's whole rectangle, so one stray cell far away would exhaust memory."""
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as parts:
+            for name in (name for name in parts.namelist() if name.startswith("xl/worksheets/sheet")):
+                with parts.open(name) as sheet:
+                    corner = _LAST_CELL.search(sheet.read(4096).decode("ascii", "ignore"))
+                width = (
+                    sum((ord(letter) - 64) * 26**power for power, letter in enumerate(corner[1][::-1])) if corner else 0
+                )
+                if corner and width * int(corner[2]) > _MOST_CELLS:
+                    raise SourceError(
+                        place,
+                        f"A sheet reaches to cell {corner[1]}{corner[2]}, past the limit of 100 million "
+                        "cells. Delete the stray rows and columns, or save the table as .csv.",
+                    )
+    file.seek(0)
 
 
 def _candidates(book: CalamineWorkbook, place: Place, given: str | None) -> list[str]:
