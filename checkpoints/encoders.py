@@ -19,9 +19,7 @@ _FILE = "model.safetensors"
 _SIGNATURES = {"resnet18": (122, (1000, 512)), "resnet50": (320, (1000, 2048))}
 
 
-def fetch_encoder(
-    name: str, folder: str | None = None, sha256: str | None = None
-) -> tuple[dict[str, Tensor], str]:
+def fetch_encoder(name: str, folder: str | None = None, sha256: str | None = None) -> tuple[dict[str, Tensor], str]:
     """An encoder's weights and their file's hash, from `folder` (or that very file), else from the Hub.
 
     `sha256` is the hash that a trained model expects.
@@ -43,7 +41,7 @@ def fetch_encoder(
     if sha256 not in (None, found):
         raise CheckpointError(
             f"{path} is not the {name} that this model was trained with: its SHA-256 is {found}, "
-            f"not {sha256}. Pass --encoder_folder with the file that was used in training."
+            f"not {sha256}. Set RNNSUITE_ENCODER to the file that was used in training."
         )
     return weights, found
 
@@ -64,4 +62,4 @@ def _from_hub(name: str) -> Path:
 
 
 def _remedy(name: str) -> str:
-    return f"Download {_FILE} from the Hub's {REPOSITORIES[name]}, and pass its folder as --encoder_folder."
+    return f"Download {_FILE} from the Hub's {REPOSITORIES[name]}, and set RNNSUITE_ENCODER to its folder."

@@ -81,9 +81,7 @@ def damaged(path: Path) -> CheckpointError:
 
 
 def _foreign(path: Path) -> CheckpointError:
-    return CheckpointError(
-        f"{path} is not an rnnsuite checkpoint. Name a run folder, or the model.ckpt in one."
-    )
+    return CheckpointError(f"{path} is not an rnnsuite checkpoint. Name a run folder, or the model.ckpt in one.")
 
 
 def _read(path: Path) -> Any:

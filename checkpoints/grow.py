@@ -39,10 +39,7 @@ def grow(
         if len(fixed) == weight.dim():
             weight.copy_(old)
             continue
-        rows = [
-            shared[kind] if kind else (torch.arange(n),) * 2
-            for kind, n in zip(kinds, weight.shape, strict=True)
-        ]
+        rows = [shared[kind] if kind else (torch.arange(n),) * 2 for kind, n in zip(kinds, weight.shape, strict=True)]
         new_rows, old_rows = (torch.meshgrid(*each, indexing="ij") for each in zip(*rows, strict=True))
         weight[new_rows] = old[old_rows]
     return grown

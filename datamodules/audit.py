@@ -32,9 +32,7 @@ def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]]) -> None:
         )
 
 
-def check_overlaps(
-    task: Task[R], splits: Mapping[str, Sequence[R]], problems: Problems
-) -> dict[str, dict[str, int]]:
+def check_overlaps(task: Task[R], splits: Mapping[str, Sequence[R]], problems: Problems) -> dict[str, dict[str, int]]:
     """Warn of inputs that stand twice in a split, or in two splits. Returns the counts for each split."""
     firsts: dict[str, dict[str, R]] = {}
     found = {}
@@ -52,9 +50,7 @@ def check_overlaps(
                 + f"; this one repeats {repeats[0][1].place}. Remove them unless they are meant.",
             )
         for earlier in list(firsts)[:-1]:
-            leaks = [
-                (r, firsts[earlier][k]) for k, r in zip(keys, records, strict=True) if k in firsts[earlier]
-            ]
+            leaks = [(r, firsts[earlier][k]) for k, r in zip(keys, records, strict=True) if k in firsts[earlier]]
             found[split][f"also_in_{earlier}"] = len(leaks)
             if leaks:
                 problems.warn(

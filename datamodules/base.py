@@ -11,9 +11,9 @@ from pytorch_lightning import LightningDataModule
 from rnnsuite.datamodules.batches import Batch, Example, pad
 from rnnsuite.datamodules.cache import cached, content_hash
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.corpus import Corpus, as_sources
+from rnnsuite.datamodules.corpus import Corpus
 from rnnsuite.datamodules.loader import BatchLoader
-from rnnsuite.datamodules.settings import Loader, Reading
+from rnnsuite.datamodules.settings import Loader, Reading, as_sources
 from rnnsuite.datamodules.task import R, Task
 from rnnsuite.terminal import track
 
@@ -69,6 +69,11 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         """The train and dev records. Bad data stops here, before anything is trained."""
         return self.corpus.for_training(self.settings.dev_fraction, self.seed)
 
+    @cached_property
+    def data_hash(self) -> str:
+        """Tells whether the data is still what a run began with."""
+        return content_hash(self.splits["train"], self.splits["dev"])
+
     def examples(self, split: str) -> tuple[Examples, np.ndarray]:
         key = (split, content_hash(self.codecs))
         if key not in self._examples:
@@ -95,9 +100,7 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         # Little data gets small batches, so that an epoch still has some twenty steps.
         default = min(self.largest_default_batch, max(4, len(sizes) // 20))
         batch_size = (self.batch_size or default) if split == "train" else 2 * self.largest_default_batch
-        return BatchLoader(
-            partial(self._batch, examples), sizes, batch_size, self.settings.batch_steps, **sharing
-        )
+        return BatchLoader(partial(self._batch, examples), sizes, batch_size, self.settings.batch_steps, **sharing)
 
     def _batch(self, examples: Examples, indices: np.ndarray, rng: np.random.Generator | None) -> Batch:
         chosen = [examples[index] for index in indices.tolist()]

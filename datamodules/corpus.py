@@ -3,7 +3,8 @@
 import logging
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, Generic
@@ -11,22 +12,15 @@ from typing import Any, Generic
 from rnnsuite.datamodules.audit import check_spellings
 from rnnsuite.datamodules.formats.problems import Problem, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.formats.sources import is_in_memory
 from rnnsuite.datamodules.holdout import FEWEST_GROUPS, hold_out
-from rnnsuite.datamodules.settings import Reading
+from rnnsuite.datamodules.settings import Reading, as_sources
 from rnnsuite.datamodules.task import R, Task
-from rnnsuite.errors import DataError, UsageError, choices_hint
+from rnnsuite.errors import DataError, Error, UsageError, choices_hint
 from rnnsuite.terminal import count, track
 
 log = logging.getLogger(__name__)
 _PROBLEMS_SHOWN = 5
-
-
-def as_sources(data: Any) -> list[Any]:
-    """One source or several as a list. A list of records is one source."""
-    if data is None:
-        return []
-    several = isinstance(data, list | tuple) and data and not isinstance(data[0], dict)
-    return list(data) if several else [data]
 
 
 class Corpus(Generic[R]):
@@ -52,10 +46,25 @@ class Corpus(Generic[R]):
             streams["dev"] = []
         for source in self.dev:
             found = self.task.read(source, self.reading, self.problems)
-            streams["dev"].append(
-                next(found[name] for name in ("dev", "all", "test", "train") if name in found)
-            )
+            streams["dev"].append(next(found[name] for name in ("dev", "all", "test", "train") if name in found))
         return dict(streams)
+
+    def inherit(self, remembered: Mapping[str, Any]) -> None:
+        """Take over the reading options that a model was trained with, where none are given and they fit."""
+        if self.reading.source or self.reading.target:
+            remembered = {name: value for name, value in remembered.items() if name not in ("source", "target")}
+        wanted = {name: value for name, value in remembered.items() if not getattr(self.reading, name)}
+        if not wanted:
+            return
+        reading = replace(self.reading, **wanted)
+        try:
+            for source in self.data:
+                next(next(iter(self.task.read(source, reading, Problems()).values())))
+        except (Error, StopIteration):
+            return
+        self.reading, self._renames = reading, _renames(reading.rename)
+        flags = (f"--{name} {each}" for name, value in wanted.items() for each in as_sources(value))
+        log.info(f"Reading with {' '.join(flags)}, as the model was trained.")
 
     @property
     def names(self) -> list[str]:
@@ -63,7 +72,7 @@ class Corpus(Generic[R]):
 
     @property
     def place(self) -> Place:
-        return Place(", ".join(str(source) if _is_named(source) else "the data" for source in self.data))
+        return Place(", ".join("the data" if is_in_memory(source) else str(source) for source in self.data))
 
     def records(self, split: str) -> list[R]:
         """A split's readable records. What is wrong with the others goes to `problems`."""
@@ -90,19 +99,18 @@ class Corpus(Generic[R]):
                 records.append(record)
         return records
 
+    def bad_rows(self) -> list[Problem]:
+        return sorted(self.problems.bad_rows, key=lambda problem: (problem.place.file, problem.place.line or 0))
+
     def check_whole(self, train: list[R]) -> None:
         if "train" not in self.names and "all" not in self.names:
             found = " and ".join(self.names)
-            raise SourceError(
-                self.place, f"It has {found} data but no train. Add that, or name a file itself."
-            )
+            raise SourceError(self.place, f"It has {found} data but no train. Add that, or name a file itself.")
         if not train:
             raise SourceError(self.place, "There are no examples to train on. Add some.")
         labelled = [(record.place, self.task.labels(record)) for record in train + self.records("dev")]
         for old in sorted(self._renames.keys() - self._labels_seen):
-            raise UsageError(
-                f"--rename: no example has the label {old!r}. {choices_hint(old, self._labels_seen)}"
-            )
+            raise UsageError(f"--rename: no example has the label {old!r}. {choices_hint(old, self._labels_seen)}")
         self.task.check_whole(train, self.problems)
         check_spellings(labelled)
 
@@ -150,9 +158,7 @@ class Corpus(Generic[R]):
         return [r for index, r in enumerate(records) if index not in held], [records[i] for i in sorted(held)]
 
     def _stop_at_bad_rows(self) -> None:
-        bad = sorted(
-            self.problems.bad_rows, key=lambda problem: (problem.place.file, problem.place.line or 0)
-        )
+        bad = self.bad_rows()
         self.problems.bad_rows.clear()
         if bad and not self.reading.skip_bad:
             raise DataError(
@@ -168,10 +174,6 @@ class Corpus(Generic[R]):
         if len(self.problems.warnings) > _PROBLEMS_SHOWN:
             log.warning(f"{len(self.problems.warnings):,} warnings in all. `rnnsuite check` lists them.")
         self.problems.warnings.clear()
-
-
-def _is_named(source: Any) -> bool:
-    return isinstance(source, str) or hasattr(source, "__fspath__")
 
 
 def _listed(problems: Sequence[Problem]) -> str:

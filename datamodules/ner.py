@@ -46,9 +46,7 @@ class NerDataModule(DataModule[TaggedText]):
         types = {span.label for record in records for span in record.spans}
         file = Place(records[0].place.file)
         if not types:
-            raise SourceError(
-                file, "No example marks an entity. Mark some, or name the tags' column with --target."
-            )
+            raise SourceError(file, "No example marks an entity. Mark some, or name the tags' column with --target.")
         if len(types) > _MOST_TYPES:
             raise SourceError(
                 file,
@@ -59,12 +57,10 @@ class NerDataModule(DataModule[TaggedText]):
     def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
         base = base or {}
         marked = {span.label for record in records for span in record.spans}
-        rehearsed = set(base["tags"].types) - marked if base and keep_labels else set()
+        rehearsed = set(base["tags"].labels) - marked if base and keep_labels else set()
         tokens = [token for record in records for token in record.tokens]
         return {
-            "words": Vocabulary.fit(
-                map(word_form, tokens), base.get("words"), most=self.settings.vocabulary_size
-            ),
+            "words": Vocabulary.fit(map(word_form, tokens), base.get("words"), most=self.settings.vocabulary_size),
             "characters": Vocabulary.fit("".join(map(spelling, tokens)), base.get("characters")),
             "tags": Tags.of(marked | rehearsed, rehearsed),
         }

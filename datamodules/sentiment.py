@@ -41,18 +41,14 @@ class SentimentDataModule(DataModule[LabelledText]):
         return record.labels
 
     def renamed(self, record: LabelledText, names: Mapping[str, str]) -> LabelledText:
-        return replace(
-            record, labels=tuple(dict.fromkeys(names.get(label, label) for label in record.labels))
-        )
+        return replace(record, labels=tuple(dict.fromkeys(names.get(label, label) for label in record.labels)))
 
     def check_whole(self, records: Sequence[LabelledText], problems: Problems) -> None:
         counts = Counter(label for record in records for label in record.labels)
         first = {label: record.place for record in reversed(records) for label in record.labels}
         file = Place(records[0].place.file)
         if len(counts) < 2:
-            found = (
-                f"Every example has the label {next(iter(counts))!r}" if counts else "No example has a label"
-            )
+            found = f"Every example has the label {next(iter(counts))!r}" if counts else "No example has a label"
             raise SourceError(
                 file,
                 f"{found}, and one class only leaves nothing to learn. "
@@ -63,8 +59,9 @@ class SentimentDataModule(DataModule[LabelledText]):
             if len(counts) > max(2, 0.9 * len(records)):
                 raise SourceError(
                     file,
-                    f"{len(records):,} rows have {len(counts):,} different labels, such as {next(iter(counts))[:60]!r}. "
-                    "Are the columns swapped? Name the text with --source and the label with --target.",
+                    f"{len(records):,} rows have {len(counts):,} different labels, such as "
+                    f"{next(iter(counts))[:60]!r}. Are the columns swapped? "
+                    "Name the text with --source and the label with --target.",
                 )
         for label, number in counts.items():
             if number < _FEW_EXAMPLES <= max(counts.values()) / 4:
@@ -77,11 +74,7 @@ class SentimentDataModule(DataModule[LabelledText]):
     def fit_codecs(self, records: Sequence[LabelledText], base: Codecs | None, keep_labels: bool) -> Codecs:
         base = base or {}
         counts = Counter(label for record in records for label in record.labels)
-        if (
-            keep_labels
-            and base
-            and (lacking := [name for name in base["labels"].names if name not in counts])
-        ):
+        if keep_labels and base and (lacking := [name for name in base["labels"].names if name not in counts]):
             raise DataError(
                 f"--keep_labels: the data has no example of {', '.join(map(repr, lacking))}, and a classifier "
                 "forgets what it is never shown. Add a few examples of each (--data may be repeated), "
@@ -92,9 +85,7 @@ class SentimentDataModule(DataModule[LabelledText]):
         most = self.settings.vocabulary_size
         return {
             "words": Vocabulary.fit((word for text in texts for word in text), base.get("words"), most=most),
-            "pairs": Vocabulary.fit(
-                (p for text in texts for p in word_pairs(text)), base.get("pairs"), 3, most
-            ),
+            "pairs": Vocabulary.fit((p for text in texts for p in word_pairs(text)), base.get("pairs"), 3, most),
             "labels": Labels(names, [counts[name] for name in names], any(r.multi_label for r in records)),
         }
 

@@ -32,9 +32,7 @@ class Reading(Settings):
 class Loader(Settings):
     """What every datamodule takes as `--loader.*`."""
 
-    dev_fraction: float = option(
-        0.1, "the part of train held out when there is no dev data", above=0, below=1
-    )
+    dev_fraction: float = option(0.1, "the part of train held out when there is no dev data", above=0, below=1)
     batch_steps: int = option(40_000, "a batch's greatest size in padded steps, which bounds memory", least=1)
 
 

@@ -1,1 +1,26 @@
-"""Recurrent networks for text, speech, pictures and handwriting."""
+"""Recurrent networks for text, speech, pictures and handwriting. Importing this imports no torch."""
+
+from rnnsuite.checking import Check, check
+from rnnsuite.errors import CheckpointError, DataError, Error, UsageError
+from rnnsuite.evaluation import Evaluation, evaluate
+from rnnsuite.loading import catalogue, info, load
+from rnnsuite.training import Run, finetune, resume, train
+
+__version__ = "0.1.0"
+__all__ = [
+    "Check",
+    "CheckpointError",
+    "DataError",
+    "Error",
+    "Evaluation",
+    "Run",
+    "UsageError",
+    "catalogue",
+    "check",
+    "evaluate",
+    "finetune",
+    "info",
+    "load",
+    "resume",
+    "train",
+]

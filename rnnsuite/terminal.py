@@ -1,13 +1,14 @@
 """Messages and progress on standard error: bars on a terminal, plain lines anywhere else."""
 
+import json
 import logging
 import re
 import sys
 import time
 import warnings
 from collections.abc import Iterable, Iterator, Sized
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Self, TypeVar
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -16,7 +17,17 @@ T = TypeVar("T")
 log = logging.getLogger("rnnsuite")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_LIBRARIES = ("pytorch_lightning", "lightning_fabric", "sacrebleu", "matplotlib", "huggingface_hub", "torch")
+_UNSAFE_IN_JSON = re.compile(f"{_CONTROL.pattern}|[\u2028\u2029]")
+_LIBRARIES = (
+    "pytorch_lightning",
+    "pytorch_lightning.utilities.rank_zero",
+    "lightning_fabric.utilities.rank_zero",
+    "lightning_fabric",
+    "sacrebleu",
+    "matplotlib",
+    "huggingface_hub",
+    "torch",
+)
 _SECONDS_BEFORE_A_BAR = 1
 _SECONDS_BETWEEN_LINES = 20
 
@@ -24,6 +35,12 @@ _SECONDS_BETWEEN_LINES = 20
 def printable(text: str) -> str:
     """`text` with its control codes spelled out, so that a user's data cannot steer the terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def as_json(value: object) -> str:
+    """One line of JSON that is readable in any script, and safe to print."""
+    line = json.dumps(value, ensure_ascii=False, default=str)
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
 def clock(seconds: float) -> str:
@@ -64,7 +81,9 @@ def reporting() -> Iterator[None]:
         log.setLevel(level)
         log.propagate = propagate
         for logger, before in libraries.items():
-            logger.setLevel(before)
+            # A library that was first imported during the call has set a level of its own.
+            if logger.level == logging.ERROR:
+                logger.setLevel(before)
 
 
 class Bar:
@@ -76,14 +95,11 @@ class Bar:
         self._first_fraction: float | None = None
         self._live: Progress | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._live:
             self._live.stop()
 
-    def update(self, fraction: float | None, status: str) -> None:
+    def update(self, fraction: float | None, status: str, least_seconds_left: float | None = None) -> None:
         """`fraction` is how much is done, or None where the end is not known."""
         now = time.monotonic()
         if self._first_fraction is None:
@@ -93,7 +109,9 @@ class Bar:
         if now - self._said < pause or not log.isEnabledFor(logging.INFO):
             return
         self._said = now
-        if fraction is not None and (gained := fraction - (self._first_fraction or 0)) > 0:
+        if least_seconds_left is not None:
+            status += f", at least {clock(least_seconds_left)} left"
+        elif fraction is not None and (gained := fraction - (self._first_fraction or 0)) > 0:
             status += f", {clock((now - self._began) * max(0, 1 - fraction) / gained)} left"
         if on_terminal:
             self._draw(fraction, status)
@@ -122,7 +140,7 @@ class Bar:
 def track(items: Iterable[T], title: str, total: int | None = None) -> Iterator[T]:
     """Iterate with a progress bar."""
     total = len(items) if isinstance(items, Sized) else total
-    with Bar(title) as bar:
+    with closing(Bar(title)) as bar:
         for done, item in enumerate(items):
             if done < 1000 or done % 100 == 0:
                 bar.update(done / total if total else None, f"{done:,}" + (f" of {total:,}" if total else ""))

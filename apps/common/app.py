@@ -25,6 +25,8 @@ class App:
     name: str
     summary: str
     input: Literal["text", "audio", "image"]
+    # Whether a table's input column is called `source`, or by a language, rather than `text`.
+    reads_parallel_text: bool = False
     config: type[Config]
     loader: type[Loader] = Loader
     options: type[Settings] = Settings

@@ -11,6 +11,8 @@ from rnnsuite.settings import Settings, option
 if TYPE_CHECKING:
     from torch import nn
 
+    from rnnsuite.models.decoder import Decoder
+
 
 @dataclass(frozen=True, kw_only=True)
 class Config(Settings, ABC):
@@ -26,9 +28,7 @@ class Config(Settings, ABC):
 
 def cell_option(default: str, stateless: bool = True) -> Any:
     """`stateless` admits the TDNN, which can encode but not generate."""
-    return option(
-        default, "the recurrent cell", choices=[cell for cell in CELLS if stateless or cell != "tdnn"]
-    )
+    return option(default, "the recurrent cell", choices=[cell for cell in CELLS if stateless or cell != "tdnn"])
 
 
 def size_option(default: int, help: str) -> Any:
@@ -58,3 +58,33 @@ class Training(Settings):
     weight_decay: float = option(0.01, "AdamW's weight decay", least=0)
     batch_size: int | None = option(None, "examples in a batch (default: by the data)", least=1)
     seed: int = option(0, "seeds the weights, the batches and the held-out rows", least=0, below=2**32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecoderConfig(Config):
+    """What the apps that write text share."""
+
+    cell: str = cell_option("lstm", stateless=False)
+    hidden_size: int = size_option(256, "the width of the embeddings and states")
+    layers: int = layers_option(1, "recurrent layers in each stack; the decoder has one below and one above attention")
+    attention: str = option("dot", "none gives the decoder only a summary of its input", choices=("dot", "none"))
+    dropout: float = rate_option(0.1, "the share of features dropped in training")
+    label_smoothing: float = rate_option(0.1, "the share of each target that is spread over all tokens")
+
+    def decoder(self, tokens: int) -> "Decoder":
+        from rnnsuite.models.decoder import Decoder
+
+        cell = "lstm" if self.cell == "tdnn" else self.cell
+        return Decoder(tokens, self.hidden_size, cell, self.layers, self.attention != "none", self.dropout)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoding(Settings):
+    """The options of `predict` for the apps that write text."""
+
+    beam: int = option(4, "hypotheses kept at each step; 1 is greedy search", least=1, most=256)
+    nbest: int | None = option(None, "also give this many alternatives, best first", least=1, most=256)
+    length_penalty: float = option(1.0, "higher favours longer output", least=0, most=10)
+    temperature: float | None = option(None, "sample at this temperature instead of searching", least=0.01, most=100)
+    seed: int = option(0, "seeds the sampling", least=0)
+    plot: str | None = option(None, "draw the attention into this PNG, SVG or PDF file, numbered from the second on")

@@ -4,6 +4,7 @@ import heapq
 import logging
 import time
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -70,6 +71,13 @@ class AppModule(LightningModule, ABC):
     def fit_codecs(self, data: DataModule[Any]) -> Codecs:
         return data.fit_codecs(data.records("train"), self.codecs or None, self.keep_labels)
 
+    def new_network(self, codecs: Codecs) -> nn.Module:
+        return self.config.build(codecs)
+
+    def pace(self, weight: str) -> float:
+        """The share of the learning rate that a weight gets."""
+        return 1.0
+
     def attach(self, data: DataModule[Any]) -> None:
         """Hand the datamodule what it needs to encode for this model."""
         data.codecs = self.codecs
@@ -93,7 +101,7 @@ class AppModule(LightningModule, ABC):
         if data is self._fitted_to:
             return
         codecs = self.fit_codecs(data)
-        network = self.config.build(codecs)
+        network = self.new_network(codecs)
         base = self.eval().predictor() if self.codecs else None
         if base:
             weights = grow(
@@ -108,7 +116,7 @@ class AppModule(LightningModule, ABC):
         self.attach(data)
         keys = {fingerprint(data.key(record)) for record in data.records("train")}
         self.fingerprints = heapq.nsmallest(FINGERPRINTS_KEPT, keys)
-        self.origin = [*self.origin, {"examples": len(data.records("train"))}]
+        self.origin = [*self.origin, {"examples": len(data.records("train")), "data_hash": data.data_hash}]
         if base:
             self.learn_from(base, data)
 
@@ -131,9 +139,7 @@ class AppModule(LightningModule, ABC):
     def freeze_parts(self) -> None:
         parts = self.parts()
         for name in self.frozen:
-            found = [
-                part for known, part in parts.items() if name in (known, f"{known}s", known.removesuffix("s"))
-            ]
+            found = [part for known, part in parts.items() if name in (known, f"{known}s", known.removesuffix("s"))]
             if not found:
                 raise UsageError(f"--freeze: this model has no part {name!r}. {choices_hint(name, parts)}")
             found[0].requires_grad_(False)
@@ -153,9 +159,7 @@ class AppModule(LightningModule, ABC):
     def _data(self) -> DataModule[Any]:
         data = getattr(self.trainer, "datamodule", None)
         if not isinstance(data, DataModule):
-            raise UsageError(
-                f"Give the Trainer a datamodule of this app: {self.app.datamodule.split(':')[1]}."
-            )
+            raise UsageError(f"Give the Trainer a datamodule of this app: {self.app.datamodule.split(':')[1]}.")
         return data
 
     # Learning
@@ -164,15 +168,14 @@ class AppModule(LightningModule, ABC):
         return self.network(*args, **kwargs)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        weights = [weight for weight in self.parameters() if weight.requires_grad]
-        groups = [
-            {"params": [w for w in weights if w.dim() > 1], "weight_decay": self.settings.weight_decay},
-            {"params": [w for w in weights if w.dim() <= 1], "weight_decay": 0.0},
-        ]
+        kinds = defaultdict(list)
+        for name, weight in self.network.named_parameters():
+            if weight.requires_grad:
+                is_matrix = weight.dim() > 1 and not name.endswith("bias")
+                kinds[self.settings.weight_decay * is_matrix, self.pace(name)].append(weight)
+        groups = [{"params": weights, "weight_decay": decay, "pace": pace} for (decay, pace), weights in kinds.items()]
         # On a GPU, a fused optimiser would hide mixed precision's true gradients from the clipping.
-        return LazyAdamW(
-            groups, lr=self.peak_learning_rate, betas=(0.9, 0.98), fused=self.device.type == "cpu"
-        )
+        return LazyAdamW(groups, lr=self.peak_learning_rate, betas=(0.9, 0.98), fused=self.device.type == "cpu")
 
     def configure_gradient_clipping(
         self,
@@ -196,24 +199,25 @@ class AppModule(LightningModule, ABC):
     @property
     def patience(self) -> int | None:
         open_ended = self.progress is None
-        return self.settings.patience or (
-            default_patience(self.trainer.num_training_batches) if open_ended else None
-        )
+        return self.settings.patience or (default_patience(self.trainer.num_training_batches) if open_ended else None)
 
     def on_train_start(self) -> None:
         self._total_steps = self.trainer.estimated_stepping_batches
-        self._began = time.monotonic() - self.schedule.seconds
+        self._first_step = self.global_step
         self.train()
 
     def on_train_batch_start(self, batch: TensorBatch, batch_idx: int) -> None:
         rate = self.peak_learning_rate * self.schedule.factor(self.progress, self.global_step)
         for optimizer in self.trainer.optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = rate
+                group["lr"] = rate * group.get("pace", 1)
 
     def training_step(self, batch: TensorBatch, batch_idx: int) -> Tensor:
         loss = self.loss(batch)
         self.scores = {}
+        # The clock starts after the first step, which may have to compile the kernels.
+        if self.global_step <= self._first_step + 1:
+            self._began = time.monotonic() - self.schedule.seconds
         # Each process has its own clock, and all must agree on the learning rate and the end.
         self.schedule.seconds = self.trainer.strategy.broadcast(time.monotonic() - self._began)
         if self.settings.minutes and self.schedule.seconds >= 60 * self.settings.minutes:
@@ -251,18 +255,14 @@ class AppModule(LightningModule, ABC):
         self.last_loss = sum(loss * n for loss, n in self._losses) / sum(n for _, n in self._losses)
         metrics = self.scorer.metrics(self._data.records(split), predictions)
         scores = {name: float(value) for name, value in metrics.items()}
-        self.log_dict(
-            {f"{split}_{name}": value for name, value in {"loss": self.last_loss, **scores}.items()}
-        )
+        self.log_dict({f"{split}_{name}": value for name, value in {"loss": self.last_loss, **scores}.items()})
         return scores
 
     # Saving and loading
 
     def header(self) -> Header:
         codecs = {name: asdict(codec) for name, codec in self.codecs.items()}
-        return Header(
-            self.app.name, self.config.to_dict(), codecs, self.scores, self.origin, self.fingerprints
-        )
+        return Header(self.app.name, self.config.to_dict(), codecs, self.scores, self.origin, self.fingerprints)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.header().store_in(checkpoint)
@@ -281,9 +281,7 @@ class AppModule(LightningModule, ABC):
     @classmethod
     def from_saved(cls, saved: SavedModel, **settings: Any) -> Self:
         if saved.app is not cls.app:
-            raise CheckpointError(
-                f"{saved.path} is a {saved.app.name} model, which {cls.__name__} cannot open."
-            )
+            raise CheckpointError(f"{saved.path} is a {saved.app.name} model, which {cls.__name__} cannot open.")
         module = cls(saved.config, **settings)
         module.network, module.codecs = saved.network(), saved.codecs
         header = saved.header

@@ -74,14 +74,14 @@ class Predictor(ABC, Generic[P, Out]):
     # The endings of `--output` that `draw` writes.
     drawings: ClassVar[tuple[str, ...]] = ()
     # How many prepared inputs are held at once.
-    chunk_size: ClassVar[int] = 1024
+    chunk_size: int = 1024
     batch_size: ClassVar[int] = 128
     batch_steps: ClassVar[int] = 8192
 
     def __init__(self, run: Runner, config: Any, codecs: Codecs) -> None:
         self.run, self.config, self.codecs = run, config, codecs
-        # The checkpoint's header, for a model that was loaded from one.
-        self.header: Any = None
+        # The checkpoint's path and header, for a model that was loaded from one.
+        self.saved_as: tuple[Path, Any] | None = None
 
     @abstractmethod
     def prepare(self, item: Any, options: Any) -> P:
@@ -118,9 +118,7 @@ class Predictor(ABC, Generic[P, Out]):
             results = iter(self.infer(usable, options) if usable else [])
             yield from (item if isinstance(item, DataError) else next(results) for item in chunk)
 
-    def batched(
-        self, examples: Sequence[E], sizes: Sequence[int], infer: Callable[[list[E]], Iterable[T]]
-    ) -> list[T]:
+    def batched(self, examples: Sequence[E], sizes: Sequence[int], infer: Callable[[list[E]], Iterable[T]]) -> list[T]:
         """Run `infer` on batches of similar length, and give its outputs in the order of `examples`."""
         outputs: dict[int, T] = {}
         for indices in by_length(sizes, self.batch_size, self.batch_steps):

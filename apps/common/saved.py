@@ -53,7 +53,7 @@ class SavedModel:
     def predictor(self, device: str = "cpu") -> Predictor[Any, Any]:
         network = self.network().to(choose_device(device)).eval()
         model = self.app.predictor_class()(TorchRunner(network), self.config, self.codecs)
-        model.header = self.header
+        model.saved_as = self.path, self.header
         return model
 
 

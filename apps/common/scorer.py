@@ -75,9 +75,7 @@ class Scorer(ABC, Generic[R, P]):
         return []
 
 
-def predict_all(
-    model: Predictor[Any, Any], records: Sequence[R], inputs: Iterable[Any], options: Any
-) -> list[Any]:
+def predict_all(model: Predictor[Any, Any], records: Sequence[R], inputs: Iterable[Any], options: Any) -> list[Any]:
     """A result for each record's input. One that cannot be used stops the scoring, with its place."""
     results = []
     for record, result in zip(track(records, "Scoring"), model.results(inputs, options), strict=True):
@@ -87,9 +85,7 @@ def predict_all(
     return results
 
 
-def label_figures(
-    right: Counter[str], predicted: Counter[str], expected: Counter[str]
-) -> dict[str, dict[str, float]]:
+def label_figures(right: Counter[str], predicted: Counter[str], expected: Counter[str]) -> dict[str, dict[str, float]]:
     """Precision, recall and F1 in percent, for each label that was predicted or expected."""
     return {
         label: {

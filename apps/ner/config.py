@@ -36,12 +36,8 @@ class NerConfig(Config):
         from rnnsuite.models.recurrent import Recurrent
         from rnnsuite.models.tagger import Speller, Tagger
 
-        speller = Speller(
-            len(codecs["characters"]), Recurrent(32, self.character_size, self.cell, bidirectional=True)
-        )
+        speller = Speller(len(codecs["characters"]), Recurrent(32, self.character_size, self.cell, bidirectional=True))
         features = self.embedding_size + speller.encoder.output_size
-        encoder = Recurrent(
-            features, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout
-        )
+        encoder = Recurrent(features, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout)
         crf = CRF(len(codecs["tags"]), codecs["tags"].allowed())
         return Tagger(len(codecs["words"]), speller, encoder, crf, self.dropout)

@@ -27,7 +27,7 @@ class NerModule(AppModule):
 
     def fit_codecs(self, data: DataModule[TaggedText]) -> Codecs:
         codecs = super().fit_codecs(data)
-        if self.codecs and (lost := sorted(set(self.codecs["tags"].types) - set(codecs["tags"].types))):
+        if self.codecs and (lost := sorted(set(self.codecs["tags"].labels) - set(codecs["tags"].labels))):
             log.warning(
                 f"The data never marks {', '.join(lost)}, so the new model will not find them. "
                 "Pass --keep_labels to keep them."
@@ -45,14 +45,8 @@ class NerModule(AppModule):
     def remarks(self, data: DataModule[TaggedText]) -> list[str]:
         if not (kept := self.codecs["tags"].rehearsed):
             return []
-        pairs = list(
-            zip(self._base_on_dev, found_spans(self.predictor(), data.records("dev"), kept), strict=True)
-        )
+        pairs = list(zip(self._base_on_dev, found_spans(self.predictor(), data.records("dev"), kept), strict=True))
         same = sum(len(set(before) & set(now)) for before, now in pairs)
         before, now = (sum(map(len, spans)) for spans in zip(*pairs, strict=True))
-        agreement = (
-            f"F1 {precision_recall_f1(same, now, before)['f1']:.1f}" if before + now else "nothing to compare"
-        )
-        return [
-            f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {before:,} such entities in dev."
-        ]
+        agreement = f"F1 {precision_recall_f1(same, now, before)['f1']:.1f}" if before + now else "nothing to compare"
+        return [f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {before:,} such entities in dev."]

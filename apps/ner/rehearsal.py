@@ -13,8 +13,7 @@ def found_spans(model: NerPredictor, records: Sequence[TaggedText], types: Seque
         [
             span
             for span, _ in found
-            if span.label in types
-            and all(span.end <= own.start or own.end <= span.start for own in record.spans)
+            if span.label in types and all(span.end <= own.start or own.end <= span.start for own in record.spans)
         ]
         for record, found in zip(records, model.tag([record.tokens for record in records]), strict=True)
     ]

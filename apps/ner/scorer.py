@@ -42,9 +42,7 @@ class NerScorer(Scorer[TaggedText, list[Span]]):
 
     def case(self, record: TaggedText, prediction: list[Span]) -> Case:
         def listed(spans: Iterable[Span]) -> str:
-            return "; ".join(
-                f"{join_words(record.tokens[start:end])} ({label})" for start, end, label in spans
-            )
+            return "; ".join(f"{join_words(record.tokens[start:end])} ({label})" for start, end, label in spans)
 
         wrong = set(record.spans) ^ set(prediction)
         return Case(join_words(record.tokens), listed(record.spans), listed(prediction), len(wrong))
@@ -60,20 +58,14 @@ class NerScorer(Scorer[TaggedText, list[Span]]):
     def confusions(self, records: Records, predictions: Predictions) -> Counter[tuple[str, str]]:
         pairs: Counter[tuple[str, str]] = Counter()
         for record, found in zip(records, predictions, strict=True):
-            expected, predicted = (
-                {span[:2]: span.label for span in spans} for spans in (record.spans, found)
-            )
-            pairs.update(
-                (expected.get(place, ""), predicted.get(place, "")) for place in expected | predicted
-            )
+            expected, predicted = ({span[:2]: span.label for span in spans} for spans in (record.spans, found))
+            pairs.update((expected.get(place, ""), predicted.get(place, "")) for place in expected | predicted)
         return pairs
 
     def notes(self, model: NerPredictor, records: Records) -> list[str]:
-        notes = unknown_labels(_marked(records), model.codecs["tags"].types)
+        notes = unknown_labels(_marked(records), model.codecs["tags"].labels)
         if unscored := sorted(_unscored(model, records)):
-            notes.append(
-                f"{', '.join(unscored)}: kept from the base and never marked in this data, so not scored."
-            )
+            notes.append(f"{', '.join(unscored)}: kept from the base and never marked in this data, so not scored.")
         return notes
 
 

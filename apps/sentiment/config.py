@@ -35,8 +35,6 @@ class SentimentConfig(Config):
         from rnnsuite.models.recurrent import Recurrent
 
         features = self.embedding_size + self.pair_size
-        encoder = Recurrent(
-            features, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout
-        )
+        encoder = Recurrent(features, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout)
         words, pairs, labels = (len(codecs[name]) for name in ("words", "pairs", "labels"))
         return Classifier(words, pairs, labels, self.pair_size, encoder, self.pooling, self.dropout)

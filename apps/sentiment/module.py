@@ -25,9 +25,7 @@ class SentimentModule(AppModule):
         # Rare classes weigh more, by the square root: full weights would make them far too likely.
         counts = logits.new_tensor(labels.counts, dtype=torch.float32)
         weights = counts.rsqrt() * counts.sum() / counts.sqrt().sum()
-        return F.cross_entropy(logits, expected, weights, ignore_index=NO_LABEL, reduction="sum") / len(
-            logits
-        )
+        return F.cross_entropy(logits, expected, weights, ignore_index=NO_LABEL, reduction="sum") / len(logits)
 
     def dev_predictions(self, data: DataModule[LabelledText]) -> list[Classification]:
         """Fit the temperature and thresholds to dev first, so that every saved model is calibrated."""

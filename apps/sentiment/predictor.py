@@ -48,9 +48,7 @@ class SentimentPredictor(Predictor[Text, Classification]):
     def prepare(self, item: Any, options: Any) -> Text:
         words = folded_words(as_text(item))
         starts = range(0, len(words), _WINDOW)
-        return Text(
-            item, [classifier_example(words[start : start + _WINDOW], self.codecs) for start in starts]
-        )
+        return Text(item, [classifier_example(words[start : start + _WINDOW], self.codecs) for start in starts])
 
     def infer(self, prepared: Sequence[Text], options: Any) -> list[Classification]:
         return self.classify(prepared, self.logits(prepared))
@@ -74,14 +72,8 @@ class SentimentPredictor(Predictor[Text, Classification]):
         for text, row, passed in zip(texts, chances.tolist(), (chances >= thresholds).tolist(), strict=True):
             scores = dict(zip(labels.names, row, strict=True)) if text.windows else {}
             best = max(scores, key=scores.__getitem__, default=None)
-            chosen = (
-                [name for name, yes in zip(scores, passed, strict=False) if yes]
-                if labels.multi_label
-                else None
-            )
-            results.append(
-                Classification(text.given, best, max(scores.values(), default=None), scores, chosen)
-            )
+            chosen = [name for name, yes in zip(scores, passed, strict=False) if yes] if labels.multi_label else None
+            results.append(Classification(text.given, best, max(scores.values(), default=None), scores, chosen))
         return results
 
     def _run(self, windows: list[Example]) -> np.ndarray:

@@ -83,9 +83,7 @@ def _named(labels: set[str] | frozenset[str]) -> str:
 
 
 def _counts(records: Records, predictions: Predictions) -> tuple[Counter[str], Counter[str], Counter[str]]:
-    pairs = [
-        (set(record.labels), _chosen(result)) for record, result in zip(records, predictions, strict=True)
-    ]
+    pairs = [(set(record.labels), _chosen(result)) for record, result in zip(records, predictions, strict=True)]
     return (
         Counter(label for expected, chosen in pairs for label in expected & chosen),
         Counter(label for _, chosen in pairs for label in chosen),

@@ -59,9 +59,7 @@ def tagger_batch(examples: Sequence[Example]) -> Batch:
     characters = np.concatenate([example["characters"] for example in examples])
     whole_rows = characters.view(np.dtype((np.void, characters.strides[0]))).ravel()
     _, first, rows = np.unique(whole_rows, return_index=True, return_inverse=True)
-    batch["spellings"] = characters[first, : max(1, np.count_nonzero(characters.any(axis=0)))].astype(
-        np.int64
-    )
+    batch["spellings"] = characters[first, : max(1, np.count_nonzero(characters.any(axis=0)))].astype(np.int64)
     batch["spelled"] = np.zeros_like(batch["words"])
     batch["spelled"][np.arange(batch["words"].shape[1]) < batch["words_lengths"][:, None]] = rows
     return batch

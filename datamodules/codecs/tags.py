@@ -20,12 +20,11 @@ class Tags(Names):
 
     @classmethod
     def of(cls, types: Iterable[str], rehearsed: Iterable[str] = ()) -> Self:
-        return cls(
-            ["O", *(f"{part}-{label}" for label in sorted(set(types)) for part in "BIES")], sorted(rehearsed)
-        )
+        return cls(["O", *(f"{part}-{label}" for label in sorted(set(types)) for part in "BIES")], sorted(rehearsed))
 
     @property
-    def types(self) -> list[str]:
+    def labels(self) -> list[str]:
+        """The entity types."""
         return [name[2:] for name in self.names if name.startswith("B-")]
 
     def encode(self, spans: Iterable[Span], length: int) -> np.ndarray:

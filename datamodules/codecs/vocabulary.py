@@ -32,9 +32,7 @@ class Vocabulary(Names):
     """Tokens, after a row for padding and one for whatever was never seen."""
 
     @classmethod
-    def fit(
-        cls, tokens: Iterable[str], base: Names | None = None, min_count: int = 1, most: int | None = None
-    ) -> Self:
+    def fit(cls, tokens: Iterable[str], base: Names | None = None, min_count: int = 1, most: int | None = None) -> Self:
         """What `base` knew keeps its row. At most `most` new tokens follow, commonest first."""
         names = dict.fromkeys(base.names if base else ["<pad>", "<unk>"])
         new = [name for name, n in Counter(tokens).most_common() if n >= min_count and name not in names]
@@ -55,6 +53,10 @@ class Labels(Names):
 
     counts: list[int]
     multi_label: bool = False
+
+    @property
+    def labels(self) -> list[str]:
+        return self.names
 
     def encode(self, labels: tuple[str, ...]) -> np.ndarray:
         """One row, which is NO_LABEL for an unknown label; or, for multi-label, (labels,) zeros and ones."""

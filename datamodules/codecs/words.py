@@ -25,6 +25,7 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 _UNSPACED_START = regex.compile(rf"[{_UNSPACED}]")
+_TIGHT = regex.compile(rf"[{_UNSPACED}。！？，、]")
 _PLAIN = {"-lrb-": "(", "-rrb-": ")", "``": '"', "''": '"', "“": '"', "”": '"', "‘": "'", "’": "'"}
 _TREEBANK = regex.compile("|".join(_PLAIN))
 _SENTENCE_ENDS = frozenset(".!?。！？؟।")
@@ -70,6 +71,4 @@ def sentence_ranges(tokens: Sequence[str]) -> list[tuple[int, int]]:
 def join_words(tokens: Sequence[str]) -> str:
     """Tokens as a text for reading: spaced, but for scripts that are written without."""
     pairs = pairwise(["", *tokens])
-    return "".join(
-        now if is_unspaced(before) or is_unspaced(now) else f" {now}" for before, now in pairs
-    ).lstrip()
+    return "".join(now if _TIGHT.search(before[-1:] + now[:1]) else f" {now}" for before, now in pairs).lstrip()

@@ -4,9 +4,7 @@ import csv
 import random
 from pathlib import Path
 
-THINGS = (
-    "film story acting ending music book hotel room breakfast service food coffee phone battery screen app"
-)
+THINGS = "film story acting ending music book hotel room breakfast service food coffee phone battery screen app"
 WORDS = {
     "positive": "good great excellent wonderful lovely superb delightful brilliant charming fantastic perfect fun",
     "negative": "bad awful terrible dull boring dreadful poor disappointing horrible weak annoying tedious",

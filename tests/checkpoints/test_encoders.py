@@ -53,5 +53,5 @@ def test_offline_the_message_says_how_to_bring_the_file(monkeypatch):
         raise LocalEntryNotFoundError("offline")
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
-    with pytest.raises(CheckpointError, match=r"not on this machine.*--encoder_folder"):
+    with pytest.raises(CheckpointError, match=r"not on this machine.*RNNSUITE_ENCODER"):
         fetch_encoder("resnet18", None, None)

@@ -1,0 +1,21 @@
+"""Image captions."""
+
+from rnnsuite.apps.caption.config import CaptionConfig
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.config import Decoding
+from rnnsuite.datamodules.settings import PieceLoader
+
+APP = App(
+    name="caption",
+    summary="describe a picture in a sentence (CNN and LSTM with attention)",
+    input="image",
+    config=CaptionConfig,
+    loader=PieceLoader,
+    options=Decoding,
+    datamodule="rnnsuite.datamodules.caption:CaptionDataModule",
+    module="rnnsuite.apps.caption.module:CaptionModule",
+    predictor="rnnsuite.apps.caption.predictor:CaptionPredictor",
+    scorer="rnnsuite.apps.caption.scorer:CaptionScorer",
+    example_settings={"model": {"encoder": "small", "hidden_size": 96}},
+)
+__getattr__ = APP.export

@@ -1,0 +1,22 @@
+"""Translation."""
+
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.config import Decoding
+from rnnsuite.apps.translate.config import TranslateConfig
+from rnnsuite.datamodules.settings import PieceLoader
+
+APP = App(
+    name="translate",
+    summary="translate text (encoder-decoder with attention)",
+    input="text",
+    reads_parallel_text=True,
+    config=TranslateConfig,
+    loader=PieceLoader,
+    options=Decoding,
+    datamodule="rnnsuite.datamodules.translate:TranslateDataModule",
+    module="rnnsuite.apps.translate.module:TranslateModule",
+    predictor="rnnsuite.apps.translate.predictor:TranslatePredictor",
+    scorer="rnnsuite.apps.translate.scorer:TranslateScorer",
+    example_settings={"model": {"hidden_size": 96}},
+)
+__getattr__ = APP.export

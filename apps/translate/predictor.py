@@ -1,0 +1,105 @@
+"""Translating texts of any length, sentence by sentence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from rnnsuite.apps.common.config import Decoding
+from rnnsuite.apps.common.decoding import DecodingPredictor, State, score_of
+from rnnsuite.apps.common.predictor import Result, as_text, unlisted, when_set
+from rnnsuite.apps.translate import APP
+from rnnsuite.datamodules.batches import pad
+from rnnsuite.datamodules.codecs.pieces import END, Pieces
+from rnnsuite.datamodules.codecs.words import join_words, sentence_ranges, word_offsets
+from rnnsuite.models.search import Hypothesis
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_PIECES = 200
+_SENTENCES_PLOTTED = 6
+
+
+@dataclass(frozen=True)
+class Alternative(Result):
+    translation: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Translation(Result):
+    """`score` is None for an empty text."""
+
+    text: str
+    translation: str
+    score: float | None
+    alternatives: list[Alternative] | None = when_set()
+    # Each sentence's source and target pieces.
+    sentences: list[tuple[np.ndarray, list[int]]] = unlisted()
+
+    def __str__(self) -> str:
+        return "\n".join([self.translation, *(f"  {a.score:.2f}  {a.translation}" for a in self.alternatives or [])])
+
+
+class Text(NamedTuple):
+    given: str
+    lines: list[list[np.ndarray]]  # each line's sentences, as pieces
+
+
+class TranslatePredictor(DecodingPredictor[Text, Translation]):
+    app = APP
+    codec_types: ClassVar = {"source": Pieces, "target": Pieces}
+    columns = ("translation", "score")
+
+    def prepare(self, item: Any, options: Decoding) -> Text:
+        return Text(item, [list(self._sentences(line)) for line in as_text(item).strip().split("\n")])
+
+    def infer(self, prepared: Sequence[Text], options: Decoding) -> list[Translation]:
+        sentences = [sentence for text in prepared for line in text.lines for sentence in line]
+        found = iter(self.batched(sentences, list(map(len, sentences)), partial(self._translate, options=options)))
+        return [self._result(text, [[next(found) for _ in line] for line in text.lines], options) for text in prepared]
+
+    def plot(self, result: Translation, figure: "Figure") -> None:
+        if not (sentences := result.sentences[:_SENTENCES_PLOTTED]):
+            return
+        heights = [1.5 + 0.25 * len(target) for _, target in sentences]
+        figure.set_size_inches(2 + 0.28 * max(len(source) for source, _ in sentences), sum(heights))
+        panels = figure.subplots(len(sentences), squeeze=False, height_ratios=heights)[:, 0]
+        for axes, (source, target) in zip(panels, sentences, strict=True):
+            axes.imshow(self.alignment(self._start([source]), target), cmap="Blues", vmin=0, aspect="auto")
+            axes.set_xticks(range(len(source)), self.codecs["source"].shown(source), rotation=90, parse_math=False)
+            axes.set_yticks(range(len(target)), self.codecs["target"].shown(target), parse_math=False)
+            axes.xaxis.tick_top()
+
+    def _sentences(self, line: str) -> Iterator[np.ndarray]:
+        offsets = word_offsets(line)
+        for first, stop in sentence_ranges([line[start:end] for start, end in offsets]):
+            pieces = self.codecs["source"].encode(line[offsets[first][0] : offsets[stop - 1][1]])[:-1]
+            for part in np.array_split(pieces, -(-len(pieces) // _MOST_PIECES)):
+                yield np.append(part, END)
+
+    def _start(self, sentences: list[np.ndarray]) -> State:
+        batch = pad([{"source": sentence} for sentence in sentences])
+        return State(*self.run("start", source=batch["source"], lengths=batch["source_lengths"]))
+
+    def _translate(self, sentences: list[np.ndarray], options: Decoding) -> list[list[Hypothesis]]:
+        return self.search(self._start(sentences), [3 * len(sentence) + 10 for sentence in sentences], options)
+
+    def _result(self, text: Text, found: list[list[list[Hypothesis]]], options: Decoding) -> Translation:
+        """`found` holds the hypotheses of each sentence of each line."""
+        sentences = [hypotheses for line in found for hypotheses in line]
+        if not sentences:
+            return Translation(text.given, "", None, [] if options.nbest else None, [])
+
+        def ranked(rank: int) -> Alternative:
+            chosen = [[each[min(rank, len(each) - 1)] for each in line] for line in found]
+            lines = (join_words([self.codecs["target"].decode(one.tokens).strip() for one in line]) for line in chosen)
+            return Alternative("\n".join(lines), score_of([one for line in chosen for one in line]))
+
+        best = [ranked(rank) for rank in range(min(options.nbest or 1, max(map(len, sentences))))]
+        sources = (sentence for line in text.lines for sentence in line)
+        pieces = [(source, each[0].tokens) for source, each in zip(sources, sentences, strict=True)]
+        return Translation(text.given, best[0].translation, best[0].score, best if options.nbest else None, pieces)

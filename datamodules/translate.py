@@ -1,0 +1,49 @@
+"""Parallel text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rnnsuite.datamodules.base import DataModule, Examples
+from rnnsuite.datamodules.batches import Example
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.pieces import Pieces
+from rnnsuite.datamodules.codecs.words import split_words
+from rnnsuite.datamodules.formats import parallel
+from rnnsuite.datamodules.formats.problems import Problems
+from rnnsuite.datamodules.formats.records import SentencePair
+from rnnsuite.datamodules.settings import PieceLoader, Reading
+
+
+class TranslateDataModule(DataModule[SentencePair]):
+    Settings = PieceLoader
+    largest_default_batch = 64
+    key_name = "source text"
+
+    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[SentencePair]]:
+        return parallel.read(source, reading, problems)
+
+    def size(self, record: SentencePair) -> int:
+        return max(len(split_words(record.source)), len(split_words(record.target)))
+
+    def key(self, record: SentencePair) -> str:
+        return record.source
+
+    def fit_codecs(self, records: Sequence[SentencePair], base: Codecs | None, keep_labels: bool) -> Codecs:
+        base, size = base or {}, self.settings.vocabulary_size
+        return {
+            "source": Pieces.fit([record.source for record in records], size, base.get("source")),
+            "target": Pieces.fit([record.target for record in records], size, base.get("target")),
+        }
+
+    def encode(self, record: SentencePair) -> Example:
+        return {
+            "source": self.codecs["source"].encode(record.source),
+            "target": self.codecs["target"].encode(record.target, first=True),
+        }
+
+    def encode_all(self, records: Sequence[SentencePair]) -> tuple[Examples, np.ndarray]:
+        """Sized by their pieces, which say better than words how much padding a batch will need."""
+        examples, _ = super().encode_all(records)
+        return examples, np.array([max(map(len, examples[index].values())) for index in range(len(records))])

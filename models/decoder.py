@@ -1,0 +1,96 @@
+"""The recurrent decoder that writes translations and captions."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from rnnsuite.models.attention import Attention
+from rnnsuite.models.layers import LockedDropout, is_padding
+from rnnsuite.models.losses import output_loss
+from rnnsuite.models.recurrent import Recurrent
+
+
+class TiedEmbedding(nn.Module):
+    """One table that both reads and scores tokens (Press and Wolf 2017)."""
+
+    def __init__(self, tokens: int, size: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(tokens, size) * size**-0.5 / 2)
+        self.bias = nn.Parameter(torch.zeros(tokens))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return F.embedding(tokens, self.weight) * self.weight.shape[1] ** 0.5
+
+
+class Decoder(nn.Module):
+    """Recurrent layers, attention, recurrent layers; each adds to its input and is followed by a layer norm.
+
+    Unlike Bahdanau et al. (2015), no context is fed back into the lower layers, so training runs each
+    layer over the whole target at once. Without attention, every step sees one summary of the source,
+    as in Cho et al. (2014).
+    """
+
+    def __init__(self, tokens: int, size: int, cell: str, layers: int, attention: bool, dropout: float) -> None:
+        super().__init__()
+        self.embedding = TiedEmbedding(tokens, size)
+        self.dropout = LockedDropout(dropout)
+        self.bridge = nn.Linear(size, size)
+        self.lower = Recurrent(size, size, cell, layers, dropout=dropout)
+        self.attention = Attention(size) if attention else None
+        self.upper = Recurrent(size, size, cell, layers, dropout=dropout)
+        self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(3))
+
+    def start(self, states: Tensor, lengths: Tensor, summary: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """states: (batch, source, size). summary: (batch, size). Returns the memory, its padding and the state."""
+        memory = self.attention.remember(states) if self.attention else summary.unsqueeze(1)
+        lower = self.lower.state_from(self.bridge(summary).tanh())
+        return memory, is_padding(lengths, states.shape[1]), torch.cat([lower, torch.zeros_like(lower)], dim=1)
+
+    def forward(
+        self, tokens: Tensor, lengths: Tensor, memory: Tensor, padding: Tensor, state: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Read whole targets: (batch, time) ids. Returns (batch, time, size) features and the attention weights."""
+        x = self.dropout(self.embedding(tokens))
+        x = self._add(0, x, self.lower(x, lengths, state.chunk(2, dim=1)[0])[0])
+        x, weights = self._attend(x, memory, padding)
+        return self._add(2, x, self.upper(x, lengths)[0]), weights
+
+    def loss(self, targets: Tensor, lengths: Tensor, start: tuple[Tensor, ...], smoothing: float) -> Tensor:
+        """targets: (batch, time) ids, from the first token to the end token. Returns the mean loss of a token."""
+        features, _ = self(targets[:, :-1], lengths - 1, *start)
+        real = (~is_padding(lengths - 1, features.shape[1])).flatten().nonzero().squeeze(1)
+        features, expected = features.flatten(0, 1).index_select(0, real), targets[:, 1:].flatten()[real]
+        return output_loss(features, self.embedding.weight, self.embedding.bias, expected, smoothing)
+
+    def step(self, tokens: Tensor, memory: Tensor, padding: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """tokens: (batch, beams). state: (batch, beams, ...). An item's beams share its memory.
+
+        Returns (batch, beams, vocabulary) log-probabilities and the next state.
+        """
+        lower, upper = state.flatten(0, 1).chunk(2, dim=1)
+        x = self.embedding(tokens)
+        output, lower = self.lower.step(x.flatten(0, 1), lower)
+        x, _ = self._attend(self._add(0, x, output.reshape(x.shape)), memory, padding)
+        output, upper = self.upper.step(x.flatten(0, 1), upper)
+        logits = F.linear(self._add(2, x, output.reshape(x.shape)), self.embedding.weight, self.embedding.bias)
+        return logits.log_softmax(dim=2), torch.cat([lower, upper], dim=1).view_as(state)
+
+    def _attend(self, x: Tensor, memory: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
+        context, weights = self.attention(x, memory, padding) if self.attention else (memory, x.new_zeros(0))
+        return self._add(1, x, context), weights
+
+    def _add(self, norm: int, x: Tensor, change: Tensor) -> Tensor:
+        return self.norms[norm](x + self.dropout(change))
+
+
+class Writer(nn.Module):
+    """A network that ends in a `Decoder`. It adds `start`, which turns its input into the decoder's start."""
+
+    decoder: Decoder
+
+    def step(self, tokens: Tensor, memory: Tensor, padding: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        return self.decoder.step(tokens, memory, padding, state)
+
+    def alignment(self, tokens: Tensor, lengths: Tensor, memory: Tensor, padding: Tensor, state: Tensor) -> Tensor:
+        """Where the decoder looks after each of `tokens`, as the mean of its heads: (batch, time, source)."""
+        return self.decoder(tokens, lengths, memory, padding, state)[1].mean(dim=1)

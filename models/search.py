@@ -1,0 +1,107 @@
+"""Greedy search, beam search and sampling for every decoder, on numpy arrays."""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+
+class Decoder(Protocol):
+    """A state holds some items, each with the same number of beams."""
+
+    def start(self) -> Any:
+        """The state of every item, with one beam each."""
+
+    def step(self, tokens: np.ndarray, state: Any) -> tuple[np.ndarray, Any]:
+        """tokens: (items, beams), the last of each. Returns (items, beams, vocabulary) log-probabilities."""
+
+    def reorder(self, state: Any, items: np.ndarray, beams: np.ndarray) -> Any:
+        """Keep `items` (kept,), and continue each from its `beams` (kept, new beams)."""
+
+
+class Hypothesis(NamedTuple):
+    """`tokens` leaves out the end token; `log_probability` and `steps` count it, where it was reached."""
+
+    tokens: list[int]
+    log_probability: float
+    steps: int
+
+    @property
+    def ended(self) -> bool:
+        return self.steps > len(self.tokens)
+
+
+def beam_search(
+    decoder: Decoder, limits: np.ndarray, first: int, end: int, beam: int = 1, length_penalty: float = 1.0
+) -> list[list[Hypothesis]]:
+    """Up to `beam` hypotheses for each item, best first by log-probability / steps ** length_penalty.
+
+    limits: (items,) the most steps for each. A beam of 1 is greedy search. Where a limit is reached,
+    the unfinished hypotheses follow the finished ones.
+    """
+
+    def merit(hypothesis: Hypothesis) -> tuple[bool, float]:
+        return hypothesis.ended, hypothesis.log_probability / hypothesis.steps**length_penalty
+
+    found: list[list[Hypothesis]] = [[] for _ in limits]
+    state, active = decoder.start(), np.arange(len(limits))
+    prefixes = np.full((len(limits), 1, 1), first)  # (items, beams, steps)
+    totals = np.zeros((len(limits), 1), np.float32)
+    while len(active):
+        scores, state = decoder.step(prefixes[:, :, -1], state)
+        steps, each = prefixes.shape[2], np.arange(len(active))[:, None]
+        # At most `beam` of twice as many can be endings, so enough others go on.
+        totals, parents, tokens = _best_continuations(scores, totals, 2 * beam)
+        ending = tokens == end
+        for row, rank in np.argwhere((ending & np.isfinite(totals))[:, :beam]):
+            prefix = prefixes[row, parents[row, rank], 1:]
+            found[active[row]].append(Hypothesis(prefix.tolist(), float(totals[row, rank]), steps))
+        going = np.argsort(ending, axis=1, kind="stable")[:, :beam]
+        totals, parents = np.where(ending, -np.inf, totals)[each, going], parents[each, going]
+        prefixes = np.concatenate([prefixes[each, parents], tokens[each, going][:, :, None]], axis=2)
+
+        kept = []
+        for row, item in enumerate(active):
+            hope = (True, totals[row, 0] / steps**length_penalty)
+            if len(found[item]) >= beam and max(map(merit, found[item])) >= hope:
+                continue
+            if steps < limits[item]:
+                kept.append(row)
+            else:
+                alive = zip(prefixes[row, :, 1:].tolist(), totals[row].tolist(), strict=True)
+                found[item] += [Hypothesis(prefix, total, steps) for prefix, total in alive if total > -np.inf]
+        active, prefixes, totals = active[kept], prefixes[kept], totals[kept]
+        state = decoder.reorder(state, np.array(kept, np.int64), parents[kept])
+    return [sorted(hypotheses, key=merit, reverse=True)[:beam] for hypotheses in found]
+
+
+def sample(
+    decoder: Decoder, limits: np.ndarray, first: int, end: int, rngs: list[np.random.Generator], temperature: float
+) -> list[Hypothesis]:
+    """One random hypothesis for each item. Each has its own generator, so its batch does not matter."""
+    drawn = [Hypothesis([], 0.0, 0) for _ in limits]
+    state, active = decoder.start(), np.arange(len(limits))
+    tokens = np.full(len(limits), first)
+    while len(active):
+        scores, state = decoder.step(tokens[:, None], state)
+        noise = np.stack([rngs[item].gumbel(size=scores.shape[2]) for item in active])
+        tokens = np.argmax(scores[:, 0] / temperature + noise, axis=1)
+        for row, (item, token) in enumerate(zip(active, tokens.tolist(), strict=True)):
+            before, total, steps = drawn[item]
+            drawn[item] = Hypothesis(before + [token] * (token != end), total + float(scores[row, 0, token]), steps + 1)
+        kept = np.flatnonzero([not drawn[item].ended and drawn[item].steps < limits[item] for item in active])
+        active, tokens = active[kept], tokens[kept]
+        state = decoder.reorder(state, kept, np.zeros((len(kept), 1), np.int64))
+    return drawn
+
+
+def _best_continuations(scores: np.ndarray, totals: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+    """Each item's best extended totals in falling order, with their beams and tokens: all (items, count)."""
+    candidates = (scores + totals[:, :, None]).reshape(len(scores), -1)
+    each, count = np.arange(len(scores)), min(count, candidates.shape[1])
+    best, places = np.empty((count, len(scores)), np.float32), np.empty((count, len(scores)), np.int64)
+    # For the usual few, repeated argmax is several times quicker than a partition.
+    for rank in range(count):
+        places[rank] = candidates.argmax(axis=1)
+        best[rank] = candidates[each, places[rank]]
+        candidates[each, places[rank]] = -np.inf
+    return best.T, *np.divmod(places.T, scores.shape[2])

@@ -1,0 +1,84 @@
+"""One function a command. Each takes the parsed flags as keywords, and may give an exit status."""
+
+import os
+import shlex
+from collections.abc import Callable
+from typing import Any
+
+import rnnsuite
+from rnnsuite.cli import show
+from rnnsuite.loading import open_model
+from rnnsuite.training.plan import Plan
+
+_DEMO = [
+    ("sentiment", 10, ["The food was really wonderful!", "The hotel wasn't good at all."]),
+    ("ner", 10, ["Ada Lovelace moved to Lisbon and joined Orion Labs."]),
+    ("translate", 20, ["Der kleine Hund sieht die Katze."]),
+]
+
+
+def list_(json: bool = False) -> None:
+    show.either(rnnsuite.catalogue(), json, show.catalogue)
+
+
+def demo() -> None:
+    for app, seconds, texts in _DEMO:
+        show.say(f"$ rnnsuite train {app} --minutes {seconds / 60:.2f}")
+        run = rnnsuite.train(app, minutes=seconds / 60)
+        show.say(
+            f"Dev: {show.figures(run.metrics)}\n\n$ {shlex.join(['rnnsuite', 'predict', str(run.folder), *texts])}"
+        )
+        predict(str(run.folder), texts)
+        show.say("")
+    show.say("These learned from small made-up examples. For your own data: rnnsuite train APP --data FILE")
+
+
+def check(json: bool = False, **options: Any) -> int:
+    found = rnnsuite.check(**options)
+    show.either(found.to_dict(), json, show.check)
+    return 0 if found.ok else 2
+
+
+def train(app: str, json: bool = False, print_config: bool = False, out: str | None = None, **options: Any) -> None:
+    if print_config:
+        print(Plan.new(app, None, **options).to_yaml(), end="")
+    else:
+        _finish(rnnsuite.train(app, out=out, **options), json)
+
+
+def finetune(name: str, json: bool = False, print_config: bool = False, out: str | None = None, **options: Any) -> None:
+    if print_config:
+        base = open_model(name)
+        print(Plan.new(base.app.name, base, **options).to_yaml(), end="")
+    else:
+        _finish(rnnsuite.finetune(name, out=out, **options), json)
+
+
+def resume(json: bool = False, **options: Any) -> None:
+    _finish(rnnsuite.resume(**options), json)
+
+
+def evaluate(name: str, json: bool = False, **options: Any) -> None:
+    show.either(rnnsuite.evaluate(name, **options).to_dict(), json, show.evaluation)
+
+
+def predict(name: str, inputs: list[str], **options: Any) -> int:
+    from rnnsuite.cli.predicting import predict
+
+    return predict(name, inputs, **options)
+
+
+def info(name: str, json: bool = False) -> None:
+    show.either(rnnsuite.info(name), json, show.info)
+
+
+def _finish(run: rnnsuite.Run, json: bool) -> None:
+    # With several devices, every process runs this command, and one speaks for all.
+    if all(os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID")):
+        show.either(run.to_dict(), json, show.run)
+
+
+BY_NAME: dict[str, Callable[..., int | None]] = {
+    command.__name__.rstrip("_"): command
+    for command in (list_, demo, check, train, finetune, resume, evaluate, predict, info)
+}

@@ -1,0 +1,101 @@
+"""The `predict` command: where its inputs come from, and how results look on a terminal."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import rnnsuite
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.predictor import Result
+from rnnsuite.datamodules.settings import Reading
+from rnnsuite.errors import DataError, UsageError
+from rnnsuite.prediction import Answer, answers, outputs
+from rnnsuite.prediction.inputs import Inputs, Item, from_arguments, from_source
+from rnnsuite.terminal import as_json, printable, track
+
+log = logging.getLogger(__name__)
+_COLOURS = (31, 32, 33, 34, 35, 36)
+
+
+def predict(
+    name: str,
+    arguments: list[str],
+    input: str | None = None,
+    output: str | None = None,
+    json: bool = False,
+    stream: bool = False,
+    device: str = "auto",
+    **given: Any,
+) -> int:
+    if arguments and input:
+        raise UsageError("Give inputs as arguments or with --input, not both.")
+    model = rnnsuite.load(name, device)
+    reading, options = Reading.take(given), model.app.options.of(given, "--")
+    if stream and model.app.input != "text":
+        raise UsageError(f"--stream answers lines of text, and this model reads {model.app.input}. Leave it out.")
+    if output:
+        outputs.check_output(model, Path(output), input)
+    typing = not arguments and not input and sys.stdin.isatty()
+    if typing:
+        inputs = Inputs(_typed(model.app))
+    else:
+        inputs = from_arguments(model.app, arguments) if arguments else from_source(model.app, input or "-", reading)
+    if typing or stream:
+        model.chunk_size = 1
+
+    tally = _Tally(answers(model, inputs, options))
+    # Results that go to the terminal are their own sign of progress.
+    quiet = typing or stream or (sys.stdout.isatty() and not output)
+    found = iter(tally) if quiet else track(tally, "Predicting", inputs.total)
+    if output:
+        outputs.write(model, found, inputs.columns, Path(output))
+        log.info(f"Wrote {output}.")
+    else:
+        coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        for _, result in found:
+            print(as_json(outputs.as_dict(result)) if json else _line(result, coloured), flush=typing or stream)
+    if tally.failed and not typing:
+        raise DataError(f"{tally.failed:,} of {tally.total:,} inputs could not be used. The first: {tally.first_error}")
+    return 0
+
+
+class _Tally:
+    def __init__(self, found: Iterable[Answer]) -> None:
+        self._found, self.total, self.failed = found, 0, 0
+        self.first_error: DataError | None = None
+
+    def __iter__(self) -> Iterator[Answer]:
+        for item, result in self._found:
+            self.total += 1
+            if isinstance(result, DataError):
+                self.failed, self.first_error = self.failed + 1, self.first_error or result
+            yield item, result
+
+
+def _typed(app: App) -> Iterator[Item]:
+    with suppress(ImportError):
+        import readline  # noqa: F401 (gives `input` its line editing and history)
+
+    log.info(f"Type {'a text' if app.input == 'text' else 'the path of a file'} and press Enter. Ctrl-D ends.")
+    with suppress(EOFError):
+        while True:
+            # `input` would write its prompt into a redirected standard output.
+            line = input("> " if sys.stdout.isatty() else "")
+            yield Item(line, {app.input: line})
+    print(file=sys.stderr)
+
+
+def _line(result: Result | DataError, coloured: bool) -> str:
+    if not coloured or isinstance(result, DataError):
+        return printable(outputs.as_line(result))
+    return "".join(printable(text) if label is None else _coloured(text, label) for text, label in result.parts())
+
+
+def _coloured(text: str, label: str) -> str:
+    colour = _COLOURS[crc32(label.encode()) % len(_COLOURS)]
+    return f"\x1b[1;{colour}m{printable(text)}\x1b[22m [{printable(label)}]\x1b[0m"

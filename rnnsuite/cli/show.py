@@ -1,0 +1,126 @@
+"""The commands' results as text for people. Each function takes what `--json` would print, and gives lines."""
+
+import shlex
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from rnnsuite import apps
+from rnnsuite.terminal import as_json, clock, count, printable
+
+Lines = Iterator[str]
+_MOST_LISTED = 30
+
+
+def say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def either(result: dict[str, Any], json: bool, lines: Callable[[dict[str, Any]], Lines]) -> None:
+    say(as_json(result) if json else "\n".join(lines(result)))
+
+
+def figures(metrics: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {value:.2f}" for name, value in metrics.items())
+
+
+def catalogue(result: dict[str, Any]) -> Lines:
+    yield "Apps"
+    yield from _table([app["name"], app["summary"]] for app in result["apps"])
+    if result["models"]:
+        yield "\nShipped models"
+        yield from _table([model["name"], f"{model['bytes'] / 2**20:.1f} MiB"] for model in result["models"])
+    yield "\nTrain one on its example with `rnnsuite train APP`, or on your data with --data."
+
+
+def check(result: dict[str, Any]) -> Lines:
+    for name, split in result["splits"].items():
+        lengths, labels = split["lengths"], split["labels"]
+        yield (
+            f"{name}: {count(split['examples'], 'example')}, of {lengths['min']:,} to {lengths['max']:,} "
+            f"{lengths['unit']} (median {lengths['median']:,.0f})"
+        )
+        total = sum(labels.values())
+        yield from _table(_some([label, f"{n:,}", f"{n / total:.1%}"] for label, n in labels.items()), numbers=True)
+    problems = result["problems"]
+    yield ""
+    for problem in problems:
+        place = problem["file"] + (f":{problem['line']}" if problem["line"] else "")
+        yield f"{place}: {problem['level']}: {problem['message']}"
+    errors = sum(problem["level"] == "error" for problem in problems)
+    yield f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}." if problems else "No problems."
+
+
+def run(result: dict[str, Any]) -> Lines:
+    yield f"Trained for {count(result['epochs'], 'epoch')} in {clock(result['seconds'])}. Saved {result['checkpoint']}"
+    if result["before"]:
+        yield f"Dev before: {figures(result['before'])}"
+    yield f"Dev{' after' if result['before'] else ''}: {figures(result['metrics'])}"
+    yield from result["remarks"]
+    for sample in result["samples"]:
+        yield ""
+        yield from _table([name, _short(text)] for name, text in sample.items() if text or name != "expected")
+    kind = apps.get(result["app"]).input
+    yield f"\nNext: rnnsuite predict {shlex.quote(result['folder'])} " + ('"TEXT"' if kind == "text" else "FILE")
+
+
+def evaluation(result: dict[str, Any]) -> Lines:
+    metric, (low, high), baseline = result["metric"], result["interval"], result["baseline"]
+    yield f"{count(result['examples'], 'example')} ({result['split']})"
+    yield f"{metric} {result['metrics'][metric]:.2f} (95% interval: {low:.2f} to {high:.2f})"
+    if others := {name: value for name, value in result["metrics"].items() if name != metric}:
+        yield figures(others)
+    yield f"Baseline: {metric} {baseline['score']:.2f} ({_short(baseline['method'])})"
+    if labels := result["labels"]:
+        yield ""
+        rows = (
+            [name, *(f"{n:,}" if isinstance(n, int) else f"{n:.2f}" for n in row.values())]
+            for name, row in labels.items()
+        )
+        yield from _table([["label", *next(iter(labels.values()))], *rows], numbers=True)
+
+
+def info(result: dict[str, Any]) -> Lines:
+    def pairs(values: Mapping[str, Any]) -> str:
+        return ", ".join(
+            f"{name} {value:,}" if type(value) is int else f"{name} {value}" for name, value in values.items()
+        )
+
+    rows = {
+        "app": result["app"],
+        "file": f"{result['checkpoint']} ({result['bytes'] / 2**20:.1f} MiB, format {result['format']})",
+        "weights": f"{result['parameters']:,}",
+        "parts": pairs(result["parts"]),
+        "network": pairs(result["config"]),
+        "labels": ", ".join(result["labels"]),
+        "vocabularies": pairs(result["vocabularies"]),
+        "dev": figures(result["metrics"]),
+    }
+    for number, step in enumerate(result["origin"]):
+        data = f" from {', '.join(step['data'])}" if "data" in step else ""
+        rows["trained" if number == 0 else f"fine-tuned ({number})"] = f"on {count(step['examples'], 'example')}{data}"
+    yield from _table([name, value] for name, value in rows.items() if value)
+
+
+def _short(text: str) -> str:
+    return textwrap.shorten(text[:400], 110, placeholder=" …") if " " in text[:110] else text[:110]
+
+
+def _some(rows: Iterable[list[str]]) -> list[list[str]]:
+    rows = list(rows)
+    rest = len(rows) - _MOST_LISTED
+    return rows if rest <= 0 else [*rows[:_MOST_LISTED], [f"and {rest:,} more", "", ""]]
+
+
+def _table(rows: Iterable[Sequence[str]], numbers: bool = False) -> Lines:
+    from rich.cells import cell_len
+
+    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        parts = (
+            gap + cell if numbers and index else cell + gap
+            for index, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        )
+        yield f"  {'  '.join(parts)}".rstrip()

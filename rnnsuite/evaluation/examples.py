@@ -1,0 +1,49 @@
+"""Which examples `evaluate` scores."""
+
+from typing import Any
+
+from rnnsuite.apps.common.predictor import Predictor
+from rnnsuite.datamodules.holdout import fingerprint
+from rnnsuite.datamodules.settings import Reading
+from rnnsuite.errors import UsageError
+from rnnsuite.loading import CONFIG
+from rnnsuite.training.plan import Plan
+from rnnsuite.training.run import require_same_data
+
+# Real corpora repeat a few short inputs across their splits, which is no reason to warn.
+_SEEN_SHARE_TO_WARN = 0.2
+_SPLIT_NAMES = {"val": "dev", "valid": "dev", "validation": "dev"}
+
+
+def examples_to_score(
+    model: Predictor[Any, Any], data: Any, split: str | None, reading: Reading
+) -> tuple[str, list[Any], list[str]]:
+    """The split's name, its records, and notes on them."""
+    path, header = model.saved_as or (None, None)
+    split = _SPLIT_NAMES.get(split or "", split)
+    if data is not None:
+        datamodule = model.app.datamodule_class()(data, **reading.to_dict())
+        datamodule.corpus.inherit(header.origin[-1].get("reading", {}) if header else {})
+        split, records = datamodule.corpus.for_scoring(split)
+    elif path and header and (path.parent / CONFIG).is_file():
+        datamodule, split = Plan.of_run(path.parent).datamodule(), split or "dev"
+        require_same_data(datamodule, header, path.parent)
+        if split not in ("train", "dev", *datamodule.corpus.names):
+            raise UsageError(f"The run's data has no {split} split. Name one with --data.")
+        records = datamodule.records(split)
+    else:
+        raise UsageError("This model is not in a run's folder, so it has no data of its own. Name some with --data.")
+    keys = [fingerprint(datamodule.key(record)) for record in records]
+    return split, records, _seen_in_training(keys, header) if header else []
+
+
+def _seen_in_training(keys: list[int], header: Any) -> list[str]:
+    trained = set(header.fingerprints)
+    if len(trained) < header.origin[-1]["examples"]:
+        # The model holds only the smallest fingerprints, so only those below them can be looked up.
+        limit = max(trained)
+        keys = [key for key in keys if key <= limit]
+    share = sum(key in trained for key in keys) / max(1, len(keys))
+    if share < _SEEN_SHARE_TO_WARN:
+        return []
+    return [f"The model was trained on about {share:.0%} of these inputs, so the score may flatter it."]

@@ -1,0 +1,18 @@
+"""Predicting from files, folders and pipes into files, in constant memory."""
+
+from collections.abc import Iterator
+from itertools import tee
+from typing import Any
+
+from rnnsuite.apps.common.predictor import Predictor, Result
+from rnnsuite.errors import DataError
+from rnnsuite.prediction.inputs import Inputs, Item
+
+Answer = tuple[Item, Result | DataError]
+
+
+def answers(model: Predictor[Any, Any], inputs: Inputs, options: Any) -> Iterator[Answer]:
+    """Each input with its result, or with why it has none."""
+    items, ahead = tee(inputs.items)
+    for result, item in zip(model.results((item.value for item in ahead), options), items, strict=True):
+        yield item, DataError(f"{item.place}: {result}") if isinstance(result, DataError) and item.place else result

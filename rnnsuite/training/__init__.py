@@ -1,0 +1,44 @@
+"""Training, fine-tuning and resuming. The work is in `run.py`, which imports Lightning and so is loaded late."""
+
+import os
+from typing import Any
+
+from rnnsuite.loading import ModelName, open_model
+from rnnsuite.terminal import reporting
+from rnnsuite.training.plan import Plan
+from rnnsuite.training.result import Run
+
+__all__ = ["Run", "finetune", "resume", "train"]
+
+
+@reporting()
+def train(app: str, data: Any = None, *, out: str | os.PathLike[str] | None = None, **options: Any) -> Run:
+    """Train a new model, by default on the app's example.
+
+    `data` is a path, `hf:NAME`, a list of them, or records, a DataFrame or a Dataset. `options` are the
+    flags of `rnnsuite train`, with `model`, `loader` and `trainer` as dicts.
+    """
+    plan = Plan.new(app, None, data=data, **options)
+    from rnnsuite.training import run
+
+    return run.start(plan, out)
+
+
+@reporting()
+def finetune(base: ModelName, data: Any = None, *, out: str | os.PathLike[str] | None = None, **options: Any) -> Run:
+    """Start a run from a model's weights. Takes what `train` does, and `keep_labels` and `freeze`."""
+    saved = open_model(base)
+    plan = Plan.new(saved.app.name, saved, data=data, **options)
+    from rnnsuite.training import run
+
+    return run.start(plan, out)
+
+
+@reporting()
+def resume(
+    run: str | os.PathLike[str], epochs: int | None = None, minutes: float | None = None, device: str | None = None
+) -> Run:
+    """Go on with a run: to its planned end, until it has done `epochs` in all, or for `minutes` more."""
+    from rnnsuite.training.run import go_on
+
+    return go_on(run, epochs, minutes, device)

@@ -1,0 +1,96 @@
+"""A run's progress: the bar, a line for each dev score, `metrics.csv` and `curves.png`."""
+
+import csv
+import logging
+import math
+from pathlib import Path
+from typing import Any
+
+from pytorch_lightning import Callback, Trainer
+
+from rnnsuite.apps.common.module import AppModule
+from rnnsuite.files import replacing
+from rnnsuite.terminal import Bar, clock
+
+log = logging.getLogger(__name__)
+_SECONDS_BETWEEN_LINES = 2
+
+
+class History(Callback):
+    def __init__(self) -> None:
+        self.rows: list[dict[str, Any]] = []
+        self._loss_sum, self._steps = 0.0, 0
+        self._said_at = -math.inf
+        self._bar = Bar("Training")
+
+    def on_train_start(self, trainer: Trainer, module: Any) -> None:
+        self._bar = Bar("Training")
+
+    def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
+        self._loss_sum += float(outputs["loss"]) * trainer.accumulate_grad_batches
+        self._steps += 1
+        if not trainer.is_global_zero:
+            return
+        status = f"epoch {trainer.current_epoch + 1}, loss {self._loss_sum / self._steps:.3f}"
+        if module.progress is None:
+            # Only the dev score can end this run, so the bar shows the least that is left: its patience.
+            left = trainer.num_training_batches * (module.patience - module.schedule.stale_epochs) - batch_idx - 1
+            seconds = left * module.schedule.seconds / max(1, trainer.global_step)
+            self._bar.update(trainer.global_step / max(1, trainer.global_step + left), status, seconds)
+        else:
+            self._bar.update(module.progress, status)
+
+    def on_train_end(self, *_: Any) -> None:
+        self._bar.close()
+
+    on_exception = on_train_end
+
+    def add(self, trainer: Trainer, module: AppModule, best: bool) -> None:
+        row = {
+            "epoch": trainer.current_epoch + 1,
+            "step": trainer.global_step,
+            "seconds": round(module.schedule.seconds, 1),
+            "learning_rate": max(group["lr"] for group in trainer.optimizers[0].param_groups),
+            "train_loss": self._loss_sum / max(1, self._steps),
+            "dev_loss": module.last_loss,
+            **{f"dev_{name}": value for name, value in module.scores.items()},
+        }
+        self.rows.append(row)
+        self._loss_sum, self._steps = 0.0, 0
+        if trainer.is_global_zero and module.schedule.seconds - self._said_at >= _SECONDS_BETWEEN_LINES:
+            self._said_at, metric = module.schedule.seconds, module.scorer.metric
+            log.info(
+                f"Epoch {row['epoch']} at {clock(module.schedule.seconds)}: loss {row['train_loss']:.3f}, "
+                f"dev loss {row['dev_loss']:.3f}, dev {metric} {module.scores[metric]:.2f}" + " (best)" * best
+            )
+
+    def write(self, folder: Path) -> None:
+        with replacing(folder / "metrics.csv") as partial, partial.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(self.rows[0]))
+            writer.writeheader()
+            writer.writerows(self.rows)
+
+    def draw(self, folder: Path, metric: str) -> None:
+        from matplotlib.figure import Figure
+        from matplotlib.ticker import MaxNLocator
+
+        figure = Figure(figsize=(9, 3.4))
+        figure.subplots_adjust(left=0.07, right=0.98, bottom=0.14, top=0.9)
+        panels = {"loss": ["train_loss", "dev_loss"], f"dev {metric}": [f"dev_{metric}"]}
+        for axes, (title, columns) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+            for column in columns:
+                split = column.split("_")[0]
+                values = ([row[name] for row in self.rows] for name in ("epoch", column))
+                axes.plot(*values, marker=".", label=split, color="C0" if split == "train" else "C1")
+            axes.set(title=title, xlabel="epoch")
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+            axes.grid(alpha=0.3)
+        figure.axes[0].legend()
+        with replacing(folder / "curves.png") as partial:
+            figure.savefig(partial, dpi=100)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"rows": self.rows, "loss_sum": self._loss_sum, "steps": self._steps}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.rows, self._loss_sum, self._steps = list(state["rows"]), state["loss_sum"], state["steps"]

@@ -1,0 +1,175 @@
+"""Everything that decides a run: what `config.yaml` holds."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import yaml
+
+from rnnsuite import apps
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.config import Config, Training
+from rnnsuite.datamodules.settings import Loader, Reading, as_sources
+from rnnsuite.errors import UsageError, choices_hint
+from rnnsuite.loading import CONFIG, open_model
+from rnnsuite.settings import Settings, option
+
+if TYPE_CHECKING:
+    from rnnsuite.apps.common.saved import SavedModel
+    from rnnsuite.datamodules.base import DataModule
+
+SECTIONS = ("model", "loader", "trainer")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Device(Settings):
+    device: str = option(
+        "auto", "where the model runs; auto is CUDA if there is one", choices=("auto", "cpu", "cuda", "mps")
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Running(Device):
+    tensorboard: bool = option(False, "also log to TensorBoard, in the run's folder")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning(Settings):
+    keep_labels: bool = option(False, "keep the base's labels that the new data lacks")
+    freeze: tuple[str, ...] = option((), "parts to leave as they are; `rnnsuite info` lists them")
+
+
+@dataclass(frozen=True)
+class Plan:
+    app: App
+    base: Path | None
+    data: list[Any]
+    dev: list[Any]
+    reading: Reading
+    training: Training
+    running: Running
+    tuning: Tuning
+    model: Config
+    loader: Loader
+    trainer: dict[str, Any]
+
+    @classmethod
+    def new(cls, name: str, base: "SavedModel | None", /, config: Any = None, **given: Any) -> Self:
+        """Arguments win over the `config` file, and that over the base's settings and the defaults."""
+        app = apps.get(name)
+        values = _merged(read_yaml(Path(config)) if config else {}, given)
+        if (stated := values.pop("app", name)) != name:
+            raise UsageError(f"{config} is for the {stated} app, not for {name}.")
+        if (stated := values.pop("base", None)) and not base:
+            base = open_model(stated)
+        if "data" not in values:
+            if base:
+                raise UsageError("Fine-tuning needs data. Name a file or folder with --data.")
+            values = _merged(app.example_settings, values, {"data": app.example})
+        if base:
+            values = _merged({"model": base.header.config}, values)
+        return cls._of(app, base.path if base else None, values)
+
+    @classmethod
+    def of_run(cls, folder: Path) -> Self:
+        values = read_yaml(folder / CONFIG)
+        base = values.pop("base", None)
+        for key in ("data", "dev"):
+            # What the run saved for itself is named from its folder, which can then be moved.
+            values[key] = [s if str(s).startswith("hf:") else str(folder / s) for s in as_sources(values.get(key))]
+        return cls._of(apps.get(values.pop("app", "")), Path(base) if base else None, values)
+
+    @classmethod
+    def _of(cls, app: App, base: Path | None, values: dict[str, Any]) -> Self:
+        groups = (Reading, Training, Running, Tuning)
+        known = ["data", "dev", *SECTIONS, *(name for group in groups for name in group.names())]
+        for name in values:
+            if name not in known:
+                raise UsageError(f"There is no option {name!r}. {choices_hint(str(name), known)}")
+        plan = cls(
+            app,
+            base,
+            as_sources(values.get("data")),
+            as_sources(values.get("dev")),
+            Reading.take(values),
+            Training.take(values),
+            Running.take(values),
+            Tuning.take(values),
+            app.config.of(values.get("model", {}), "--model."),
+            app.loader.of(values.get("loader", {}), "--loader."),
+            values.get("trainer", {}),
+        )
+        if not base and plan.tuning != Tuning():
+            raise UsageError("keep_labels and freeze are for fine-tuning. Use `finetune`, or leave them out.")
+        return plan
+
+    def datamodule(self) -> "DataModule[Any]":
+        settings = {**self.reading.to_dict(), **self.loader.to_dict()}
+        return self.app.datamodule_class()(
+            self.data, self.dev, batch_size=self.training.batch_size, seed=self.training.seed, **settings
+        )
+
+    def with_absolute_paths(self) -> Self:
+        def absolute(source: Any) -> Any:
+            named = isinstance(source, str | os.PathLike) and not str(source).startswith("hf:")
+            return str(Path(source).expanduser().absolute()) if named else source
+
+        return replace(
+            self,
+            base=self.base and self.base.absolute(),
+            data=[absolute(source) for source in self.data],
+            dev=[absolute(source) for source in self.dev],
+            reading=replace(self.reading, media=absolute(self.reading.media)),
+        )
+
+    def to_yaml(self) -> str:
+        values = {
+            "app": self.app.name,
+            **({"base": str(self.base), **self.tuning.to_dict()} if self.base else {}),
+            "data": [str(source) for source in self.data],
+            "dev": [str(source) for source in self.dev],
+            **self.reading.to_dict(),
+            **self.training.to_dict(),
+            **self.running.to_dict(),
+            "model": self.model.to_dict(),
+            "loader": self.loader.to_dict(),
+            "trainer": {name: value for name, value in self.trainer.items() if is_plain(value)},
+        }
+        return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
+
+
+def is_plain(value: Any) -> bool:
+    """Whether YAML can hold a value. A callback that was passed as an object cannot be written down."""
+    if isinstance(value, dict | list):
+        return all(map(is_plain, value.values() if isinstance(value, dict) else value))
+    return value is None or isinstance(value, str | int | float)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load(path.read_bytes()) or {}
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(values, dict):
+        raise UsageError(f"{path} must hold `name: value` lines. --print_config shows them all.")
+    return values
+
+
+def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, key by key within a section too. None leaves a value as it was."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for name, value in layer.items():
+            if isinstance(value, Settings):
+                value = value.to_dict()
+            if name in SECTIONS and value is not None:
+                if not isinstance(value, Mapping):
+                    raise UsageError(f"{name} takes settings by name, as a dict or as --{name}.NAME, not {value!r}.")
+                merged[name] = {**merged.get(name, {}), **value}
+            elif value is not None:
+                merged[name] = value
+    return merged

@@ -1,0 +1,207 @@
+"""One run from start to end: its folder, its data, the fit, and what it reports."""
+
+import logging
+import os
+from dataclasses import replace
+from itertools import count as numbers
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from rnnsuite.apps.common.module import AppModule
+from rnnsuite.apps.common.saved import SavedModel
+from rnnsuite.checkpoints import format
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.formats.sources import is_in_memory, save_source
+from rnnsuite.errors import CheckpointError, DataError, UsageError
+from rnnsuite.files import replacing
+from rnnsuite.loading import BEST, CONFIG, LAST
+from rnnsuite.terminal import count, reporting
+from rnnsuite.training.changes import describe_changes
+from rnnsuite.training.history import History
+from rnnsuite.training.keeper import Keeper
+from rnnsuite.training.plan import Plan
+from rnnsuite.training.result import Run
+from rnnsuite.training.trainer import log_to_tensorboard, new_trainer
+
+log = logging.getLogger(__name__)
+_REMEMBERED = ("source", "target", "rename", "label_separator")
+
+
+# Once more, because importing Lightning has turned its messages on again.
+@reporting()
+def start(plan: Plan, out: str | os.PathLike[str] | None) -> Run:
+    history = History()
+    keeper = Keeper(history)
+    trainer = new_trainer(plan, [history, keeper])
+    if trainer.is_global_zero and out is not None:
+        _require_unused(Path(out))
+    with torch.random.fork_rng():
+        torch.manual_seed(plan.training.seed)
+        data = plan.datamodule()
+        module = _fine_tuned(plan, plan.base, data) if plan.base else _new(plan, data)
+        plan = replace(plan, reading=data.corpus.reading)
+        reading = plan.reading.to_dict()
+        module.origin[-1].update(
+            data=["in memory" if is_in_memory(source) else Path(source).absolute().name for source in plan.data],
+            reading={name: reading[name] for name in _REMEMBERED if reading[name]},
+        )
+        _encode(module, data)
+        # Only now, so that bad data or a wrong flag leaves no folder behind.
+        if trainer.is_global_zero:
+            keeper.folder = _new_folder(out, plan.app.name)
+            _write_plan(plan, keeper.folder)
+            log.info(f"The run is kept in {keeper.folder}.")
+        if plan.running.tensorboard:
+            log_to_tensorboard(trainer, keeper.folder)
+        keeper.fit(trainer, module, data)
+    return _report(keeper.folder, module, data, history)
+
+
+@reporting()
+def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None, device: str | None) -> Run:
+    folder = Path(run).parent if Path(run).is_file() else Path(run)
+    if not (folder / LAST).is_file():
+        raise CheckpointError(
+            f"{folder} is not a run that can be resumed: it holds no {LAST}. "
+            "Name a run's folder, or start from a model's weights with `rnnsuite finetune`."
+        )
+    history = History()
+    keeper = Keeper(history, folder)
+    last = format.load(folder / LAST)
+    history.load_state_dict(last["callbacks"][history.state_key])
+    plan = _extended(Plan.of_run(folder), last, epochs, minutes)
+    plan = replace(plan, running=replace(plan.running, device=device or plan.running.device))
+    saved = SavedModel.open(folder / LAST)
+    module = plan.app.module_class().from_saved(saved, **plan.tuning.to_dict(), **plan.training.to_dict())
+    data = plan.datamodule()
+    require_same_data(data, saved.header, folder)
+    module.resume_with(data)
+    if plan.base and plan.tuning.keep_labels:
+        module.learn_from(SavedModel.open(plan.base).predictor(), data)
+    if last["callbacks"][keeper.state_key]["finished"] and epochs is None and minutes is None:
+        log.info(f"{folder} has finished. To train it further, add --epochs or --minutes.")
+        return _report(folder, module, data, history)
+    trainer = new_trainer(plan, [history, keeper])
+    _encode(module, data)
+    if trainer.is_global_zero:
+        _write_plan(plan, folder)
+    if plan.running.tensorboard:
+        log_to_tensorboard(trainer, folder)
+    with torch.random.fork_rng():
+        keeper.fit(trainer, module, data, folder / LAST)
+    return _report(folder, module, data, history)
+
+
+def require_same_data(data: DataModule[Any], header: format.Header, folder: Path) -> None:
+    if data.data_hash != header.origin[-1]["data_hash"]:
+        raise DataError(
+            f"{data.corpus.place} has changed since the run {folder} began. Put it back as it was, "
+            "or name the data with --data to `rnnsuite finetune` or `rnnsuite evaluate`."
+        )
+
+
+def _new(plan: Plan, data: DataModule[Any]) -> AppModule:
+    module = plan.app.module_class()(plan.model, **plan.training.to_dict())
+    module.fit_to(data)
+    return module
+
+
+def _fine_tuned(plan: Plan, path: Path, data: DataModule[Any]) -> AppModule:
+    base = SavedModel.open(path)
+    module = plan.app.module_class().from_saved(base, **plan.tuning.to_dict(), **plan.training.to_dict())
+    module.freeze_parts()
+    # A column's number says nothing about another file, but a language or a column's name may.
+    remembered = base.header.origin[-1].get("reading", {})
+    named = {name: remembered[name] for name in ("source", "target") if name in remembered}
+    if not any(str(each).isdigit() for each in [*named.get("source", ()), named.get("target")]):
+        data.corpus.inherit(named)
+    module.config = plan.model
+    module.fit_to(data)
+    for line in describe_changes(base.codecs, module.codecs):
+        log.info(line)
+    scorer, dev = module.scorer, data.records("dev")
+    guesses = scorer.predict(base.predictor(plan.running.device), dev, plan.app.options())
+    before = {name: float(value) for name, value in scorer.metrics(dev, guesses).items()}
+    name = path.absolute().parent.name if path.name in (BEST, LAST) else path.stem
+    module.origin[-1].update(base=name, before=before)
+    log.info(f"Before fine-tuning: dev {scorer.metric} {before[scorer.metric]:.2f}.")
+    return module
+
+
+def _encode(module: AppModule, data: DataModule[Any]) -> None:
+    """Fill the cache before the clock starts."""
+    for split in ("train", "dev"):
+        data.examples(split)
+    weights = sum(weight.numel() for weight in module.network.state_dict().values())
+    log.info(
+        f"Training {module.app.name} on {count(len(data.records('train')), 'example')}, "
+        f"with {len(data.records('dev')):,} for dev. The network has {weights:,} weights."
+    )
+
+
+def _extended(plan: Plan, last: dict[str, Any], epochs: int | None, minutes: float | None) -> Plan:
+    if epochs is None and minutes is None:
+        return plan
+    asked = replace(plan.training, epochs=epochs, minutes=minutes)
+    done = last["loops"]["fit_loop"]["epoch_progress"]["current"]["processed"]
+    if asked.epochs and asked.epochs <= done:
+        raise UsageError(
+            f"The run has done {count(done, 'epoch')}, and --epochs counts them too. Give more than {done}."
+        )
+    total = asked.minutes and asked.minutes + last["schedule"]["seconds"] / 60
+    trainer = {name: value for name, value in plan.trainer.items() if name not in ("max_epochs", "max_steps")}
+    return replace(plan, training=replace(asked, minutes=total), trainer=trainer)
+
+
+def _require_unused(folder: Path) -> None:
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        remedy = f", or go on with `rnnsuite resume {folder}`" if (folder / LAST).exists() else ""
+        raise UsageError(f"{folder} already exists, and a run is never overwritten. Choose another --out{remedy}.")
+
+
+def _new_folder(out: str | os.PathLike[str] | None, app: str) -> Path:
+    try:
+        for folder in [Path(out)] if out is not None else (Path("runs", f"{app}-{number}") for number in numbers(1)):
+            if out is None and folder.exists():
+                continue
+            folder.mkdir(parents=True, exist_ok=True)
+            # Of two runs that reach one folder together, only one can make this file.
+            (folder / CONFIG).touch(exist_ok=False)
+            break
+    except OSError as error:
+        raise UsageError(f"Cannot start a run in {folder}: {error.strerror}. Choose another --out.") from error
+    return folder
+
+
+def _write_plan(plan: Plan, folder: Path) -> None:
+    def written(sources: list[Any], role: str) -> list[Any]:
+        return [
+            save_source(source, folder, f"{role}-{number}").name if is_in_memory(source) else source
+            for number, source in enumerate(sources, 1)
+        ]
+
+    plan = plan.with_absolute_paths()
+    plan = replace(plan, data=written(plan.data, "data"), dev=written(plan.dev, "heldout"))
+    with replacing(folder / CONFIG) as partial:
+        partial.write_text(plan.to_yaml(), encoding="utf-8")
+
+
+def _report(folder: Path, module: AppModule, data: DataModule[Any], history: History) -> Run:
+    best = SavedModel.open(folder / BEST)
+    module.cpu().eval().network.load_state_dict(best.weights)
+    records = data.records("dev")[:3]
+    guesses = module.scorer.predict(module.predictor(), records, module.app.options())
+    cases = [module.scorer.case(record, guess) for record, guess in zip(records, guesses, strict=True)]
+    return Run(
+        app=module.app.name,
+        folder=folder,
+        checkpoint=best.path,
+        metrics=best.header.scores,
+        before=best.header.origin[-1].get("before"),
+        epochs=history.rows[-1]["epoch"],
+        seconds=history.rows[-1]["seconds"],
+        samples=[{"input": case.input, "expected": case.expected, "predicted": case.predicted} for case in cases],
+        remarks=module.remarks(data),
+    )

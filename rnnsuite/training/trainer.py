@@ -1,0 +1,102 @@
+"""The Lightning Trainer of a run: ours, with the user's `--trainer.*` settings on top."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lightning_fabric.utilities.exceptions import MisconfigurationException
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.callbacks import Checkpoint, ProgressBar
+from pytorch_lightning.loggers import TensorBoardLogger
+from pytorch_lightning.plugins.io import CheckpointIO
+
+from rnnsuite.apps.common.runner import choose_device
+from rnnsuite.checkpoints import format
+from rnnsuite.errors import UsageError
+from rnnsuite.training.plan import Plan, is_plain
+
+if TYPE_CHECKING:
+    from jsonargparse import ArgumentParser
+
+
+class SafeCheckpointIO(CheckpointIO):
+    """Saves in one step beside the target, and never loads anything but tensors and plain values."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        format.save(checkpoint, Path(path))
+
+    def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: Any = None) -> dict[str, Any]:
+        return format.load(Path(path))
+
+    def remove_checkpoint(self, path: Any) -> None:
+        Path(path).unlink(missing_ok=True)
+
+
+def new_trainer(plan: Plan, callbacks: list[Callback]) -> Trainer:
+    if plan.running.tensorboard and not find_spec("tensorboard"):
+        raise UsageError("--tensorboard needs TensorBoard. Install it with: pip install tensorboard")
+    theirs = _instantiated(plan.trainer)
+    callbacks = [*_listed(theirs.pop("callbacks", None)), *callbacks]
+    settings = {
+        "accelerator": choose_device(plan.running.device).type,
+        "devices": 1,
+        "max_epochs": plan.training.epochs or -1,
+        "num_sanity_val_steps": 0,
+        "enable_model_summary": False,
+        "enable_progress_bar": any(isinstance(callback, ProgressBar) for callback in callbacks),
+        "enable_checkpointing": any(isinstance(callback, Checkpoint) for callback in callbacks),
+        "logger": False,
+        **theirs,
+        "callbacks": callbacks,
+        "plugins": [*_listed(theirs.get("plugins")), SafeCheckpointIO()],
+    }
+    try:
+        trainer = Trainer(**settings)
+    except (MisconfigurationException, TypeError, ValueError) as error:
+        raise UsageError(f"--trainer: {error}") from error
+    if not trainer.limit_val_batches or not trainer.limit_train_batches:
+        raise UsageError("--trainer: a run needs both training and dev batches, so neither limit can be 0.")
+    return trainer
+
+
+def log_to_tensorboard(trainer: Trainer, folder: Path) -> None:
+    trainer.loggers = [*trainer.loggers, TensorBoardLogger(folder, name="tensorboard", version="")]
+
+
+def parse_trainer_flags(flags: Sequence[str]) -> dict[str, Any]:
+    """`--trainer.*` flags as plain values, read as LightningCLI reads them."""
+    from jsonargparse import ArgumentError
+
+    try:
+        return _parser().parse_args(list(flags), defaults=False).trainer.as_dict()
+    except ArgumentError as error:
+        raise UsageError(f"{error}\nThe --trainer.* flags are the arguments of Lightning's Trainer.") from error
+
+
+def _instantiated(settings: dict[str, Any]) -> dict[str, Any]:
+    """Check plain settings, and build the callbacks and loggers that they name by `class_path`."""
+    plain = {name: value for name, value in settings.items() if is_plain(value)}
+    if not plain:
+        return dict(settings)
+    from jsonargparse import ArgumentError
+
+    try:
+        built = _parser().instantiate(_parser().parse_object({"trainer": plain})).trainer
+    except (ArgumentError, MisconfigurationException, TypeError, ValueError) as error:
+        raise UsageError(f"--trainer: {error}") from error
+    return {**settings, **{name: built[name] for name in plain}}
+
+
+@cache
+def _parser() -> "ArgumentParser":
+    from jsonargparse import ArgumentParser
+
+    parser = ArgumentParser(exit_on_error=False)
+    parser.add_class_arguments(Trainer, "trainer", instantiate=False)
+    return parser
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
