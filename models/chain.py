@@ -33,7 +33,7 @@ class Chains(NamedTuple):
         shapes = [each.shape for each in (lengths, *scores)]
         if shapes != [(batch,), (tags,), (tags, tags), (tags,)]:
             raise UsageError(f"Lengths and scores of shapes {shapes} do not fit emissions of {emissions.shape}.")
-        if batch and not 0 <= lengths.min() <= lengths.max() <= time:
+        if not all(0 <= length <= time for length in lengths.tolist()):
             raise UsageError(f"Each length must be from 0 to the {time} steps given.")
         return cls(emissions, lengths, *scores)
 

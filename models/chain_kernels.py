@@ -1,12 +1,19 @@
 """The CRF's compiled loops, on the arrays that `chain` describes. Importing this module loads numba."""
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy import ndarray
 
 from rnnsuite.models.compiled import kernel
 
 _CHAINS = "f8[:, :, ::1], i8[::1], f8[::1], f8[:, ::1], f8[::1]"
-_SMALLEST = 1e-100  # no product of three numbers this large underflows
+_LANES = 8
+_SMALLEST = 1e-100  # a product of three numbers between this and its inverse still fits a float64
 _ANY_ORDER = {"contract", "reassoc"}  # lets a sum use vector instructions, and leaves infinities alone
 
 
@@ -38,6 +45,51 @@ def viterbi(
             tags[item, t] = following = winner
 
 
+@intrinsic
+def _multiply(typing: Any, result: Any, vector: Any, matrix: Any) -> Any:
+    """result = vector @ matrix, for rows of whole `_LANES`. numba's own loop is slow on rows this short."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        arrays = [
+            context.make_array(kind)(context, builder, each)
+            for kind, each in zip(signature.args, arguments, strict=True)
+        ]
+        depth, width = (builder.extract_value(arrays[which].shape, 0) for which in (1, 0))
+        lanes, zeros = ir.VectorType(ir.DoubleType(), _LANES), ir.VectorType(ir.IntType(32), _LANES)(None)
+
+        def address(which: int, kind: ir.Type, *indices: ir.Value) -> ir.Value:
+            item = cgutils.get_item_pointer(context, builder, signature.args[which], arrays[which], indices)
+            return builder.bitcast(item, kind.as_pointer())
+
+        with cgutils.for_range_slice(builder, width.type(0), width, width.type(_LANES)) as (column, _):
+            total = cgutils.alloca_once_value(builder, lanes(None))
+            with cgutils.for_range(builder, depth) as row:
+                share = builder.load(address(1, ir.DoubleType(), row.index))
+                share = builder.insert_element(lanes(None), share, width.type(0))
+                weights = builder.load(address(2, lanes, row.index, column), align=8)
+                term = builder.fmul(builder.shuffle_vector(share, share, zeros), weights)
+                builder.store(builder.fadd(builder.load(total), term), total)
+            builder.store(builder.load(total), address(0, lanes, column), align=8)
+
+    return types.void(result, vector, matrix), generate
+
+
+@njit(error_model="numpy", fastmath=_ANY_ORDER)
+def _exponentiate(scores: ndarray) -> bool:
+    """Turn scores into weights, in place. Returns whether each is zero or within the safe range."""
+    extreme = 0
+    for index in range(len(scores)):
+        # The C library's exp takes one number at a time. This is (e^(x / 1024))^1024, to twelve digits.
+        score, weight = scores[index], 1.0
+        for order in range(11, 0, -1):
+            weight = 1 + weight * score * (1 / (1024 * order))
+        for _ in range(10):
+            weight *= weight
+        scores[index] = 0 if score == -np.inf else weight
+        extreme += (abs(score) > -np.log(_SMALLEST)) & (score > -np.inf)
+    return extreme == 0
+
+
 @kernel(f"b1({_CHAINS}, f8[::1], f8[:, :, ::1], f8[:, :, ::1], f8[:, :, ::1])", fastmath=_ANY_ORDER)
 def posterior(
     emissions: ndarray,
@@ -53,54 +105,55 @@ def posterior(
     """Fill the last four, which start at zero, by the scaled forward algorithm and a smoothing pass.
 
     `filtered` holds each tag's probability given the steps so far. This takes one exp an emission, where sums
-    of logarithms take one a move. It returns False on scores so far apart that a weight could underflow.
+    of logarithms take one a move. It returns False on scores so extreme that a weight could underflow.
     """
     count = len(start)
-    highest_move = -np.inf
-    for score in transitions.flat:
-        highest_move = max(highest_move, score)
-    weights, ratios = np.empty((count, count)), np.empty(count)
+    width = -(-count // _LANES) * _LANES
+    onward, back = np.zeros((count, width)), np.zeros((count, width))
     for source in range(count):
         for to in range(count):
-            weights[source, to] = np.exp(transitions[source, to] - highest_move)
-            if weights[source, to] < _SMALLEST and transitions[source, to] > -np.inf:
-                return False
-    reach = np.empty((emissions.shape[1], count))  # the weight arriving at each tag, before its emission
+            onward[source, to] = back[to, source] = transitions[source, to]
+    if not (_exponentiate(onward.ravel()) and _exponentiate(back.ravel())):
+        return False
+    # First the weight that reaches each tag, before its emission. Then the tag's probability over that.
+    ratios = np.zeros((emissions.shape[1] + 1, width))
+    sums = ratios[-1]
 
     for item, length in enumerate(lengths):
-        p = filtered[item]
+        p = filtered[item, :length]
+        scores, given = p.ravel(), emissions[item].ravel()
+        for index in range(len(scores)):
+            scores[index] = given[index]
+        for tag in range(count if length else 0):
+            p[0, tag] += start[tag]
+            p[-1, tag] += end[tag]
+        if not _exponentiate(scores):
+            return False
+
         for t in range(length):
-            highest = -np.inf
+            if t:
+                _multiply(ratios[t], p[t - 1], onward)
+            total, too_small = 0.0, False
             for to in range(count):
-                score = emissions[item, t, to] + (0 if t else start[to]) + (end[to] if t == length - 1 else 0)
-                p[t, to], reach[t, to], highest = score, t == 0, max(highest, score)
-            for source in range(count if t else 0):
-                share = p[t - 1, source]
-                for to in range(count):
-                    reach[t, to] += share * weights[source, to]
-            total = 0.0
-            for to in range(count):
-                is_possible = p[t, to] > -np.inf and reach[t, to] > 0
-                p[t, to] = np.exp(p[t, to] - highest) * reach[t, to]
-                if is_possible and p[t, to] < _SMALLEST:
-                    return False
+                p[t, to] *= ratios[t, to] if t else 1
                 total += p[t, to]
-            if total == 0:
-                return False
             for to in range(count):
+                too_small |= (p[t, to] > 0) & (p[t, to] < _SMALLEST * total)
                 marginals[item, t, to] = p[t, to] = p[t, to] * (1 / total)
-            log_partition[item] += np.log(total) + highest + (highest_move if t else 0)
+            if too_small or total == 0:
+                return False
+            log_partition[item] += np.log(total)
 
         for t in range(length - 1, 0, -1):
             for to in range(count):
-                ratios[to] = marginals[item, t, to] / reach[t, to] if reach[t, to] else 0
+                ratios[t, to] = marginals[item, t, to] / max(ratios[t, to], _SMALLEST**2)
+            _multiply(sums, ratios[t, :count], back)
             for source in range(count):
-                share, total = p[t - 1, source], 0.0
-                for to in range(count):
-                    move = share * weights[source, to] * ratios[to]
-                    moves[item, source, to] += move
-                    total += move
-                marginals[item, t - 1, source] = total
+                marginals[item, t - 1, source] = p[t - 1, source] * sums[source]
+        for source in range(count):
+            _multiply(sums, p[:-1, source], ratios[1:])
+            for to in range(count):
+                moves[item, source, to] = onward[source, to] * sums[to]
     return True
 
 
@@ -128,3 +181,27 @@ def subtract_tags(
             if t:
                 moves[item, previous, tag] -= 1
     return True
+
+
+@kernel("void(f8[::1], i8[::1], f8[:, :, ::1], f8[:, :, ::1], f8[:, :, ::1], f8[::1], f8[:, ::1], f8[::1])")
+def weigh(
+    weights: ndarray,
+    lengths: ndarray,
+    marginals: ndarray,
+    moves: ndarray,
+    emissions: ndarray,
+    start: ndarray,
+    transitions: ndarray,
+    end: ndarray,
+) -> None:
+    """Add each item's counts, times its weight, to the last four: the gradients of the scores."""
+    for item, length in enumerate(lengths):
+        weight = weights[item]
+        for t in range(length):
+            for tag in range(len(start)):
+                emissions[item, t, tag] += weight * marginals[item, t, tag]
+        for tag in range(len(start) if length else 0):
+            start[tag] += emissions[item, 0, tag]
+            end[tag] += emissions[item, length - 1, tag]
+            for to in range(len(start)):
+                transitions[tag, to] += weight * moves[item, tag, to]

@@ -50,7 +50,7 @@ def kernel(signature: str, **options: Any) -> Callable[[Callable[..., Any]], Cal
             with numba.core.event.install_listener("numba:compile", _announcer()):
                 compiled.compile(signature)
             compiled.disable_compile()
-        worth_loading(_SECONDS_TO_LOAD)
+        worth_loading(_SECONDS_TO_LOAD)  # now that it is paid for, every later call may as well use it
         return compiled
 
     return compile_

@@ -70,8 +70,10 @@ class CRF(nn.Module):
         """The arguments of the functions in `chain`."""
         check_shape("emissions", emissions, batch=None, time=None, num_tags=self.num_tags)
         lengths = checked_lengths(lengths, *emissions.shape[:2])
-        with torch.no_grad():
-            return [_array(each) for each in (emissions, lengths, *self.potentials())]
+        scores = self.start, self.transitions, self.end
+        masks = self.allowed_start, self.allowed_transitions, self.allowed_end
+        potentials = (np.where(_array(mask), _array(each), -np.inf) for mask, each in zip(masks, scores, strict=True))
+        return [_array(emissions), lengths.numpy(), *potentials]
 
 
 def _array(tensor: Tensor) -> np.ndarray:
@@ -85,18 +87,18 @@ class _Loss(torch.autograd.Function):
     def forward(ctx: Any, chains: chain.Chains, tags: np.ndarray, emissions: Tensor, *scores: Tensor) -> Tensor:
         from rnnsuite.models import chain_kernels
 
-        loss, *ctx.gradients = chain.expectations(chains)
-        if not chain_kernels.subtract_tags(*chains, tags, loss, *ctx.gradients):
+        loss, *ctx.counts = chain.expectations(chains)
+        if not chain_kernels.subtract_tags(*chains, tags, loss, *ctx.counts):
             raise UsageError(f"Each tag within its item's length must be from 0 to {len(chains.start) - 1}.")
-        ctx.lengths = chains.lengths
+        ctx.chains = chains
         return torch.from_numpy(loss).to(scores[0])
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
-        (d_emissions, d_transitions), weights = ctx.gradients, _array(d_loss).astype(np.float64)
-        d_emissions, items = d_emissions * weights[:, None, None], np.flatnonzero(ctx.lengths)
-        d_start = d_emissions[:, :1].sum((0, 1))
-        d_end = d_emissions[items, ctx.lengths[items] - 1].sum(0)
-        gradients = d_emissions, d_start, np.einsum("i,ift->ft", weights, d_transitions), d_end
-        return None, None, *(torch.from_numpy(each).to(d_loss) for each in gradients)
+        from rnnsuite.models import chain_kernels
+
+        emissions, lengths, *scores = ctx.chains
+        gradients = [np.zeros(each.shape) for each in (emissions, *scores)]
+        chain_kernels.weigh(_array(d_loss).astype(np.float64), lengths, *ctx.counts, *gradients)
+        return None, None, *(torch.from_numpy(each).to(d_loss.device, d_loss.dtype) for each in gradients)

@@ -50,7 +50,11 @@ def _backward(cell: Cell, index: int, step: Step, d_bias: Blocks, d_output: Bloc
 
 @intrinsic
 def _elementwise(typing: Any, number: Any, backward: Any, hidden: Any, rows: Any) -> Any:
-    """Run one stage for one item. `rows` are the arrays of a `Step`, then the bias and the output."""
+    """Run one stage for one item.
+
+    `rows` are the arrays of a `Step`, the bias, the output, and the next item's gates, saved and output.
+    Those lie far apart, so the CPU would not fetch them ahead unless told to.
+    """
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         number, backward, hidden, rows = arguments
@@ -60,21 +64,15 @@ def _elementwise(typing: Any, number: Any, backward: Any, hidden: Any, rows: Any
         ]
 
         def write(run: Any, cell: Cell, index: int) -> None:
-            counts = [
-                cell.gates,
-                cell.saved,
-                cell.recurrent,
-                cell.carried,
-                cell.vectors,
-                cell.vectors,
-                cell.gates,
-                1,
-            ]
+            counts = [cell.gates, cell.saved, cell.recurrent, cell.carried, cell.vectors, cell.vectors]
+            counts += [cell.gates, 1, cell.gates, cell.saved, 1]
             with cgutils.for_range_slice(builder, hidden.type(0), hidden, hidden.type(LANES)) as (unit, _):
-                *step, bias, output = (
+                *step, bias, output, next_gates, next_saved, next_output = (
                     Blocks(builder, builder.gep(start, [unit]), hidden, count)
                     for start, count in zip(starts, counts, strict=True)
                 )
+                for blocks in (next_gates, next_saved, next_output):
+                    blocks.prefetch()
                 run(cell, index, Step(*step), bias, output)
 
         for case, (name, index) in enumerate(_NUMBERED):
@@ -120,7 +118,7 @@ def sweep(
     state = np.zeros((len(items), max(width, len(stages) * n) + LANES), np.float32)
     product = np.zeros((len(items), len(u) + LANES), np.float32)
     unsaved = np.empty(saved.shape[1], np.float32)
-    panels = panels_of(u) if backward else panels_of(u.T)
+    panels = panels_of(u, transposed=not backward)
     for slot in range(len(items)):
         for unit in range(width):
             state[slot, unit] = states[items[slot], direction, unit]
@@ -139,12 +137,14 @@ def sweep(
             if multiplies and not backward:
                 multiply(uh, h, panels[first // LANES : stop // LANES, :], backward)
             for slot in range(active):
-                item = items[slot]
+                item, next_item = items[slot], items[min(slot + 1, active - 1)]
                 t = lengths[item] - 1 - step if direction else step
-                row = first_rows[item] + t
-                kept = saved[row] if len(saved) else unsaved
-                output = outputs[item, t, direction]
-                rows = (gates[row], kept, product[slot], state[slot], vector, d_vector, bias, output)
+                next_t = lengths[next_item] - 1 - step if direction else step
+                row, next_row = first_rows[item] + t, first_rows[next_item] + next_t
+                kept, next_kept = (saved[row], saved[next_row]) if len(saved) else (unsaved, unsaved)
+                current = (gates[row], kept, product[slot], state[slot], vector, d_vector)
+                ahead = (gates[next_row], next_kept, outputs[next_item, next_t, direction])
+                rows = (*current, bias, outputs[item, t, direction], *ahead)
                 _elementwise(stages[stage, 0], backward, n, rows)
             if multiplies and backward:
                 multiply(h, uh, panels[:, first:stop], backward)

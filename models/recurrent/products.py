@@ -19,14 +19,18 @@ TILE_ROWS = 12 if binding.get_host_cpu_features().get("avx512f") else 6
 
 
 @njit(error_model="numpy")
-def panels_of(matrix: np.ndarray) -> np.ndarray:
-    """(depth, columns) -> (columns / LANES, depth, LANES)."""
-    depth, columns = matrix.shape
+def panels_of(u: np.ndarray, transposed: bool) -> np.ndarray:
+    """U or its transpose, (depth, columns), as (columns / LANES, depth, LANES)."""
+    columns, depth = u.shape if transposed else u.shape[::-1]
     panels = np.empty((columns // LANES, depth, LANES), np.float32)
     for panel in range(len(panels)):
         for k in range(depth):
-            for lane in range(LANES):
-                panels[panel, k, lane] = matrix[k, panel * LANES + lane]
+            if transposed:
+                for lane in range(LANES):
+                    panels[panel, k, lane] = u[np.uintp(panel * LANES + lane), k]
+            else:
+                for lane in range(LANES):
+                    panels[panel, k, lane] = u[k, np.uintp(panel * LANES + lane)]
     return panels
 
 

@@ -99,17 +99,28 @@ class Blocks:
     def add(self, vectors: Sequence[Vector]) -> None:
         self.write(*(self[block] + vector for block, vector in enumerate(vectors)))
 
+    def prefetch(self) -> None:
+        """Ask for these blocks to be brought into the nearest cache."""
+        int32 = ir.IntType(32)
+        signature = ir.FunctionType(ir.VoidType(), [self.first.type, int32, int32, int32])
+        prefetch = get_or_insert_function(self.builder.module, signature, "llvm.prefetch.p0")
+        for block in range(self.count):
+            self.builder.call(prefetch, [self.address(block), int32(0), int32(3), int32(1)])
+
     def address(self, block: int) -> ir.Value:
         return self.builder.gep(self.first, [self.builder.mul(self.stride, self.stride.type(block))])
 
 
 def sigmoid(x: Vector) -> Vector:
-    return 1 / (_expm1(0 - x) + 2)
+    power, even, odd = _exp(x)
+    above = power * (even + odd)
+    return above / (above + (even - odd))
 
 
 def tanh(x: Vector) -> Vector:
-    grown = _expm1(x + x)
-    return grown / (grown + 2)
+    power, even, odd = _exp(x + x)
+    excess = (power - 1) * even + (power + 1) * odd  # in this form it keeps its precision near zero
+    return excess / (excess + (even - odd) * 2)
 
 
 def flushed(x: Vector) -> Vector:
@@ -117,16 +128,16 @@ def flushed(x: Vector) -> Vector:
     return abs(x).choose("<", 1e-25, 0, x)
 
 
-def _expm1(x: Vector) -> Vector:
-    """e^x - 1 = 2^k (e^r - 1) + 2^k - 1, where k is the whole number that leaves r smallest."""
-    x = x.choose(">", 40, 40, x)  # both functions above are flat from here on
+def _exp(x: Vector) -> tuple[Vector, Vector, Vector]:
+    """Three parts, with e^x = power * (even + odd) / (even - odd). The callers have a division to share.
+
+    `power` is 2^k, for the whole k that leaves r = x - k ln 2 smallest. The fraction is the [3/3] Padé
+    approximant of e^r, which is off by less than float32's rounding.
+    """
+    x = x.choose(">", 40, 40, x)  # sigmoid and tanh are flat from here on
     x = x.choose("<", -40, -40, x)
     rounder = 1.5 * 2**23 + 127  # adding this rounds, and leaves the exponent of 2^k in the lowest bits
     rounded = x * (1 / math.log(2)) + rounder
-    r = x - (rounded - rounder) * math.log(2)
     exponent = x.builder.shl(x.builder.bitcast(rounded.value, _INTEGERS), _INTEGERS([23] * LANES))
-    power = Vector(x.builder, x.builder.bitcast(exponent, FLOATS))
-    series = r * (1 / math.factorial(7))
-    for order in range(6, 0, -1):
-        series = (series + 1 / math.factorial(order)) * r
-    return power * series + (power - 1)
+    r = x - (rounded - rounder) * math.log(2)
+    return Vector(x.builder, x.builder.bitcast(exponent, FLOATS)), r * r * 12 + 120, r * (r * r + 60)

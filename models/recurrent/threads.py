@@ -26,6 +26,7 @@ def run_all(tasks: Sequence[Callable[[], None]], threads: int) -> None:
     if threads == 1 or len(tasks) == 1:
         work()
     elif _openmp_parallel:
+        # Ask for all the threads even for fewer tasks, or OpenMP would end the others and start them anew.
         _openmp_parallel(_Work(work), None, threads, 0)
     else:
         with ThreadPoolExecutor(threads) as pool:

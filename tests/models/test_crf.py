@@ -44,7 +44,7 @@ def enumerated(crf, allowed, emissions):
 
 
 @pytest.mark.parametrize("allowed", [None, SPANS_ONLY], ids=["free", "constrained"])
-@pytest.mark.parametrize(("moves", "emitted"), [(1, 1), (1, 40), (1, 300), (300, 1), (1e4, 1e4)])
+@pytest.mark.parametrize(("moves", "emitted"), [(1, 1), (1, 40), (40, 40), (1, 300), (300, 1), (1e4, 1e4)])
 def test_everything_equals_full_enumeration(allowed, moves, emitted):
     crf = random_crf(4, allowed, scale=moves)
     emissions = torch.randn(4, 6, 4).double() * emitted

@@ -10,7 +10,7 @@ from torch.testing import assert_close
 from rnnsuite.errors import UsageError
 from rnnsuite.models import Recurrent
 from rnnsuite.models.cell_names import CELLS
-from rnnsuite.models.recurrent import cudnn, fused, threads
+from rnnsuite.models.recurrent import cudnn, fused, plan, threads
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME, DELAYS
 
 every_cell = pytest.mark.parametrize("cell", CELLS)
@@ -270,7 +270,7 @@ def test_frozen_weights_still_pass_a_gradient_to_a_strided_input():
 @every_cell
 @pytest.mark.parametrize("path", ["fused", "fused in bf16", "plain"])
 def test_autocast_keeps_states_and_gradients_in_float32(cell, path, monkeypatch):
-    monkeypatch.setattr(fused, "cpu_has_bf16", lambda: path == "fused in bf16")
+    monkeypatch.setattr(plan, "cpu_has_bf16", lambda: path == "fused in bf16")
     layer = random_layer(6, 16, cell, layers=2, bidirectional=True, fast=path != "plain")
     x, lengths = torch.randn(3, 5, 6).bfloat16(), torch.tensor([5, 2, 4])
     with torch.autocast("cpu", torch.bfloat16):
