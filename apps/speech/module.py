@@ -1,0 +1,32 @@
+"""Training the acoustic model with the CTC loss."""
+
+from typing import Any
+
+import torch.nn.functional as F
+from torch import Tensor
+
+from rnnsuite.apps.common.module import AppModule, TensorBatch
+from rnnsuite.apps.common.scorer import predict_all
+from rnnsuite.apps.speech import APP
+from rnnsuite.apps.speech.predictor import Clip
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.models.ctc import BLANK
+
+
+class SpeechModule(AppModule):
+    app = APP
+    default_learning_rate = 5e-3
+
+    def loss(self, batch: TensorBatch) -> Tensor:
+        """In nats a character."""
+        log_probs, steps = self.network(batch["features"], batch["features_lengths"])
+        targets, lengths = batch["targets"], batch["targets_lengths"]
+        total = F.ctc_loss(log_probs.transpose(0, 1), targets, steps, lengths, BLANK, reduction="sum")
+        # Each clip counts one more, for those with no words.
+        return total / (lengths + 1).sum()
+
+    def predictions(self, data: DataModule[Any], split: str) -> list[Any]:
+        """From the cached frames, which saves decoding every recording after every epoch."""
+        records, (examples, _) = data.records(split), data.examples(split)
+        clips = (Clip(record.audio.name, examples[index]["frames"]) for index, record in enumerate(records))
+        return [result.text for result in predict_all(self.predictor(), records, clips, self.app.options())]
