@@ -9,17 +9,18 @@ from typing import Any
 from rnnsuite.datamodules.formats import names
 from rnnsuite.datamodules.formats.cells import as_list
 from rnnsuite.datamodules.formats.columns import find_columns
-from rnnsuite.datamodules.formats.folders import by_split, data_files, nothing_to_read, walk
+from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read, walk
 from rnnsuite.datamodules.formats.media import IMAGE_SUFFIXES, MediaFinder
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import CaptionedImage, Media, Place
 from rnnsuite.datamodules.formats.rows import Row, Table, as_text, convert_rows
-from rnnsuite.datamodules.formats.sidecars import is_sidecar, sidecar_rows, text_beside
+from rnnsuite.datamodules.formats.sidecars import is_sidecar, sidecar_rows, stands_alone, text_beside
 from rnnsuite.datamodules.formats.sources import Part, local_path, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, read_table
 from rnnsuite.datamodules.formats.text import file_errors, read_lines, suffix_of, tidy
 from rnnsuite.datamodules.settings import Reading
 
+_CAPTION_FOLDERS = ("annotations", "Flickr8k_text")
 _CAPTION_NUMBER = re.compile(r"#\d+$")
 _NUMBERED_COLUMN = re.compile(r"caption_?\d+")
 
@@ -27,8 +28,9 @@ _NUMBERED_COLUMN = re.compile(r"caption_?\d+")
 def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[CaptionedImage]]:
     if folder := local_path(source):
         with file_errors(folder):
-            if folder.is_dir() and by_split(list(folder.glob("annotations/captions*.json"))):
-                source = folder / "annotations"
+            inner = [folder / name for name in _CAPTION_FOLDERS if (folder / name).is_dir()]
+            if inner and not data_files(folder, _is_data):
+                source = inner[0]
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 
@@ -36,7 +38,7 @@ def _is_data(path: Path) -> bool:
     if path.name.startswith(("instances_", "person_keypoints_")):  # COCO's other tasks
         return False
     is_list = suffix_of(path) in (".txt", ".token") and not is_sidecar(path, IMAGE_SUFFIXES)
-    return path.is_dir() or is_table(path) or is_list
+    return stands_alone(path) if path.is_dir() else is_table(path) or is_list
 
 
 def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[CaptionedImage]:
@@ -68,7 +70,8 @@ def _find_columns(table: Table, reading: Reading) -> tuple[str, list[str]]:
     numbered = [column for column in table.columns if _NUMBERED_COLUMN.fullmatch(names.key_of(column))]
     if numbered and not reading.target:
         return find_columns(table, replace(reading, target=numbered[0]), names.IMAGE, names.CAPTION)[0][0], numbered
-    if not table.headed and not reading.source and _CAPTION_NUMBER.search(str(table.values("1")[:1]).rstrip("']")):
+    first_cells = [] if table.headed or reading.source else table.values("1")
+    if first_cells and _CAPTION_NUMBER.search(str(first_cells[0])):
         reading = replace(reading, source=("1",))
     (image,), caption = find_columns(table, reading, names.IMAGE, names.CAPTION)
     return image, [caption]
@@ -77,14 +80,10 @@ def _find_columns(table: Table, reading: Reading) -> tuple[str, list[str]]:
 def _finder(file: Path, folder: Path, reading: Reading) -> MediaFinder:
     """COCO keeps the pictures of `annotations/captions_val2017.json` in `val2017`."""
     own = file.name.partition(".")[0].removeprefix("captions_")
-    above = folder.resolve().parent
-    also = [folder / own, above / own, above / "images" / own, above / "images", above / "Flicker8k_Dataset"]
-    return MediaFinder(
-        folder,
-        reading,
-        IMAGE_SUFFIXES,
-        also if folder.resolve().name.lower() in ("annotations", "flickr8k_text") else also[:1],
-    )
+    also = [own, f"images/{own}"]
+    if folder.resolve().name in _CAPTION_FOLDERS:
+        also += [f"../{name}" for name in (*also, "images", "Flicker8k_Dataset")]
+    return MediaFinder(folder, reading, IMAGE_SUFFIXES, also)
 
 
 def _picture(row: Row, column: str) -> Any:
@@ -147,7 +146,7 @@ def _from_list(path: Path, reading: Reading, problems: Problems) -> Iterator[Cap
 
 
 def _from_folder(folder: Path, reading: Reading, problems: Problems) -> Iterator[CaptionedImage]:
-    tables = data_files(folder, _is_data) or list(folder.glob("annotations/captions*.json"))
+    tables = data_files(folder, _is_data)
     for path in tables:
         yield from _read_part(path, reading, problems)
     if not tables:

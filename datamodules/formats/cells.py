@@ -1,4 +1,4 @@
-"""Lists and times, which a spreadsheet or CSV file can hold only as text."""
+"""Cells that hold more than text: lists and times, which a CSV file can only spell out, and verdicts."""
 
 import ast
 import math
@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from rnnsuite.datamodules.formats.json_values import parse_json
-from rnnsuite.datamodules.formats.rows import as_text
+from rnnsuite.datamodules.formats.rows import Row, as_text
 from rnnsuite.datamodules.formats.text import shown
 from rnnsuite.errors import DataError
 
@@ -35,6 +35,11 @@ def as_list(cell: Any) -> list[Any] | None:
         return list(ast.literal_eval(text))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
+
+
+def is_rejected(row: Row) -> bool:
+    """Prodigy keeps the annotations that were turned down, with that verdict."""
+    return row.cells.get("answer") in ("reject", "ignore")
 
 
 def as_seconds(cell: Any) -> float | None:

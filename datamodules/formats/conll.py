@@ -70,6 +70,8 @@ def _is_comment(line: str, cells: list[str], width: int) -> bool:
 
 def _cells(line: str) -> list[str]:
     """Tabs part the columns where there are any, so that a token may hold a space."""
+    if line.startswith(("  ", " \t")) and len(cells := line.split()) == 1:
+        return [" ", *cells]  # in a file of characters, a space is a token too
     line = line.strip(" \t")
     if "\t" in line:
         return [cell.strip(" ") for cell in line.split("\t") if cell.strip(" ")]

@@ -14,6 +14,7 @@ from rnnsuite.datamodules.formats.text import tidy
 from rnnsuite.datamodules.settings import Reading
 
 _MOST_NOTES = 30
+_STOPS = ".!?。！？"
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 _FILE_NAME = re.compile(r".*\w\.[A-Za-z][A-Za-z0-9]{2,3}(#\d+)?")
 _NAME = re.compile(r"[^\W\d][\w #/()-]{0,39}")
@@ -32,6 +33,7 @@ class Start(NamedTuple):
 
     row: Cells
     width: int
+    needed: int  # the fewest cells that a row may have: Excel leaves out empty ones at the end
     headed: bool
     known_names: int
     regularity: float  # the share of rows that are as wide as the table
@@ -55,7 +57,8 @@ def find_start(sample: Sequence[Cells], reading: Reading) -> Start:
     headed = bool(known) or _is_unlike_the_rest(grid[top], grid[top + 1 :])
     width = len(grid[top]) if headed else _commonest(len(cells) for cells in grid[top:])
     regular = sum(len(cells) >= width and not any(cells[width:]) for cells in grid[top:])
-    return Start(sample[top], width, headed, known, regular / len(grid[top:]))
+    needed = _needed(grid[top], grid[top + 1 :], given) if headed else width
+    return Start(sample[top], width, needed, headed, known, regular / len(grid[top:]))
 
 
 def name_cells(place: Place, start: Start, rows: Iterable[Cells], problems: Problems) -> Table:
@@ -73,9 +76,8 @@ def name_cells(place: Place, start: Start, rows: Iterable[Cells], problems: Prob
 def _named_rows(
     file: str, columns: list[str], start: Start, rows: Iterable[Cells], problems: Problems
 ) -> Iterator[Row]:
-    width, top = len(columns), start.row.line
+    width, needed, top = start.width, start.needed, start.row.line
     header = start.row.values if start.headed and width > 1 else None
-    needed = max((n for n, name in enumerate(columns, 1) if name != str(n)), default=width)
     for line, values, fault in rows:
         place = Place(file, line)
         if line <= top:
@@ -92,6 +94,15 @@ def _named_rows(
                 fault = _wrong_width(len(values), width)
             values = values + [""] * (width - len(values))
         yield Row(place, dict(zip(columns, values, strict=False)), fault)
+
+
+def _needed(header: list[str], rows: list[list[str]], given: set[str]) -> int:
+    """Up to the last column that has a customary name, or is filled in most rows."""
+    for count in range(len(header), 1, -1):
+        name, filled = header[count - 1], sum(len(row) >= count and row[count - 1] != "" for row in rows)
+        if name and (2 * filled >= len(rows) or _known_names([name], given) or count == 2):
+            return count
+    return 1
 
 
 def _wrong_width(count: int, width: int) -> str:
@@ -114,10 +125,10 @@ def _column_names(header: list[Any]) -> list[str]:
 def _known_names(cells: list[str], given: set[str]) -> int:
     names = {cell for cell in cells if 0 < len(cell) < 200}
     # "Text." and "Hi!" are sentences.
-    plain = {name for name in names if name[-1] not in ".!?。"}
-    known = {name for name in names if key_of(name) in given} | {n for n in plain if key_of(n) in CUSTOMARY}
-    languages = {name for name in plain if language_of(name)}
-    return len(known | languages if len(set(map(language_of, languages))) > 1 else known)
+    plain = {name for name in names if name[-1] not in _STOPS}
+    known = (set(map(key_of, names)) & given) | (set(map(key_of, plain)) & CUSTOMARY)
+    languages = set(filter(None, map(language_of, plain)))
+    return len(known | languages if len(languages) > 1 else known)
 
 
 def _may_be_header(grid: list[list[str]], index: int, known: int, sample: Sequence[Cells]) -> bool:
@@ -134,7 +145,8 @@ def _may_be_header(grid: list[list[str]], index: int, known: int, sample: Sequen
         # A title such as "Reviews" has a wider header under it.
         below = [row for row in grid[1:_MOST_NOTES] if _filled(row) > 1]
         return _filled(cells) > 1 or len(below) < max(2, 0.8 * len(grid[1:_MOST_NOTES]))
-    after_gap = sample[index].line > sample[index - 1].line + 1 and index < 10 and _filled(cells) > 1
+    gaps = [i for i in range(1, len(sample)) if sample[i].line > sample[i - 1].line + 1]
+    after_gap = gaps[-1:] == [index] and index < min(10, len(grid) / 2) and _filled(cells) > 1
     return after_gap or all(_filled(row) < _filled(cells) for row in grid[:index])
 
 
@@ -146,7 +158,7 @@ def _first_full_row(grid: list[list[str]]) -> int:
 
 def _is_unlike_the_rest(first: list[str], rest: list[list[str]]) -> bool:
     """Whether a first row with no customary name in it is a header all the same."""
-    if not all(_NAME.fullmatch(cell) for cell in first if cell) or not rest:
+    if not all(_NAME.fullmatch(cell) and len(cell.split()) <= 3 for cell in first if cell) or not rest:
         return False
     unlike = False
     for index, name in enumerate(first):
@@ -156,9 +168,10 @@ def _is_unlike_the_rest(first: list[str], rest: list[list[str]]) -> bool:
         if name in values:
             return False
         is_of_a_kind = any(all(map(kind.fullmatch, values)) for kind in (_NUMBER, _FILE_NAME))
-        has_few_values = len(values) >= 4 and min(Counter(values).values()) > 1
+        has_few_values = len(set(values)) <= 0.7 * len(values)
         is_prose = len(name.split()) <= 2 and median(map(len, values[:20])) > max(20, 2 * len(name))
-        unlike = unlike or is_of_a_kind or has_few_values or is_prose
+        is_punctuated = len(values) > 1 and sum(value[-1] in _STOPS for value in values) >= 0.9 * len(values)
+        unlike = unlike or is_of_a_kind or has_few_values or is_prose or is_punctuated
     return unlike
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rnnsuite.datamodules.formats import label_studio, names
-from rnnsuite.datamodules.formats.cells import as_list
+from rnnsuite.datamodules.formats.cells import as_list, is_rejected
 from rnnsuite.datamodules.formats.columns import find_columns, joined, mean_length
 from rnnsuite.datamodules.formats.folders import data_files, entries, nothing_to_read, split_of, walk
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
@@ -62,6 +62,8 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
     sources, target = find_columns(table, reading, names.TEXT, names.LABEL, several=True)
 
     def convert(row: Row) -> LabelledText | None:
+        if is_rejected(row):
+            return None
         return _record(row.place, joined(row, sources), row.cells.get(target), reading)
 
     return convert_rows(table.rows, convert, problems)

@@ -45,13 +45,16 @@ def is_media(value: Any, suffixes: tuple[str, ...]) -> bool:
 
 
 class MediaFinder:
-    """Paths start from `--media`, or else from `folder`, which holds the file that names them."""
+    """Paths start from `--media`, or else from `folder`, which holds the file that names them.
 
-    def __init__(self, folder: Path, reading: Reading, suffixes: tuple[str, ...], also: Iterable[Path] = ()) -> None:
+    `also` names further folders to look in, relative to that one.
+    """
+
+    def __init__(self, folder: Path, reading: Reading, suffixes: tuple[str, ...], also: Iterable[str] = ()) -> None:
         self._base, self._suffixes = Path(reading.media).expanduser() if reading.media else folder, suffixes
         if reading.media and not os.path.isdir(self._base):  # noqa: PTH112
             raise SourceError(Place(reading.media), "There is no such folder. Check the path after --media.")
-        others = [*(self._base / name for name in _CUSTOMARY_FOLDERS), *(() if reading.media else also)]
+        others = [self._base / name for name in (*also, *_CUSTOMARY_FOLDERS)]
         self._folders = [self._base.resolve(), *(other.resolve() for other in others if other.is_dir())]
 
     def find(self, cell: Any, place: Place) -> Media:

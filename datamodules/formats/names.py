@@ -35,14 +35,14 @@ TEXT = _role(
     "text",
     "text sentence review tweet text_a review_text review_body texte texto testo tekst текст 文本",
     "texts sentences reviews tweets content body message comment comments comment_text document utterance "
-    "phrase feedback description post sms input question query satz 评论 内容 句子",
+    "phrase feedback description post sms input question query satz 评论 评论内容 内容 句子",
     "title headline subject summary",
 )
 LABEL = _role(
     "label",
     "label labels sentiment class category target polarity intent emotion étiquette etiqueta kategorie "
     "catégorie categoría метка 标签 类别",
-    "classes categories topic topics tag tags label_text label_name class_name y",
+    "classes categories topic topics tag tags label_text label_name class_name y accept 情感",
     "rating stars",
 )
 TOKENS = _role("tokens", "tokens words token word", "text sentence", "content data")

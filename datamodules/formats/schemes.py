@@ -7,8 +7,10 @@ from functools import lru_cache
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Place, Span
 from rnnsuite.datamodules.formats.text import shown, tidy
+from rnnsuite.errors import DataError
 
-_PREFIXED = re.compile(r"([BIESLUMbieslum])[-_](.*\S)|([BIESLUM])")
+_PREFIXED = re.compile(r"(?P<position>[BIESLUM]|[bieslum](?=.))(?:[-_](?P<label>.+))?")
+_SUFFIXED = re.compile(r"(?P<label>.+)[-_](?P<position>[BIES])")
 _SAME_AS = {"L": "E", "U": "S"}
 _UNNAMED = "ENTITY"
 
@@ -16,13 +18,16 @@ _UNNAMED = "ENTITY"
 @lru_cache(maxsize=4096)
 def parse_tag(tag: str) -> tuple[str, str] | None:
     """(B, I, M, E, S or O; the label), or None where the tag has no such form."""
-    tag = tidy(tag)
+    try:
+        tag = tidy(tag)
+    except DataError:
+        return None
     if tag in ("O", "o"):
         return "O", ""
-    if not (match := _PREFIXED.fullmatch(tag)):
+    if not (match := _PREFIXED.fullmatch(tag) or _SUFFIXED.fullmatch(tag)):
         return None
-    prefix = (match[1] or match[3]).upper()
-    return _SAME_AS.get(prefix, prefix), (match[2] or _UNNAMED).strip()
+    position = match["position"].upper()
+    return _SAME_AS.get(position, position), (match["label"] or _UNNAMED).strip()
 
 
 def are_tags(values: Sequence[str]) -> bool:
@@ -42,7 +47,8 @@ class TagReader:
         self._problems = problems
         parsed = [parse_tag(tag) for tag in sample]
         # In the IO scheme, a tag is the bare label.
-        self._bare = parsed.count(None) > sum(tag is not None and tag[0] != "O" for tag in parsed)
+        outside, bare = parsed.count(("O", "")), parsed.count(None)
+        self._bare = outside > 0 and bare > len(parsed) - outside - bare
         self._begun = self._opened_inside = 0
         self._repairs: list[tuple[Place, str]] = []
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from rnnsuite.datamodules.formats.folders import data_files, walk
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.rows import Row
+from rnnsuite.datamodules.formats.tables import is_table
 from rnnsuite.datamodules.formats.text import read_text
 
 _TEXT_SUFFIXES = (".txt", ".TXT", ".lab", ".normalized.txt")
@@ -18,6 +20,12 @@ def text_beside(media: Path) -> Path | None:
 
 def is_sidecar(path: Path, suffixes: tuple[str, ...]) -> bool:
     return any(path.with_suffix(each).is_file() for suffix in suffixes for each in (suffix, suffix.upper()))
+
+
+def stands_alone(folder: Path) -> bool:
+    """A folder called `train` is no split if it has only media, and a table beside it names them."""
+    has_texts = (is_table(path) or path.name.endswith(_TEXT_SUFFIXES) for path in walk(folder))
+    return not data_files(folder.parent, is_table) or any(has_texts)
 
 
 def sidecar_rows(media_files: list[Path], encoding: str | None) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rnnsuite.datamodules.formats import label_studio, names
-from rnnsuite.datamodules.formats.cells import as_list
+from rnnsuite.datamodules.formats.cells import as_list, is_rejected
 from rnnsuite.datamodules.formats.columns import find_columns, optional_column
 from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
@@ -78,7 +78,7 @@ def _holds_spans(table: Table, column: str) -> bool:
 
 
 def _from_spans(row: Row, source: str, target: str) -> TaggedText | None:
-    if row.cells.get("answer") in ("reject", "ignore"):  # Prodigy's verdict on the spans
+    if is_rejected(row):
         return None
     cell = row.cells.get(target)
     if isinstance(cell, dict) and "entities" in cell:  # spaCy's training pairs

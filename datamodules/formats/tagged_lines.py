@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -124,7 +124,12 @@ def _find_columns(place: Place, conll: Conll, reading: Reading) -> tuple[int, in
         )
     if reading.source:
         return _index(place, reading.source[0], conll.width, "--source"), tag
-    return next((index for index in range(conll.indexed, conll.width) if index != tag), 0), tag
+    others = [index for index in range(conll.indexed, conll.width) if index != tag] or [0]
+    return next((index for index in others if not _names_the_sentence(columns[index])), others[0]), tag
+
+
+def _names_the_sentence(column: list[str]) -> bool:
+    return 2 * sum(one == other for one, other in pairwise(column)) >= len(column) - 1 > 0
 
 
 def _index(place: Place, given: str, width: int, flag: str) -> int:

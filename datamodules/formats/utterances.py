@@ -12,7 +12,7 @@ from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, MediaFinder
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Media, Place, Utterance
 from rnnsuite.datamodules.formats.rows import Row, Table, convert_rows
-from rnnsuite.datamodules.formats.sidecars import is_sidecar, sidecar_rows, text_beside
+from rnnsuite.datamodules.formats.sidecars import is_sidecar, sidecar_rows, stands_alone, text_beside
 from rnnsuite.datamodules.formats.sources import Part, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, read_table
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
@@ -28,7 +28,7 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
 
 def _is_data(path: Path) -> bool:
     is_list = suffix_of(path) == ".txt" and not is_sidecar(path, AUDIO_SUFFIXES)
-    return path.is_dir() or is_table(path) or is_list
+    return stands_alone(path) if path.is_dir() else is_table(path) or is_list
 
 
 def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Utterance]:
@@ -46,7 +46,7 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
     (audio,), transcript = find_columns(table, reading, names.AUDIO, names.TRANSCRIPT)
     roles = (names.OFFSET, names.START, names.END, names.DURATION, names.SPEAKER)
     offset, start, end, duration, speaker = (optional_column(table, role) for role in roles)
-    finder = MediaFinder(table.folder, reading, AUDIO_SUFFIXES, also=[Path(table.place.file).with_suffix("")])
+    finder = MediaFinder(table.folder, reading, AUDIO_SUFFIXES, also=[Path(table.place.file).stem])
 
     def convert(row: Row) -> Utterance | None:
         if not (text := row.text(transcript)):

@@ -74,6 +74,12 @@ def test_the_flickr8k_layout_selects_by_its_lists_and_must_be_unzipped(write, re
     assert not outcome.bad and not outcome.warnings
 
 
+def test_flickr8k_as_its_makers_archives_unpack(write, read, tmp_path):
+    write("Flicker8k_Dataset/a.jpg"), write("Flickr8k_text/ExpertAnnotations.txt", "a.jpg\ta.jpg#0\t1\n")
+    write("Flickr8k_text/Flickr8k.token.txt", TOKENS), write("Flickr8k_text/Flickr_8k.devImages.txt", "a.jpg")
+    assert rows(read(captions, tmp_path).splits["dev"]) == EXPECTED[:1]
+
+
 def test_a_text_file_beside_a_picture_has_a_caption_a_line(write, read, refusal, tmp_path):
     write("a.jpg"), write("b.png")
     assert "There are no captions" in refusal(captions, tmp_path)

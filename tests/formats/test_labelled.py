@@ -59,6 +59,11 @@ def test_label_studios_choices_are_labels(write, read):
     assert rows(outcome.records) == [("x", ("Good",), False)] and len(outcome.warnings) == 1
 
 
+def test_a_label_that_prodigy_marks_as_rejected_is_no_label(read):
+    outcome = read(labelled, [{"text": answer, "label": "a", "answer": answer} for answer in ("accept", "reject")])
+    assert rows(outcome.records) == [("accept", ("a",), False)] and len(outcome.warnings) == 1
+
+
 def test_a_folder_for_each_label_even_one_called_training(write, read, tmp_path):
     write("training/1.txt", "Two\r\nlines\n")
     write("billing/old/2.TXT", "Pay")

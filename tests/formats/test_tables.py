@@ -33,6 +33,7 @@ SAVED_AS = {
     "empty-rows.csv": CLEAN.replace("\n", "\n\n,\n  \n,,,\n"),
     "extra-columns.csv": 'id,,Label,x,TEXT,\n1,,bad,a,"Cold, and late",\n2,,très bon,b,Un café; parfait,\n'
     "3,,bad,c,So dull,\n",
+    "ragged.csv": CLEAN.replace("label", "label,notes").replace("bon", "bon,see me"),
     "trailing-separators.csv": CLEAN.replace("bad\n", "bad,,\n"),
     "spaces.csv": ' Review Text , Sentiment \n "Cold, and late" , bad \nUn café; parfait, très bon\nSo dull,bad\xa0',
     "UPPER.CSV": CLEAN,
@@ -133,6 +134,13 @@ def test_rows_with_no_label_yet_get_one_warning_that_counts_them(write, read):
 def test_a_label_that_is_a_customary_name_makes_no_header(write, read):
     rows = [("where is it", "question"), ("so good", "praise"), ("and when", "question")]
     assert pairs(read(labelled, write("a.csv", "".join(f"{t},{x}\n" for t, x in rows))).clean) == rows
+
+
+def test_a_header_of_unknown_names_is_not_taken_for_a_row(write, read, refusal):
+    path = write("a.csv", "Bewertung;Stimmung\nSehr fein;gut\nNie wieder;schlecht\nGanz toll;gut\n")
+    assert refusal(labelled, path).endswith("--source Bewertung --target Stimmung")
+    outcome = read(labelled, path, source="1", target="2")
+    assert len(outcome.records) == 3 and "taken as the header" in outcome.warnings[0][1]
 
 
 def test_full_lines_above_the_header_and_a_repeated_header_are_not_left_out_in_silence(write, read):

@@ -34,6 +34,8 @@ WRITTEN_AS = {
     "header.txt": "word tag\n" + lines("{word} {tag}"),
     "four.conll": "-DOCSTART- -X- O O\n\n" + lines("{word} NN I-NP {tag}"),
     "tag-first.bio": lines("{tag}\t{word}"),
+    "suffixed.conll": "Ada PER-B\nKing PER-I\nsaw O\nRome LOC-B\n",
+    "sentence-first.conll": lines("doc1 {word} {tag}"),
     "bare.conll": "Ada PER\nKing PER\nsaw O\nRome LOC\n",
     "numbered.tsv": "#\tsource\t[2010]\n" + lines("{n}\t{word}\t{tag}\tO"),
     "ud.conllu": f"# sent_id = 1\n# text = {TEXT}\n1-2\tAdaKing" + "\t_" * 8 + "\n"
@@ -114,9 +116,9 @@ def test_an_entity_that_opens_inside_is_kept_and_warned_of_with_its_line(write, 
 
 
 def test_hashes_and_no_break_spaces_are_tokens_and_separators_may_hold_spaces(write, read):
-    content = "# text = a comment\n# O\n#tag B-X\n \t\n10\xa0000 O\n\t\n\n\u3000 O\ne\u0301 O"
+    content = "# text = a comment\n# O\n#tag B-X\n \t\n10\xa0000 O\n\t\n\n\u3000 O\n  O\ne\u0301 O"
     tokens = [record.tokens for record in read(tagged, write("a.conll", content)).clean]
-    assert tokens == [("#", "#tag"), ("10\xa0000",), (" ", "é")]
+    assert tokens == [("#", "#tag"), ("10\xa0000",), (" ", " ", "é")]
 
 
 def test_a_faulty_line_costs_its_sentence_and_is_named(write, read):
@@ -138,6 +140,11 @@ def test_flags_pick_the_columns(write, read, refusal):
 def test_parts_of_speech_and_tag_numbers_are_not_taken_for_entities(write, refusal):
     assert "No column holds entity tags" in refusal(tagged, write("a.conll", "The DT\ndog NN\n"))
     assert "are numbers" in refusal(tagged, write("a.jsonl", [{"tokens": ["a", "b"], "ner_tags": [0, 3]}]))
+
+
+def test_half_a_character_in_a_tag_is_a_bad_row(write, read):
+    outcome = read(tagged, write("a.jsonl", [{"tokens": ["a"], "tags": ["B-\ud83d"]}]))
+    assert "is not a tag" in outcome.bad[0][1]
 
 
 def test_tokens_and_tags_of_unequal_number_are_a_bad_row(write, read):

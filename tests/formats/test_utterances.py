@@ -88,5 +88,11 @@ def test_a_text_file_beside_a_recording_is_its_transcript(write, read, tmp_path)
     assert outcome.warnings == [(None, "1 row has no transcript yet, and is left out.")]
 
 
+def test_folders_of_bare_recordings_are_no_splits_where_a_table_names_them(write, read, tmp_path):
+    recordings = [str(write("train/a.wav")), str(write("test/b.wav"))]
+    write("metadata.csv", "file_name,text\ntrain/a.wav,one\ntest/b.wav,two\n")
+    assert [record.audio.name for record in read(utterances, tmp_path).clean] == recordings
+
+
 def test_recordings_alone_say_how_to_add_transcripts(write, refusal):
     assert "what is said in a.wav into a.txt" in refusal(utterances, write("a.wav").parent)
