@@ -59,21 +59,18 @@ class Lexicon:
         return self._moves[state]
 
 
-def beam_search(
-    log_probs: np.ndarray, beam: int, lexicon: Lexicon | None = None, cutoff: float = 12.0
-) -> list[Hypothesis]:
+def beam_search(log_probs: np.ndarray, beam: int, lexicon: Lexicon | None = None) -> list[Hypothesis]:
     """Prefix beam search (Hannun et al. 2014): likely sequences, best first, each summed over its paths.
 
-    At each step, a prefix grows only by the `beam` likeliest symbols allowed that are within `cutoff` of the
-    best in log-probability. There is always a result: with a lexicon, one prefix of whole words is kept.
+    At each step, a prefix grows only by the `beam` likeliest symbols that are allowed. There is always a
+    result: with a lexicon, prefixes of whole words have a beam of their own besides.
     """
     # A prefix's log-probability, by paths that end in a blank and by those that end in its last symbol.
     prefixes: dict[tuple[int, ...], list[float]] = {(): [0.0, -math.inf]}
     states: dict[tuple[int, ...], frozenset[int]] = {(): Lexicon.start}
     for row in log_probs:
         scores = row.tolist()
-        likely = np.flatnonzero(row >= row.max() - cutoff)
-        ranked = [symbol for symbol in likely[np.argsort(-row[likely])].tolist() if symbol != BLANK]
+        likeliest = [symbol for symbol in np.argsort(-row)[: beam + 1].tolist() if symbol != BLANK]
         grown = {
             prefix: [_add(blank, last) + scores[BLANK], last + scores[prefix[-1]] if prefix else -math.inf]
             for prefix, (blank, last) in prefixes.items()
@@ -81,7 +78,7 @@ def beam_search(
         for prefix, (blank, last) in prefixes.items():
             moves = lexicon.moves(states[prefix]) if lexicon else None
             either = _add(blank, last)
-            for symbol in (ranked if moves is None else [each for each in ranked if each in moves])[:beam]:
+            for symbol in likeliest if moves is None else heapq.nlargest(beam, moves, scores.__getitem__):
                 longer = (*prefix, symbol)
                 ends = grown.setdefault(longer, [-math.inf, -math.inf])
                 ends[1] = _add(ends[1], (blank if prefix[-1:] == (symbol,) else either) + scores[symbol])
@@ -91,7 +88,7 @@ def beam_search(
         kept = heapq.nlargest(beam, totals, key=totals.__getitem__)
         if lexicon:
             whole = (prefix for prefix in totals if lexicon.is_complete(states[prefix]))
-            kept.append(max(whole, key=totals.__getitem__))
+            kept += heapq.nlargest(beam, whole, key=totals.__getitem__)
             states = {prefix: states[prefix] for prefix in kept}
         prefixes = {prefix: grown[prefix] for prefix in kept}
     found = [

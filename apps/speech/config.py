@@ -35,7 +35,7 @@ class SpeechConfig(Config):
 @dataclass(frozen=True, kw_only=True)
 class SpeechOptions(Settings):
     beam: int | None = option(
-        None, "prefixes that the search keeps (default: greedy, or 8 with --words or --nbest)", least=1, most=1000
+        None, "prefixes that the search keeps (default: greedy, or 8 with --words or --nbest)", least=1, most=256
     )
-    nbest: int | None = option(None, "give this many transcripts as `alternatives`", least=1, most=1000)
+    nbest: int | None = option(None, "give this many transcripts as `alternatives`", least=1, most=256)
     words: tuple[str, ...] = option((), "allow only these words: a text file of them, or a list such as yes,no")

@@ -161,7 +161,8 @@ def _frames_of(item: Any, bands: int) -> tuple[str | None, Iterator[np.ndarray]]
 def _search(log_probs: np.ndarray, lexicon: Lexicon | None, options: SpeechOptions) -> list[Hypothesis]:
     if not lexicon and not options.nbest and options.beam in (None, 1):
         return [greedy_search(log_probs)]
-    return beam_search(log_probs, max(options.beam or _DEFAULT_BEAM, options.nbest or 1), lexicon)
+    # Twice as many as asked for, because some will differ only in their spaces.
+    return beam_search(log_probs, max(options.beam or _DEFAULT_BEAM, 2 * (options.nbest or 0)), lexicon)
 
 
 def _alternatives(choices: list[list[tuple[str, float]]], most: int) -> list[Alternative]:

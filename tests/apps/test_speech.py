@@ -125,6 +125,12 @@ def test_a_word_list_allows_no_other_word(model, tmp_path):
     assert results == model.predict(paths, words="stop,go") == model.predict(paths, words=["go", "stop"])
 
 
+def test_a_word_list_has_alternatives_too(model, clip):
+    alternatives = model.predict((clip[0], RATE), words="yes,go", nbest=3).alternatives
+    assert len(alternatives) == 3
+    assert {word for each in alternatives for word in each.text.split()} <= {"yes", "go"}
+
+
 def test_words_that_cannot_be_spelled_are_named(model, clip, caplog):
     with caplog.at_level(logging.WARNING):
         model.predict((clip[0], RATE), words="yes,zebra")

@@ -42,7 +42,7 @@ def test_greedy_search_reads_the_likeliest_path(seed):
 
 @seeds
 def test_an_unpruned_beam_gives_every_transcript_its_probability_best_first(seed):
-    found = beam_search(outputs(seed), 4**5, cutoff=math.inf)
+    found = beam_search(outputs(seed), 4**5)
     assert as_masses(found) == pytest.approx(masses(outputs(seed)))
     assert found == sorted(found, key=lambda each: -each.log_prob)
 
@@ -59,7 +59,7 @@ def test_a_lexicon_leaves_exactly_the_transcripts_made_of_its_words(seed, abut, 
     lexicon = Lexicon([[1], [1, 1, 2], [2, 1]], SPACE, abut)
     mass = masses(outputs(seed))
     expected = {each: mass[each] for each in mass if re.fullmatch(allowed, "".join(map(str, each)))}
-    assert as_masses(beam_search(outputs(seed), 4**5, lexicon, math.inf)) == pytest.approx(expected)
+    assert as_masses(beam_search(outputs(seed), 4**5, lexicon)) == pytest.approx(expected)
 
 
 def test_a_narrow_beam_that_ends_within_a_word_still_gives_whole_words():
