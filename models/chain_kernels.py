@@ -74,20 +74,14 @@ def _multiply(typing: Any, result: Any, vector: Any, matrix: Any) -> Any:
     return types.void(result, vector, matrix), generate
 
 
-@njit(error_model="numpy", fastmath=_ANY_ORDER)
+@njit(error_model="numpy")
 def _exponentiate(scores: ndarray) -> bool:
     """Turn scores into weights, in place. Returns whether each is zero or within the safe range."""
-    extreme = 0
-    for index in range(len(scores)):
-        # The C library's exp takes one number at a time. This is (e^(x / 1024))^1024, to twelve digits.
-        score, weight = scores[index], 1.0
-        for order in range(11, 0, -1):
-            weight = 1 + weight * score * (1 / (1024 * order))
-        for _ in range(10):
-            weight *= weight
-        scores[index] = 0 if score == -np.inf else weight
-        extreme += (abs(score) > -np.log(_SMALLEST)) & (score > -np.inf)
-    return extreme == 0
+    for index, score in enumerate(scores):
+        if -np.log(_SMALLEST) < abs(score) < np.inf:
+            return False
+        scores[index] = np.exp(score)
+    return True
 
 
 @kernel(f"b1({_CHAINS}, f8[::1], f8[:, :, ::1], f8[:, :, ::1], f8[:, :, ::1])", fastmath=_ANY_ORDER)
@@ -113,11 +107,10 @@ def posterior(
     for source in range(count):
         for to in range(count):
             onward[source, to] = back[to, source] = transitions[source, to]
-    if not (_exponentiate(onward.ravel()) and _exponentiate(back.ravel())):
-        return False
+    is_exact = _exponentiate(onward.ravel()) & _exponentiate(back.ravel())
     # First the weight that reaches each tag, before its emission. Then the tag's probability over that.
     ratios = np.zeros((emissions.shape[1] + 1, width))
-    sums = ratios[-1]
+    ratios[0], sums = 1, ratios[-1]
 
     for item, length in enumerate(lengths):
         p = filtered[item, :length]
@@ -127,34 +120,34 @@ def posterior(
         for tag in range(count if length else 0):
             p[0, tag] += start[tag]
             p[-1, tag] += end[tag]
-        if not _exponentiate(scores):
-            return False
+        is_exact &= _exponentiate(scores)
 
         for t in range(length):
             if t:
-                _multiply(ratios[t], p[t - 1], onward)
-            total, too_small = 0.0, False
+                _multiply(ratios[t], p[t - 1], onward)  # type: ignore[call-arg]
+            total, too_small = 0.0, 0
             for to in range(count):
-                p[t, to] *= ratios[t, to] if t else 1
+                p[t, to] *= ratios[t, to]
                 total += p[t, to]
             for to in range(count):
-                too_small |= (p[t, to] > 0) & (p[t, to] < _SMALLEST * total)
-                marginals[item, t, to] = p[t, to] = p[t, to] * (1 / total)
-            if too_small or total == 0:
-                return False
+                too_small += (p[t, to] > 0) & (p[t, to] < _SMALLEST * total)
+                p[t, to] *= 1 / total
+            is_exact &= too_small == 0 and total != 0
             log_partition[item] += np.log(total)
 
+        for tag in range(count if length else 0):
+            marginals[item, length - 1, tag] = p[-1, tag]
         for t in range(length - 1, 0, -1):
             for to in range(count):
-                ratios[t, to] = marginals[item, t, to] / max(ratios[t, to], _SMALLEST**2)
-            _multiply(sums, ratios[t, :count], back)
+                ratios[t, to] = marginals[item, t, to] / (ratios[t, to] + (ratios[t, to] == 0))
+            _multiply(sums, ratios[t, :count], back)  # type: ignore[call-arg]
             for source in range(count):
                 marginals[item, t - 1, source] = p[t - 1, source] * sums[source]
         for source in range(count):
-            _multiply(sums, p[:-1, source], ratios[1:])
+            _multiply(sums, p[:-1, source], ratios[1:])  # type: ignore[call-arg]
             for to in range(count):
                 moves[item, source, to] = onward[source, to] * sums[to]
-    return True
+    return is_exact
 
 
 @kernel(f"b1({_CHAINS}, i8[:, ::1], f8[::1], f8[:, :, ::1], f8[:, :, ::1])")

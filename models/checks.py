@@ -1,9 +1,22 @@
 """What the public layers check on entry. The compiled kernels trust these, and check no index."""
 
+from numbers import Integral
+
 import torch
 from torch import Tensor
 
 from rnnsuite.errors import UsageError
+
+
+def is_exporting() -> bool:
+    """Whether torch is recording a graph, which can hold no compiled kernel and no check of a value."""
+    return torch.jit.is_tracing() or torch.compiler.is_compiling()
+
+
+def check_sizes(**sizes: object) -> None:
+    for name, size in sizes.items():
+        if not isinstance(size, Integral) or int(size) < 1:
+            raise UsageError(f"{name} must be a whole number of at least 1, not {size!r}.")
 
 
 def check_shape(name: str, tensor: Tensor, **axes: int | None) -> None:
@@ -26,8 +39,8 @@ def checked_lengths(lengths: Tensor, batch: int, time: int) -> Tensor:
     check_shape("lengths", lengths, batch=batch)
     if batch and (lengths.is_floating_point() or lengths.dtype == torch.bool):
         raise UsageError(f"lengths must be integers, not {lengths.dtype}.")
-    values = lengths.tolist()
-    for length in (min(values), max(values)) if batch else ():
+    values = [] if is_exporting() else lengths.tolist()
+    for length in (min(values), max(values)) if values else ():
         if not 0 <= length <= time:
             raise UsageError(f"Each length must be from 0 to the {time} steps given, not {length}.")
     return lengths.long()

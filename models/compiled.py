@@ -2,15 +2,13 @@
 
 import hashlib
 import logging
-import os
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import platformdirs
+from rnnsuite.files import cache_folder
 
 logger = logging.getLogger(__name__)
 
@@ -40,13 +38,7 @@ def kernel(signature: str, **options: Any) -> Callable[[Callable[..., Any]], Cal
     def compile_(function: Callable[..., Any]) -> Callable[..., Any]:
         with _compiling:
             compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-            # numba reads this setting only here, so other users of numba keep their own folder.
-            theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
-            try:
-                with suppress(RuntimeError):  # nowhere to write: compile in every process
-                    compiled.enable_caching()
-            finally:
-                numba.config.CACHE_DIR = theirs
+            _cache_on_disk(compiled, vars(numba.config))
             with numba.core.event.install_listener("numba:compile", _announcer()):
                 compiled.compile(signature)
             compiled.disable_compile()
@@ -56,12 +48,29 @@ def kernel(signature: str, **options: Any) -> Callable[[Callable[..., Any]], Cal
     return compile_
 
 
-def _cache_folder() -> Path:
+def _cache_on_disk(compiled: Any, settings: dict[str, Any]) -> None:
+    """numba reads its settings only during this call, so other users of numba keep their own folder."""
+    ours = {"CACHE_DIR": str(_kernel_folder()), "CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
+    theirs = {name: settings.get(name) for name in ours}
+    settings.update(ours)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        _warn_unwritable(_kernel_folder().parent)
+    finally:
+        settings.update(theirs)
+
+
+@cache
+def _warn_unwritable(folder: Path) -> None:
+    logger.warning("Cannot keep the CPU kernels in %s. Set RNNSUITE_CACHE to a folder that you can write to.", folder)
+
+
+def _kernel_folder() -> Path:
     # numba notices a change only in a kernel's own file, not in the files that it draws on.
     sources = [Path(__file__).parent / f"{name}.py" for name in _SOURCES]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    root = os.environ.get("RNNSUITE_CACHE") or platformdirs.user_cache_dir("rnnsuite")
-    return Path(root).expanduser() / "kernels" / digest[:16]
+    return cache_folder() / "kernels" / digest[:16]
 
 
 @cache

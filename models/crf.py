@@ -1,6 +1,5 @@
 """A linear-chain conditional random field (Lafferty, McCallum and Pereira 2001)."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from torch.autograd.function import once_differentiable
 
 from rnnsuite.errors import UsageError
 from rnnsuite.models import chain
-from rnnsuite.models.checks import check_shape, checked_lengths
+from rnnsuite.models.checks import check_shape, check_sizes, checked_lengths
 
 
 class CRF(nn.Module):
@@ -26,8 +25,7 @@ class CRF(nn.Module):
 
     def __init__(self, num_tags: int, allowed: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None) -> None:
         super().__init__()
-        if not isinstance(num_tags, Integral) or num_tags < 1:
-            raise UsageError(f"num_tags must be a whole number of at least 1, not {num_tags!r}.")
+        check_sizes(num_tags=num_tags)
         if allowed is not None and len(allowed) != 3:
             raise UsageError("allowed must hold three arrays: for the start, the transitions and the end.")
         self.num_tags = num_tags

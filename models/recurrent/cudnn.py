@@ -20,7 +20,7 @@ def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> t
     packed = pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
     start = weights.zero_state(len(x)) if start is None else start
     parts = [part.contiguous() for part in start[packed.sorted_indices].transpose(0, 1).split(u.shape[2], 2)]
-    kernel, state = (torch.lstm, parts) if weights.cell.name == "lstm" else (torch.gru, parts[0])
+    kernel, state = getattr(torch, weights.cell.name), parts if len(parts) > 1 else parts[0]
     with warnings.catch_warnings():
         # cuDNN copies the weights into its own layout at each call, which is the price of keeping ours.
         warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")

@@ -1,7 +1,6 @@
 """A stack of recurrent layers over sequences of unequal length."""
 
 from collections.abc import Callable
-from numbers import Integral
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +8,7 @@ from torch.nn import functional as F
 
 from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.models.cell_names import CELLS
-from rnnsuite.models.checks import check_shape, checked_lengths
+from rnnsuite.models.checks import check_shape, check_sizes, checked_lengths, is_exporting
 from rnnsuite.models.compiled import worth_loading
 from rnnsuite.models.recurrent import cudnn, plain
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME
@@ -42,9 +41,7 @@ class Recurrent(nn.Module):
         super().__init__()
         if cell not in CELLS:
             raise UsageError(f"There is no cell {cell!r}. {choices_hint(str(cell), CELLS)}")
-        for name, size in {"input_size": input_size, "hidden_size": hidden_size, "layers": layers}.items():
-            if not isinstance(size, Integral) or size < 1:
-                raise UsageError(f"{name} must be a whole number of at least 1, not {size!r}.")
+        check_sizes(input_size=input_size, hidden_size=hidden_size, layers=layers)
         if not 0 <= dropout < 1:
             raise UsageError(f"dropout must be at least 0 and below 1, not {dropout!r}.")
         self.input_size, self.hidden_size, self.cell, self.dropout = input_size, hidden_size, cell, dropout
@@ -103,7 +100,7 @@ class Recurrent(nn.Module):
         return f"{self.input_size}, {self.hidden_size}, cell={self.cell!r}, directions={self.directions}"
 
     def _kernel(self, x: Tensor, lengths: Tensor) -> Callable[..., tuple[Tensor, Tensor]]:
-        if not self.fast or torch.jit.is_tracing() or torch.compiler.is_compiling():
+        if not self.fast or is_exporting():
             return plain.run
         if x.is_cuda and self.cell in cudnn.CELLS and lengths.all():
             return cudnn.run

@@ -145,7 +145,7 @@ def sweep(
                 current = (gates[row], kept, product[slot], state[slot], vector, d_vector)
                 ahead = (gates[next_row], next_kept, outputs[next_item, next_t, direction])
                 rows = (*current, bias, outputs[item, t, direction], *ahead)
-                _elementwise(stages[stage, 0], backward, n, rows)
+                _elementwise(stages[stage, 0], backward, n, rows)  # type: ignore[call-arg]
             if multiplies and backward:
                 multiply(h, uh, panels[:, first:stop], backward)
 

@@ -44,7 +44,7 @@ def multiply(result: np.ndarray, left: np.ndarray, panels: np.ndarray, add: bool
         row = 0
         for tile in range(tiles):
             count = height + (tile < taller)
-            _multiply_tile(result, left, panels, row, count, panel, add)
+            _multiply_tile(result, left, panels, row, count, panel, add)  # type: ignore[call-arg]
             row += count
 
 

@@ -285,6 +285,12 @@ def test_float64_passes_a_numerical_gradient_check():
     assert torch.autograd.gradcheck(lambda x: layer(x, torch.tensor([3, 2])), x)
 
 
+def test_an_exported_graph_follows_new_lengths():
+    layer, x = random_layer(3, 4, "gru", bidirectional=True), torch.randn(2, 3, 3)
+    exported = torch.export.export(layer, (x, torch.tensor([3, 3]))).module()
+    assert_all_close(exported(x, torch.tensor([1, 2])), layer(x, torch.tensor([1, 2])))
+
+
 def test_dropout_acts_between_layers_and_only_in_training():
     x, lengths = torch.randn(2, 4, 3), torch.tensor([4, 4])
     one, two = Recurrent(3, 8, dropout=0.5), Recurrent(3, 8, layers=2, dropout=0.5)

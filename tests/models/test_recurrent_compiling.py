@@ -15,7 +15,8 @@ from rnnsuite.models import compiled
 ONE_SENTENCE = """
 import sys, torch
 from rnnsuite.models import CRF, Recurrent, chain
-crf, words, characters = CRF(17), Recurrent(100, 256, layers=2, bidirectional=True), Recurrent(32, 32, bidirectional=True)
+crf, words = CRF(17), Recurrent(100, 256, layers=2, bidirectional=True)
+characters = Recurrent(32, 32, bidirectional=True)
 @torch.no_grad()
 def tag():
     characters(torch.zeros(40, 15, 32), torch.full((40,), 15))
@@ -59,6 +60,16 @@ def test_decoding_needs_no_torch(warm_cache):
         "chain.viterbi(np.zeros((1, 2, 3)), [2], np.zeros(3), np.eye(3), np.zeros(3))\n"
         "assert 'torch' not in sys.modules"
     )
+
+
+def test_an_unwritable_cache_costs_a_warning_and_no_more(tmp_path, monkeypatch, caplog):
+    def double(x):
+        return 2 * x
+
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("RNNSUITE_CACHE", str(tmp_path / "file"))
+    assert compiled.kernel("i8(i8)")(double)(21) == 42
+    assert "Set RNNSUITE_CACHE to a folder that you can write to" in caplog.text
 
 
 @pytest.mark.slow
