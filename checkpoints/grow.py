@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from rnnsuite.errors import UsageError
 
@@ -12,34 +12,36 @@ Axes = Mapping[str, Sequence[str | None]]
 NameLists = Mapping[str, Sequence[str]]
 
 
-def grow(
-    fresh: Mapping[str, Tensor],
-    base: Mapping[str, Tensor],
-    axes: Axes,
-    names: NameLists,
-    base_names: NameLists,
-) -> dict[str, Tensor]:
-    """`fresh` weights, overwritten with the base's wherever the base knew the same names."""
-    shared = {}
-    for kind in {kind for kinds in axes.values() for kind in kinds if kind}:
-        base_rows = {name: row for row, name in enumerate(base_names[kind])}
-        pairs = [(row, base_rows[name]) for row, name in enumerate(names[kind]) if name in base_rows]
-        shared[kind] = torch.tensor(pairs, dtype=torch.long).reshape(-1, 2).unbind(dim=1)
-
-    grown = {key: weight.clone() for key, weight in fresh.items()}
-    for key in fresh.keys() & base.keys():
-        weight, old = grown[key], base[key]
+@torch.no_grad()
+def grow(network: nn.Module, base: nn.Module, axes: Axes, names: NameLists, base_names: NameLists) -> None:
+    """Overwrite a new network's weights with the base's, wherever the base knew the same names."""
+    for key in sorted(dict(network.named_parameters()).keys() ^ dict(base.named_parameters()).keys()):
+        raise _other_network(f"add or remove {key}")
+    shared = {kind: _shared_rows(names[kind], base_names[kind]) for kinds in axes.values() for kind in kinds if kind}
+    known = dict([*base.named_parameters(), *base.named_buffers()])
+    for key, weight in network.state_dict().items():
+        old = known[key]
         kinds = [*axes.get(key, ()), *[None] * weight.dim()][: weight.dim()]
-        fixed = [axis for axis, kind in enumerate(kinds) if kind is None]
-        if old.dim() != weight.dim() or any(old.shape[axis] != weight.shape[axis] for axis in fixed):
-            raise UsageError(
-                f"These --model settings change the shape of {key} from {tuple(old.shape)} to "
-                f"{tuple(weight.shape)}. Fine-tuning keeps the network's sizes: leave them out, or use `train`."
-            )
-        if len(fixed) == weight.dim():
+        if old.dim() != weight.dim() or any(
+            n != m for n, m, kind in zip(old.shape, weight.shape, kinds, strict=True) if not kind
+        ):
+            raise _other_network(f"change the shape of {key} from {tuple(old.shape)} to {tuple(weight.shape)}")
+        if not any(kinds):
             weight.copy_(old)
             continue
         rows = [shared[kind] if kind else (torch.arange(n),) * 2 for kind, n in zip(kinds, weight.shape, strict=True)]
         new_rows, old_rows = (torch.meshgrid(*each, indexing="ij") for each in zip(*rows, strict=True))
-        weight[new_rows] = old[old_rows]
-    return grown
+        weight[new_rows] = old[old_rows].to(weight)
+
+
+def _shared_rows(names: Sequence[str], base_names: Sequence[str]) -> tuple[Tensor, ...]:
+    """The rows of the names that both lists have: in the new one, and in the base's."""
+    base_rows = {name: row for row, name in enumerate(base_names)}
+    pairs = [(row, base_rows[name]) for row, name in enumerate(names) if name in base_rows]
+    return torch.tensor(pairs, dtype=torch.long).reshape(-1, 2).unbind(dim=1)
+
+
+def _other_network(change: str) -> UsageError:
+    return UsageError(
+        f"These --model settings {change}. Fine-tuning keeps the network's sizes: leave them out, or use `train`."
+    )

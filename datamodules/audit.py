@@ -1,5 +1,6 @@
 """Faults that no single row shows: labels spelled two ways, duplicates, and leaks between splits."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from shlex import quote
@@ -21,7 +22,7 @@ def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]]) -> None:
     usual: dict[str, str] = {}
     twins = {}
     for label, _ in counts.most_common():
-        if (twin := usual.setdefault(label.casefold().rstrip(".。"), label)) != label:
+        if (twin := usual.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip(".。"), label)) != label:
             twins[label] = twin
     for label, twin in twins.items():
         flags = " ".join(f"--rename {quote(f'{old}={new}')}" for old, new in twins.items())

@@ -6,12 +6,18 @@ from typing import Any
 from rnnsuite.settings import Settings, option
 
 
-def as_sources(data: Any) -> list[Any]:
+class Sources(list[Any]):
+    """Several sources, which a plain list of lists could not tell from the rows of one."""
+
+
+def as_sources(data: Any) -> Sources:
     """One source or several as a list. A list of records is one source."""
+    if isinstance(data, Sources):
+        return data
     if data is None:
-        return []
+        return Sources()
     several = isinstance(data, list | tuple) and not any(isinstance(each, dict | list | tuple) for each in data[:1])
-    return list(data) if several else [data]
+    return Sources(data if several else [data])
 
 
 @dataclass(frozen=True, kw_only=True)

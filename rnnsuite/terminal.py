@@ -103,7 +103,7 @@ class Bar:
         """`fraction` is how much is done, or None where the end is not known."""
         now = time.monotonic()
         if self._first_fraction is None:
-            self._first_fraction = fraction
+            self._first_fraction, self._began = fraction, now
         on_terminal = sys.stderr.isatty() or self._live is not None
         pause = 0.1 if self._live else _SECONDS_BEFORE_A_BAR if on_terminal else _SECONDS_BETWEEN_LINES
         if now - self._said < pause or not log.isEnabledFor(logging.INFO):

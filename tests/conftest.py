@@ -1,7 +1,15 @@
+import io
+import json
 import os
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+import rnnsuite
+from rnnsuite.cli import main
+from tests import tiny
 
 
 def pytest_collection_modifyitems(items):
@@ -23,3 +31,31 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RNNSUITE_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """Gives an app's tiny run on its example, trained once. Tests must leave its folder as it is."""
+
+    @cache
+    def run(app):
+        epochs = {"sentiment": 8, "ner": 8, "translate": 8}.get(app, 2)
+        out = tmp_path_factory.mktemp(app) / "run"
+        return rnnsuite.train(app, out=out, epochs=epochs, learning_rate=0.01, model=tiny.MODELS[app])
+
+    return run
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in this process, in an empty folder, and gives its status and what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err, json=lambda: list(map(json.loads, out.splitlines())))
+
+    return run

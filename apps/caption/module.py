@@ -37,7 +37,7 @@ class CaptionModule(AppModule):
 
     def new_network(self, codecs: Codecs) -> nn.Module:
         network = self.config.build(codecs)
-        if "encoder" in codecs and self.config.unfreeze and (not self.codecs or self.network.borrowed):
+        if "encoder" in codecs and self.config.unfreeze and not self.codecs:
             network.encoder.load_state_dict(Pretrained.fetch(self.config.encoder, codecs["encoder"].sha256)[0])
         return network
 

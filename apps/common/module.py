@@ -104,14 +104,7 @@ class AppModule(LightningModule, ABC):
         network = self.new_network(codecs)
         base = self.eval().predictor() if self.codecs else None
         if base:
-            weights = grow(
-                network.state_dict(),
-                self.network.state_dict(),
-                self.config.named_axes,
-                names_of(codecs),
-                names_of(self.codecs),
-            )
-            network.load_state_dict(weights)
+            grow(network, self.network, self.config.named_axes, names_of(codecs), names_of(self.codecs))
         self.network, self.codecs, self._fitted_to = network, codecs, data
         self.attach(data)
         keys = {fingerprint(data.key(record)) for record in data.records("train")}
@@ -220,7 +213,8 @@ class AppModule(LightningModule, ABC):
             self._began = time.monotonic() - self.schedule.seconds
         # Each process has its own clock, and all must agree on the learning rate and the end.
         self.schedule.seconds = self.trainer.strategy.broadcast(time.monotonic() - self._began)
-        if self.settings.minutes and self.schedule.seconds >= 60 * self.settings.minutes:
+        # Asked to stop, Lightning first scores dev; it does not when `max_steps` ends a run within an epoch.
+        if self.progress == 1 or self.global_step + 1 == self.trainer.max_steps:
             self.trainer.should_stop = True
         if (self.global_step + 1) % self.trainer.log_every_n_steps == 0 or self.global_step == 0:
             self.log("train_loss", loss, prog_bar=True, batch_size=1)
