@@ -37,10 +37,11 @@ def _forward(
 ) -> tuple[Tensor, Tensor, Tape]:
     """x: (rows, input). Returns the outputs, the final state, and the tape that the backward pass reads."""
     directions, n, batch = len(w), u.shape[2], len(plan.lengths)
-    gates = empty(directions, plan.rows, w.shape[1])
+    # With a spare vector: rows a power of two apart share a cache set, which slows the weights' gradients.
+    gates = empty(directions, plan.rows, w.shape[1] + LANES)
     saved = empty(directions, plan.rows if plan.keeps_steps else 0, plan.cell.saved * n)
     for d in range(directions):
-        plan.multiply(x, w[d].T, gates[d])
+        plan.multiply(x, w[d].T, gates[d, :, :-LANES])
     outputs = zeros(batch, plan.time, directions * n)
     final = x.new_zeros(batch, directions, plan.cell.carried * n)
     if start is not None:
@@ -69,7 +70,7 @@ class _Layer(torch.autograd.Function):
         _, needs_x, needs_w, needs_u, *_ = ctx.needs_input_grad
         d_x, d_w, d_u = empty(*x.shape), w.new_empty(w.shape), u.new_empty(u.shape)
         for d, (d_gates, saved) in enumerate(zip(*tape, strict=True)):
-            d_gates = d_gates.to(plan.dtype)
+            d_gates = d_gates[:, :-LANES].to(plan.dtype)
             if needs_x:
                 plan.multiply(d_gates, w[d], d_x, add=d > 0)
             if needs_w:

@@ -250,6 +250,14 @@ def test_a_vanishing_gradient_never_becomes_denormal():
     assert x.grad[x.grad != 0].abs().min() >= torch.finfo(torch.float32).tiny
 
 
+def test_a_batch_of_empty_items_passes_its_state_through():
+    layer = random_layer(3, 16, bidirectional=True)
+    arguments = torch.randn(2, 4, 3), torch.tensor([0, 0]), random_state(layer, 2)
+    outputs, final, d_x, _, *d_weights = results(layer, *arguments)
+    assert torch.equal(final, arguments[2])
+    assert not any(each.any() for each in (outputs, d_x, *d_weights))
+
+
 def test_a_retained_graph_gives_the_same_gradient_again():
     layer = random_layer(3, 16, "gru", bidirectional=True)
     loss = layer(torch.randn(3, 5, 3), torch.tensor([5, 2, 4]))[0].sum()
