@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 from rnnsuite.apps.handwriting.layout import LINE_HEIGHT
 
-_PIXELS_PER_UNIT = 4.0
+_PIXELS_PER_UNIT = 6.0
 _MARGIN, _PEN = 16.0, 2.0  # pixels
 _INK = "#14214d"
 _OVERSAMPLING = 3

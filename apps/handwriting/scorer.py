@@ -40,7 +40,7 @@ class HandwritingScorer(Scorer[Ink, Surprise]):
 
     def case(self, record: Ink, prediction: Surprise) -> Case:
         nats, moves = prediction
-        return Case(record.text, f"{moves:,} moves", f"{nats / moves:.2f} nats a move", max(0, nats / moves))
+        return Case(record.text, f"the writer's {moves:,} moves", f"nll {nats / moves:.2f}", max(0, nats / moves))
 
     def notes(self, model: HandwritingPredictor, records: Sequence[Ink]) -> list[str]:
         if unknown := model.unknown("".join(as_written(record.text) for record in records)):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -8,6 +9,7 @@ import torch
 from PIL import Image
 from torch import distributions
 
+import rnnsuite
 from rnnsuite.apps.common.runner import TorchRunner
 from rnnsuite.apps.handwriting import APP, HandwritingConfig
 from rnnsuite.apps.handwriting.drawing import Page
@@ -172,7 +174,7 @@ def test_pictures_show_y_upward_with_dots_and_inside_the_page():
     assert dark[dot] and dark[bar]
     assert not (dark[0].any() or dark[-1].any() or dark[:, 0].any() or dark[:, -1].any())
     paths = [path.get("d") for path in ElementTree.fromstring(page.svg("")).iter(f"{SVG}path")]
-    assert paths[1] == "M56.0,16.0 56.0,16.0"
+    assert paths[1] == "M76.0,16.0 76.0,16.0"
 
 
 def test_the_baseline_is_the_likelihood_under_one_fitted_gaussian(model):
@@ -189,3 +191,19 @@ def test_unknown_characters_are_scored_and_named(model):
     scorer = HandwritingScorer()
     assert len(scorer.predict(model, records, None)) == len(records)
     assert "The model never saw '" in scorer.notes(model, records)[0]
+
+
+@pytest.mark.slow
+def test_a_trained_model_follows_the_text_and_stops_at_its_end(tmp_path):
+    model = rnnsuite.load(rnnsuite.train("handwriting", epochs=15, out=tmp_path / "run").checkpoint)
+    records = HandwritingDataModule(APP.example).records("test")
+    results = model.predict([record.text for record in records])
+    assert sum(bool(result.cut_off) for result in results) <= 0.05 * len(results)
+
+    widths = [[np.ptp(np.concatenate(each.strokes)[:, 0]) for each in side] for side in (records, results)]
+    assert np.corrcoef(widths)[0, 1] > 0.8
+
+    backward = [replace(record, text=record.text[::-1]) for record in records]
+    scorer = HandwritingScorer()
+    true, false = (scorer.metrics(each, model.nll(each))["nll"] for each in (records, backward))
+    assert true + 0.5 < false
