@@ -1,5 +1,6 @@
 import copy
 import random
+from importlib import import_module
 
 import pytest
 import torch
@@ -10,7 +11,7 @@ from torch.testing import assert_close
 from rnnsuite.errors import UsageError
 from rnnsuite.models import Recurrent
 from rnnsuite.models.cell_names import CELLS
-from rnnsuite.models.recurrent import cudnn, fused, plan, threads
+from rnnsuite.models.recurrent import cudnn, threads
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME, DELAYS
 
 every_cell = pytest.mark.parametrize("cell", CELLS)
@@ -18,8 +19,9 @@ both_paths = pytest.mark.parametrize("fast", [True, False], ids=["fused", "plain
 
 
 @pytest.fixture(autouse=True)
-def seeded():
+def seeded_and_compiled():
     torch.manual_seed(0)
+    import_module("rnnsuite.models.recurrent.fused")  # or small calls without gradients would run the plain form
 
 
 def random_layer(*arguments, fast=True, **options):
@@ -103,7 +105,7 @@ def test_an_interruption_in_a_thread_reaches_the_caller():
 def test_lstm_and_gru_equal_torchs(cell, kernel, monkeypatch):
     layer = random_layer(5, 7, cell, layers=2, bidirectional=True, fast=kernel != "plain")
     if kernel == "cudnn":
-        monkeypatch.setattr(fused, "run", cudnn.run)
+        monkeypatch.setattr("rnnsuite.models.recurrent.fused.run", cudnn.run)
     stock = getattr(nn, cell.upper())(5, 7, num_layers=2, bidirectional=True)
     for index, (w, u, b, second_bias) in enumerate(stock.all_weights):
         ours, direction = layer.layers[index // 2], index % 2
@@ -278,7 +280,7 @@ def test_frozen_weights_still_pass_a_gradient_to_a_strided_input():
 @every_cell
 @pytest.mark.parametrize("path", ["fused", "fused in bf16", "plain"])
 def test_autocast_keeps_states_and_gradients_in_float32(cell, path, monkeypatch):
-    monkeypatch.setattr(plan, "cpu_has_bf16", lambda: path == "fused in bf16")
+    monkeypatch.setattr("rnnsuite.models.recurrent.plan.cpu_has_bf16", lambda: path == "fused in bf16")
     layer = random_layer(6, 16, cell, layers=2, bidirectional=True, fast=path != "plain")
     x, lengths = torch.randn(3, 5, 6).bfloat16(), torch.tensor([5, 2, 4])
     with torch.autocast("cpu", torch.bfloat16):

@@ -50,7 +50,7 @@ def warm_cache():
 
 def test_one_sentence_loads_no_numba_but_a_stream_of_them_does(warm_cache):
     loaded = "'numba' in sys.modules"
-    python(f"{ONE_SENTENCE}\ntag()\nassert not {loaded}\nfor _ in range(100): tag()\nassert {loaded}")
+    python(f"{ONE_SENTENCE}\ntag()\nassert not {loaded}\nfor _ in range(100): {loaded} or tag()\nassert {loaded}")
 
 
 def test_decoding_needs_no_torch(warm_cache):
