@@ -86,8 +86,11 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         return self.splits[split]
 
     def train_dataloader(self) -> BatchLoader:
-        rank, ranks = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
-        return self._loader("train", seed=self.seed, rank=rank, ranks=ranks)
+        if not (trainer := self.trainer):
+            return self._loader("train", seed=self.seed)
+        # Lightning restores a loader's own state only in the middle of an epoch.
+        place = {"first_epoch": trainer.current_epoch, "rank": trainer.global_rank, "ranks": trainer.world_size}
+        return self._loader("train", seed=self.seed, **place)
 
     def val_dataloader(self) -> BatchLoader:
         return self._loader("dev")

@@ -25,12 +25,13 @@ class BatchLoader:
         batch_size: int,
         batch_steps: int,
         seed: int | None = None,
+        first_epoch: int = 0,
         rank: int = 0,
         ranks: int = 1,
     ) -> None:
         self.make, self.sizes, self.seed, self.rank, self.ranks = make, sizes, seed, rank, ranks
         self.sorted_batches = by_length(sizes, batch_size * ranks, batch_steps * ranks)
-        self.epoch, self.position = -1, 0
+        self.epoch, self.position = first_epoch - 1, 0
         self._resuming = False
 
     def __len__(self) -> int:

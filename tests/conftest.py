@@ -28,8 +28,9 @@ def corpora(pytestconfig):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
+    """A fresh cache for each run, unless the developer has named one to spare the kernels' compiling."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RNNSUITE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("RNNSUITE_CACHE", os.environ.get("RNNSUITE_CACHE") or str(tmp_path_factory.mktemp("cache")))
         yield
 
 

@@ -42,7 +42,8 @@ class CaptionModule(AppModule):
         return network
 
     def pace(self, weight: str) -> float:
-        return _RESNET_PACE if weight.startswith("encoder.") and self.config.encoder != "small" else 1.0
+        in_resnet = weight.startswith("encoder.") and self.config.encoder != "small"
+        return _RESNET_PACE if in_resnet else super().pace(weight)
 
     def attach(self, data: Any) -> None:
         super().attach(data)

@@ -76,7 +76,8 @@ class AppModule(LightningModule, ABC):
 
     def pace(self, weight: str) -> float:
         """The share of the learning rate that a weight gets."""
-        return 1.0
+        # At the full rate, a decoder's attention saturates before it has learned where to look.
+        return 0.25 if weight.startswith("decoder.attention.") else 1.0
 
     def attach(self, data: DataModule[Any]) -> None:
         """Hand the datamodule what it needs to encode for this model."""

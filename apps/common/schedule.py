@@ -7,6 +7,7 @@ from rnnsuite.apps.common.config import Training
 
 _FLOOR = 0.01
 _MOST_WARM_UP_STEPS = 100
+_MOST_WARM_UP_SHARE = 0.15
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Schedule:
         """The share of the peak learning rate to use now."""
         if progress is None:
             return self.scale * min(1, (step + 1) / _MOST_WARM_UP_STEPS)
-        warm_up = min(1, max((step + 1) / _MOST_WARM_UP_STEPS, progress / 0.05))
+        warm_up = min(1, max((step + 1) / _MOST_WARM_UP_STEPS, progress / _MOST_WARM_UP_SHARE))
         return warm_up * (_FLOOR + (1 - _FLOOR) * (1 + math.cos(math.pi * progress)) / 2)
 
     def observe(self, merit: float, loss: float, patience: int) -> None:
