@@ -115,14 +115,15 @@ class HandwritingPredictor(Predictor[Text, Handwriting]):
             return Handwriting(text.given, [], [])
         random = np.random.default_rng(options.seed)
         words = [self.codecs["characters"].encode(word.text) for word in text.words]
+        space = self.codecs["characters"].rows.get(" ")
         if style is None:
             # A trial word in any hand settles the hand for all the words.
             any_hand = np.zeros(self.config.style_size, np.float32)
-            (trial,) = sample_words(self.run, [max(words, key=len)], any_hand, min(options.bias, 0.5), random)
+            (trial,) = sample_words(self.run, [max(words, key=len)], any_hand, min(options.bias, 0.5), random, space)
             style = self._style_of([trial.moves])
 
         def write(batch: list[np.ndarray]) -> list[Sample]:
-            return sample_words(self.run, batch, style, options.bias, random)
+            return sample_words(self.run, batch, style, options.bias, random, space)
 
         samples = self.batched(words, [len(word) for word in words], write)
         strokes = set_out(text.words, [self.codecs["strokes"].decode(sample.moves) for sample in samples])

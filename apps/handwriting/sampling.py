@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Runner
+from rnnsuite.datamodules.batches import pad
 from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT
 
 # The window's lead over the text's end, in letters. Before the first the pen may not end; past the second
 # it ends when it next lifts, and past the third at once.
 _MAY_END, _SHOULD_END, _MUST_END = -0.6, 0.4, 1.0
+# An earlier jump to the right is to the last letter, not past it.
+_MAY_JUMP = -0.2
 # For a window that stalls. An average letter takes about eight.
 _MOST_MOVES_A_LETTER = 24
 _STATE = ("view", "position", "whereabouts", "lower_state", "upper_state")
@@ -29,11 +32,17 @@ def sample_words(
     style: np.ndarray,
     bias: float,
     random: np.random.Generator,
+    space: int | None = None,
 ) -> list[Sample]:
-    """Write each word (an array of ids) in one `style` (style,). `run` calls a `Scribe`."""
+    """Write each word (an array of ids) in one `style` (style,). `run` calls a `Scribe`.
+
+    A network that learned from lines seldom ends, but often moves on to the next word. So where it knows
+    the `space`, it is shown one after each word, and its jump over that space ends the word too.
+    """
     lengths = np.array([len(word) for word in words])
-    text = np.stack([np.pad(word, (0, lengths.max() - len(word))) for word in words]).astype(np.int64)
-    vectors, places, *state = run("start", text=text, lengths=lengths)
+    shown = words if space is None else [np.append(word, space) for word in words]
+    batch = pad([{"text": word} for word in shown])
+    vectors, places, *state = run("start", text=batch["text"], lengths=batch["text_lengths"])
     styles = np.tile(style, (len(words), 1))
     limits = _MOST_MOVES_A_LETTER * (lengths + 1)
 
@@ -53,11 +62,18 @@ def sample_words(
         (log_weights, means, deviations, correlations, pen_logits), state = outputs[:5], outputs[5:]
         offsets = sample_offsets(log_weights, means, deviations, correlations, bias, random)
         chosen = _choose(pen_logits * (1 + bias), random)
-        pen = pen_states(chosen, lead=state[_STATE.index("position")][:, 0] - lengths[writing])
+        _, position, whereabouts, *_ = state
+        lead = position[:, 0] - lengths[writing]
+        pen = pen_states(chosen, lead)
         by_itself[writing] = (chosen == END) & (pen == END)
         pen[step + 1 == limits[writing]] = END
         moves[writing, step] = np.column_stack([offsets, pen])
         counts[writing] += 1
+        if space is not None and step:
+            x, _, rightmost = whereabouts.T
+            jumped = (move[:, 2] == LIFT) & (lead > _MAY_JUMP) & (x + offsets[:, 0] > rightmost)
+            done = writing[jumped]
+            pen[jumped], moves[done, step - 1, 2], counts[done], by_itself[done] = END, END, step, True
         writing, state = writing[pen != END], [each[pen != END] for each in state]
         if not len(writing):
             break

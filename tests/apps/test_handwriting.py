@@ -85,6 +85,18 @@ def test_the_stopping_rule(always, pace, moves, by_itself):
     assert [sample.by_itself for sample in samples] == [by_itself] * 2
 
 
+@pytest.mark.parametrize(("dx", "moves", "by_itself"), [(5.0, 8, True), (-5.0, 11, False)])
+def test_a_jump_onward_over_a_space_ends_a_word_and_going_back_to_dot_it_does_not(dx, moves, by_itself):
+    model = untrained(pen=(0.0, 100.0, 0.0), pace=0.22)
+    density = model.run.network.offset.linear
+    density.weight.zero_()
+    density.bias.view(6, -1)[1] = dx
+    style, random = np.zeros(4, np.float32), np.random.default_rng(0)
+    (sample,) = sample_words(model.run, [np.full(2, 3)], style, 10, random, space=4)
+    assert sample.moves[:, 2].tolist() == [LIFT] * (moves - 1) + [END]
+    assert sample.by_itself == by_itself
+
+
 def test_a_seed_gives_the_same_strokes_alone_or_in_a_batch(model):
     alone = model.predict("the fox", seed=3)
     assert model.predict(["a much longer text", "the fox", ""], seed=3)[1] == alone
