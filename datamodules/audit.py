@@ -33,6 +33,14 @@ def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]]) -> None:
         )
 
 
+def check_unseen_labels(task: Task[R], splits: Mapping[str, Sequence[R]], problems: Problems) -> None:
+    known = {label for record in splits.get("train", ()) for label in task.labels(record)}
+    for split, records in splits.items():
+        unseen = {label: r.place for r in reversed(records) for label in task.labels(r) if label not in known}
+        for label, place in unseen.items() if known else ():
+            problems.warn(place, f"{split} has the label {label!r}, which train lacks. Add examples, or --rename it.")
+
+
 def check_overlaps(task: Task[R], splits: Mapping[str, Sequence[R]], problems: Problems) -> dict[str, dict[str, int]]:
     """Warn of inputs that stand twice in a split, or in two splits. Returns the counts for each split."""
     firsts: dict[str, dict[str, R]] = {}

@@ -14,7 +14,7 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.corpus import Corpus
 from rnnsuite.datamodules.loader import BatchLoader
 from rnnsuite.datamodules.settings import Loader, Reading, as_sources
-from rnnsuite.datamodules.task import R, Task
+from rnnsuite.datamodules.task import MOST_STEPS, R, Task
 from rnnsuite.terminal import track
 
 
@@ -100,11 +100,17 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
 
     def _loader(self, split: str, **sharing: int) -> BatchLoader:
         examples, sizes = self.examples(split)
+        # A dev example past the limit counts in the scores, but its loss might not fit in memory.
+        rows = np.arange(len(sizes)) if split == "train" else np.flatnonzero(sizes <= max(MOST_STEPS, sizes.min()))
         # Little data gets small batches, so that an epoch still has some twenty steps.
         default = min(self.largest_default_batch, max(4, len(sizes) // 20))
         batch_size = (self.batch_size or default) if split == "train" else 2 * self.largest_default_batch
-        return BatchLoader(partial(self._batch, examples), sizes, batch_size, self.settings.batch_steps, **sharing)
+        return BatchLoader(
+            partial(self._batch, examples, rows), sizes[rows], batch_size, self.settings.batch_steps, **sharing
+        )
 
-    def _batch(self, examples: Examples, indices: np.ndarray, rng: np.random.Generator | None) -> Batch:
-        chosen = [examples[index] for index in indices.tolist()]
+    def _batch(
+        self, examples: Examples, rows: np.ndarray, indices: np.ndarray, rng: np.random.Generator | None
+    ) -> Batch:
+        chosen = [examples[index] for index in rows[indices].tolist()]
         return self.collate(chosen if rng is None else [self.augment(example, rng) for example in chosen])

@@ -35,7 +35,7 @@ def by_length(sizes: Sequence[int] | np.ndarray, batch_size: int, batch_steps: i
     batches, start = [], 0
     while start < len(order):
         candidates = ascending[start : start + batch_size]
-        fitting = np.count_nonzero(candidates * np.arange(1, len(candidates) + 1) <= batch_steps)
+        fitting = int(np.count_nonzero(candidates * np.arange(1, len(candidates) + 1) <= batch_steps))
         batches.append(order[start : start + max(1, fitting)])
         start += len(batches[-1])
     return batches

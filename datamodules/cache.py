@@ -32,7 +32,7 @@ def content_hash(*values: Any) -> str:
         if isinstance(value, Media):
             if value not in media_hashes:
                 with value.open() as file:
-                    media_hashes[value] = hashlib.file_digest(file, "sha256").digest()  # type: ignore[arg-type]
+                    media_hashes[value] = hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
             digest.update(media_hashes[value])
         elif isinstance(value, np.ndarray):
             digest.update(repr(value.shape).encode() + value.tobytes())

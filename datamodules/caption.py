@@ -11,7 +11,7 @@ from rnnsuite.datamodules.batches import Example
 from rnnsuite.datamodules.cache import CachedExamples, cached, content_hash
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.images import open_image
-from rnnsuite.datamodules.codecs.pieces import Pieces
+from rnnsuite.datamodules.codecs.pieces import Pieces, fewest_pieces
 from rnnsuite.datamodules.codecs.words import split_words
 from rnnsuite.datamodules.formats import captions
 from rnnsuite.datamodules.formats.problems import Problems
@@ -56,6 +56,9 @@ class CaptionDataModule(DataModule[CaptionedImage]):
     def size(self, record: CaptionedImage) -> int:
         open_image(record.image, at_least=8)  # A cut-off picture shows only when it is decoded.
         return max(len(split_words(caption)) for caption in record.captions)
+
+    def check_trainable(self, record: CaptionedImage, size: int) -> None:
+        super().check_trainable(record, max(size, *map(fewest_pieces, record.captions)))
 
     def key(self, record: CaptionedImage) -> str:
         return content_hash(record.image)

@@ -126,7 +126,7 @@ class Corpus(Generic[R]):
     def for_scoring(self, split: str | None) -> tuple[str, list[R]]:
         """The named split; by default a file whole, or a folder's test, dev or train, whichever comes first."""
         if split is None:
-            wanted = [name for name in ("test", "dev", "train") if name in self.names][:1]
+            wanted: list[str] = [name for name in ("test", "dev", "train") if name in self.names][:1]
             wanted += ["all"] if "all" in self.names else []
         elif split in self.names or self.names == ["all"]:
             wanted = [split if split in self.names else "all"]

@@ -8,7 +8,7 @@ import numpy as np
 from rnnsuite.datamodules.base import DataModule, Examples
 from rnnsuite.datamodules.batches import Example
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.pieces import Pieces
+from rnnsuite.datamodules.codecs.pieces import Pieces, fewest_pieces
 from rnnsuite.datamodules.codecs.words import split_words
 from rnnsuite.datamodules.formats import parallel
 from rnnsuite.datamodules.formats.problems import Problems
@@ -26,6 +26,9 @@ class TranslateDataModule(DataModule[SentencePair]):
 
     def size(self, record: SentencePair) -> int:
         return max(len(split_words(record.source)), len(split_words(record.target)))
+
+    def check_trainable(self, record: SentencePair, size: int) -> None:
+        super().check_trainable(record, max(size, fewest_pieces(record.source), fewest_pieces(record.target)))
 
     def key(self, record: SentencePair) -> str:
         return record.source

@@ -4,6 +4,7 @@ import math
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 
 class Attention(nn.Module):
@@ -18,13 +19,19 @@ class Attention(nn.Module):
         """states: (batch, source, size). Returns their keys and values: (batch, 2, heads, source, size / heads)."""
         return self.key_value(states).unflatten(2, (2, self.heads, -1)).permute(0, 2, 3, 1, 4).contiguous()
 
-    def forward(self, queries: Tensor, memory: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, queries: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
         """queries: (batch, queries, size). memory: from `remember`. padding: (batch, source), true where padded.
 
-        Returns the contexts, shaped as the queries, and the weights: (batch, heads, queries, source).
+        Returns the contexts, shaped as the queries. Torch's kernel keeps memory linear in the lengths.
         """
         keys, values = memory.unbind(1)
-        queries = self.query(queries).unflatten(2, (self.heads, -1)).transpose(1, 2)
-        scores = queries @ keys.transpose(2, 3) / math.sqrt(keys.shape[3])
-        weights = scores.masked_fill(padding[:, None, None], -torch.inf).softmax(dim=3)
-        return self.output((weights @ values).transpose(1, 2).flatten(2)), weights
+        contexts = F.scaled_dot_product_attention(self._heads(queries), keys, values, ~padding[:, None, None])
+        return self.output(contexts.transpose(1, 2).flatten(2))
+
+    def weights(self, queries: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
+        """What `forward` weighs the values by: (batch, heads, queries, source)."""
+        scores = self._heads(queries) @ memory[:, 0].transpose(2, 3) / math.sqrt(memory.shape[-1])
+        return scores.masked_fill(padding[:, None, None], -torch.inf).softmax(dim=3)
+
+    def _heads(self, queries: Tensor) -> Tensor:
+        return self.query(queries).unflatten(2, (self.heads, -1)).transpose(1, 2)

@@ -46,18 +46,18 @@ class Decoder(nn.Module):
         lower = self.lower.state_from(self.bridge(summary).tanh())
         return memory, is_padding(lengths, states.shape[1]), torch.cat([lower, torch.zeros_like(lower)], dim=1)
 
-    def forward(
-        self, tokens: Tensor, lengths: Tensor, memory: Tensor, padding: Tensor, state: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Read whole targets: (batch, time) ids. Returns (batch, time, size) features and the attention weights."""
+    def forward(self, tokens: Tensor, lengths: Tensor, memory: Tensor, padding: Tensor, state: Tensor) -> Tensor:
+        """Read whole targets: (batch, time) ids. Returns (batch, time, size) features."""
+        x = self._attend(self.queries(tokens, lengths, state), memory, padding)
+        return self._add(2, x, self.upper(x, lengths)[0])
+
+    def queries(self, tokens: Tensor, lengths: Tensor, state: Tensor) -> Tensor:
         x = self.dropout(self.embedding(tokens))
-        x = self._add(0, x, self.lower(x, lengths, state.chunk(2, dim=1)[0])[0])
-        x, weights = self._attend(x, memory, padding)
-        return self._add(2, x, self.upper(x, lengths)[0]), weights
+        return self._add(0, x, self.lower(x, lengths, state.chunk(2, dim=1)[0])[0])
 
     def loss(self, targets: Tensor, lengths: Tensor, start: tuple[Tensor, ...], smoothing: float) -> Tensor:
         """targets: (batch, time) ids, from the first token to the end token. Returns the mean loss of a token."""
-        features, _ = self(targets[:, :-1], lengths - 1, *start)
+        features = self(targets[:, :-1], lengths - 1, *start)
         real = (~is_padding(lengths - 1, features.shape[1])).flatten().nonzero().squeeze(1)
         features, expected = features.flatten(0, 1).index_select(0, real), targets[:, 1:].flatten()[real]
         return output_loss(features, self.embedding.weight, self.embedding.bias, expected, smoothing)
@@ -70,14 +70,13 @@ class Decoder(nn.Module):
         lower, upper = state.flatten(0, 1).chunk(2, dim=1)
         x = self.embedding(tokens)
         output, lower = self.lower.step(x.flatten(0, 1), lower)
-        x, _ = self._attend(self._add(0, x, output.reshape(x.shape)), memory, padding)
+        x = self._attend(self._add(0, x, output.reshape(x.shape)), memory, padding)
         output, upper = self.upper.step(x.flatten(0, 1), upper)
         logits = F.linear(self._add(2, x, output.reshape(x.shape)), self.embedding.weight, self.embedding.bias)
         return logits.log_softmax(dim=2), torch.cat([lower, upper], dim=1).view_as(state)
 
-    def _attend(self, x: Tensor, memory: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
-        context, weights = self.attention(x, memory, padding) if self.attention else (memory, x.new_zeros(0))
-        return self._add(1, x, context), weights
+    def _attend(self, x: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
+        return self._add(1, x, self.attention(x, memory, padding) if self.attention else memory)
 
     def _add(self, norm: int, x: Tensor, change: Tensor) -> Tensor:
         return self.norms[norm](x + self.dropout(change))
@@ -93,4 +92,5 @@ class Writer(nn.Module):
 
     def alignment(self, tokens: Tensor, lengths: Tensor, memory: Tensor, padding: Tensor, state: Tensor) -> Tensor:
         """Where the decoder looks after each of `tokens`, as the mean of its heads: (batch, time, source)."""
-        return self.decoder(tokens, lengths, memory, padding, state)[1].mean(dim=1)
+        assert self.decoder.attention
+        return self.decoder.attention.weights(self.decoder.queries(tokens, lengths, state), memory, padding).mean(dim=1)

@@ -29,7 +29,7 @@ class Check:
 @reporting()
 def check(app: str, data: Any = None, *, dev: Any = None, **options: Any) -> Check:
     """Read every split as training would. Faults in the data are returned, not raised."""
-    from rnnsuite.datamodules.audit import check_overlaps
+    from rnnsuite.datamodules.audit import check_overlaps, check_unseen_labels
     from rnnsuite.datamodules.formats.problems import SourceError
 
     record, reading = apps.get(app), Reading.of(options)
@@ -43,6 +43,7 @@ def check(app: str, data: Any = None, *, dev: Any = None, **options: Any) -> Che
         corpus.check_whole(splits.get("train", []))
     except SourceError as error:
         fatal.append(error.problem)
+    check_unseen_labels(task, splits, corpus.problems)
     overlaps = check_overlaps(task, splits, corpus.problems)
     summaries = {}
     for name, records in splits.items():

@@ -1,10 +1,8 @@
 """The LightningModule that every app extends: building, growing, optimising, scoring and saving."""
 
 import heapq
-import logging
 import time
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -16,7 +14,7 @@ from torch import Tensor, nn
 
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Config, Training
-from rnnsuite.apps.common.optimizer import LazyAdamW, clip_gradients, use_sparse_gradients
+from rnnsuite.apps.common.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
 from rnnsuite.apps.common.runner import TorchRunner
 from rnnsuite.apps.common.saved import SavedModel, restore_codecs
 from rnnsuite.apps.common.schedule import Schedule, default_patience
@@ -28,7 +26,6 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.holdout import fingerprint
 from rnnsuite.errors import CheckpointError, UsageError, choices_hint
 
-log = logging.getLogger(__name__)
 TensorBatch = dict[str, Tensor]
 FINGERPRINTS_KEPT = 1000
 
@@ -162,14 +159,7 @@ class AppModule(LightningModule, ABC):
         return self.network(*args, **kwargs)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        kinds = defaultdict(list)
-        for name, weight in self.network.named_parameters():
-            if weight.requires_grad:
-                is_matrix = weight.dim() > 1 and not name.endswith("bias")
-                kinds[self.settings.weight_decay * is_matrix, self.pace(name)].append(weight)
-        groups = [{"params": weights, "weight_decay": decay, "pace": pace} for (decay, pace), weights in kinds.items()]
-        # On a GPU, a fused optimiser would hide mixed precision's true gradients from the clipping.
-        return LazyAdamW(groups, lr=self.peak_learning_rate, betas=(0.9, 0.98), fused=self.device.type == "cpu")
+        return new_optimizer(self.network, self.peak_learning_rate, self.settings.weight_decay, self.pace)
 
     def configure_gradient_clipping(
         self,
@@ -217,8 +207,7 @@ class AppModule(LightningModule, ABC):
         # Asked to stop, Lightning first scores dev; it does not when `max_steps` ends a run within an epoch.
         if self.progress == 1 or self.global_step + 1 == self.trainer.max_steps:
             self.trainer.should_stop = True
-        if (self.global_step + 1) % self.trainer.log_every_n_steps == 0 or self.global_step == 0:
-            self.log("train_loss", loss, prog_bar=True, batch_size=1)
+        self.log("train_loss", loss, prog_bar=True, batch_size=1)
         return loss
 
     # Scoring

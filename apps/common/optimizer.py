@@ -1,5 +1,6 @@
 """AdamW that touches only the embedding rows that a batch used."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,6 +11,18 @@ from torch import Tensor, nn
 _SMALLEST_SPARSE_TABLE = 200_000
 # Momentum goes on moving a densely updated row for some ten steps; a lazy row must get there in one.
 _LAZY_STRIDE = 4.0
+
+
+def new_optimizer(network: nn.Module, rate: float, decay: float, pace: Callable[[str], float]) -> "LazyAdamW":
+    """Only matrices decay. Each group notes its `pace`: the share of the learning rate that its weights get."""
+    kinds = defaultdict(list)
+    for name, weight in network.named_parameters():
+        if weight.requires_grad:
+            is_matrix = weight.dim() > 1 and not name.endswith("bias")
+            kinds[decay * is_matrix, pace(name)].append(weight)
+    groups = [{"params": weights, "weight_decay": kind[0], "pace": kind[1]} for kind, weights in kinds.items()]
+    # On a GPU, a fused optimiser would hide mixed precision's true gradients from the clipping.
+    return LazyAdamW(groups, lr=rate, betas=(0.9, 0.98), fused=next(network.parameters()).is_cpu)
 
 
 def use_sparse_gradients(network: nn.Module) -> None:
@@ -36,7 +49,7 @@ def clip_gradients(parameters: Iterable[Tensor], most: float) -> Tensor:
 class LazyAdamW(torch.optim.AdamW):
     """Dense gradients get AdamW. A sparse one moves its own rows, each scaled by its own recent gradients."""
 
-    def step(self, closure: Callable[[], Any] | None = None) -> Any:  # type: ignore[override]
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
         with torch.enable_grad():
             loss = closure() if closure else None
         sparse = [

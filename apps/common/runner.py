@@ -29,7 +29,7 @@ class TorchRunner:
     def __call__(self, method: str, /, **arrays: np.ndarray) -> Any:
         # torch.from_numpy warns of a read-only array, such as one from the cache.
         tensors = {
-            name: torch.from_numpy(np.require(array, requirements="CW")).to(self.device)
+            name: torch.from_numpy(np.require(array, requirements=["C", "W"])).to(self.device)
             for name, array in arrays.items()
         }
         with torch.no_grad(), torch.autocast(self.device.type, enabled=False):

@@ -10,7 +10,7 @@ import numpy as np
 
 from rnnsuite.apps.common.predictor import Predictor, Result, as_text
 from rnnsuite.apps.ner import APP
-from rnnsuite.datamodules.codecs.features import tagger_batch, tagger_example
+from rnnsuite.datamodules.codecs.features import tagger_inputs
 from rnnsuite.datamodules.codecs.tags import Tags
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.codecs.words import sentence_ranges, word_offsets
@@ -114,12 +114,12 @@ class NerPredictor(Predictor[Text, Entities]):
         return found
 
     def _tag_batch(self, pieces: list[Sequence[str]]) -> list[list[Scored]]:
-        batch = tagger_batch([tagger_example(tokens, self.codecs) for tokens in pieces])
-        lengths = batch.pop("words_lengths")
-        chain = (self.run("forward", **batch, lengths=lengths), lengths, *self.run("potentials"))
+        batch = tagger_inputs(pieces, self.codecs)
+        start, transitions, end = self.run("potentials")
+        chain = self.run("forward", **batch), batch["lengths"], start, transitions, end
         tags = viterbi(*chain)
         spans = [self.codecs["tags"].decode(row) for row in tags]
-        places = [(item, start, end) for item, each in enumerate(spans) for start, end, _ in each]
+        places = [(item, span.start, span.end) for item, each in enumerate(spans) for span in each]
         scores = iter(span_probabilities(*chain, tags, np.array(places, np.int64).reshape(-1, 3)).tolist())
         return [[(span, next(scores)) for span in each] for each in spans]
 

@@ -50,6 +50,19 @@ def tagger_example(tokens: Sequence[str], codecs: Codecs) -> Example:
     return {"words": codecs["words"].encode(map(word_form, tokens)), "characters": characters}
 
 
+def tagger_inputs(texts: Sequence[Sequence[str]], codecs: Codecs) -> Batch:
+    """The tagger's arguments, straight from tokens: each distinct one is encoded once."""
+    rows: dict[str, int] = {}
+    spelled = [np.array([rows.setdefault(token, len(rows)) for token in tokens]) for tokens in texts]
+    distinct, batch = tagger_example(list(rows), codecs), pad([{"spelled": each} for each in spelled])
+    return {
+        "words": distinct["words"].astype(np.int64)[batch["spelled"]],
+        "spellings": distinct["characters"].astype(np.int64),
+        "spelled": batch["spelled"],
+        "lengths": batch["spelled_lengths"],
+    }
+
+
 def tagger_batch(examples: Sequence[Example]) -> Batch:
     """Pad, and list each distinct spelling once, so that the network reads it once.
 

@@ -20,6 +20,7 @@ _MOST_TEXTS = 200_000
 # In characters. The trainer skips longer lines than some four thousand bytes.
 _TRAINING_LINE = 1000
 _USES_TO_ADD = 10
+_LONGEST_PIECE = 16
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Pieces:
             model_type="bpe",
             vocab_size=max(least, size or least + merges),
             hard_vocab_limit=False,
+            max_sentencepiece_length=_LONGEST_PIECE,
             byte_fallback=True,
             character_coverage=1.0,
             normalization_rule_name="identity",
@@ -91,6 +93,11 @@ class Pieces:
         last = max((row for row, n in uses.items() if n >= _USES_TO_ADD and len(names[row]) > 1), default=0)
         new = [name for row, name in enumerate(names) if name not in known and (len(name) == 1 or row <= last)]
         return type(self)(self.model + b"".join(_piece_field(name, -len(self) - n) for n, name in enumerate(new)))
+
+
+def fewest_pieces(text: str) -> int:
+    """A bound that holds before any tokeniser is fitted, also for a text with no spaces."""
+    return len(text) // _LONGEST_PIECE
 
 
 def _piece_field(name: str, score: float) -> bytes:

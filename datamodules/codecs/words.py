@@ -14,7 +14,8 @@ _RUN = rf"{_LETTER}(?:(?!{_CLITIC}){_LETTER})*+"
 _TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Gov|Sen|Rep|Inc|Corp|Co|Ltd|vs|Nr|bzw|ca"
 _TOKEN = regex.compile(
     rf"""
-      https?://[!-~]*[A-Za-z0-9/]
+      [A-Za-z]++(?=[ ,]|$)                                         # most words, and much the quickest to match
+    | https?://[!-~]*[A-Za-z0-9/]
     | {_CLITIC}
     | (?:\p{{Lu}}\p{{M}}*\.){{2,}} | (?:[a-z]\.){{2,}} | (?:{_TITLES})\.
     | \p{{Lu}}\p{{M}}*\.(?=\ \p{{Lu}})                              # an initial

@@ -36,9 +36,7 @@ def draw(layout: str, things: tuple[Thing, ...], rng: random.Random) -> Image.Im
         if shape == "triangle":
             pen.polygon([(x, y - r), (x + r, y + r), (x - r, y + r)], COLOURS[colour])
         else:
-            (pen.ellipse if shape == "circle" else pen.rectangle)(
-                (x - r, y - r, x + r, y + r), COLOURS[colour]
-            )
+            (pen.ellipse if shape == "circle" else pen.rectangle)((x - r, y - r, x + r, y + r), COLOURS[colour])
     return picture.reduce(OVERSAMPLING).quantize(16)
 
 

@@ -55,7 +55,7 @@ def evaluate(
 
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--report writes a web page, so its name must end in .html, which {report} does not.")
-    predictor: Any = model if hasattr(model, "predict") else load(model, device)  # type: ignore[arg-type]
+    predictor: Any = model if hasattr(model, "predict") else load(model, device)
     reading, scorer = Reading.take(options), predictor.app.new_scorer()
     decoding = predictor.app.options.of(options)
     name, records, notes = examples_to_score(predictor, data, split, reading)

@@ -43,7 +43,8 @@ class History(Callback):
     def on_train_end(self, *_: Any) -> None:
         self._bar.close()
 
-    on_exception = on_train_end
+    def on_exception(self, *_: Any) -> None:
+        self._bar.close()
 
     def add(self, trainer: Trainer, module: AppModule, best: bool) -> None:
         row = {

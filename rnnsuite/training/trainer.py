@@ -1,5 +1,6 @@
 """The Lightning Trainer of a run: ours, with the user's `--trainer.*` settings on top."""
 
+import logging
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -15,10 +16,13 @@ from pytorch_lightning.plugins.io import CheckpointIO
 from rnnsuite.apps.common.runner import choose_device
 from rnnsuite.checkpoints import format
 from rnnsuite.errors import UsageError
+from rnnsuite.models.precision import cpu_has_bf16
 from rnnsuite.training.plan import Plan, is_plain
 
 if TYPE_CHECKING:
     from jsonargparse import ArgumentParser
+
+log = logging.getLogger(__name__)
 
 
 class SafeCheckpointIO(CheckpointIO):
@@ -52,6 +56,9 @@ def new_trainer(plan: Plan, callbacks: list[Callback]) -> Trainer:
         "callbacks": callbacks,
         "plugins": [*_listed(theirs.get("plugins")), SafeCheckpointIO()],
     }
+    if str(settings.get("precision")).startswith("bf16") and settings["accelerator"] == "cpu" and not cpu_has_bf16():
+        log.warning("This CPU has no bf16 instructions and would imitate them slowly, so training is in fp32.")
+        del settings["precision"]
     try:
         trainer = Trainer(**settings)
     except (MisconfigurationException, TypeError, ValueError) as error:

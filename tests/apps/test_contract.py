@@ -11,6 +11,7 @@ from pytorch_lightning import Trainer
 
 import rnnsuite
 from rnnsuite import apps
+from rnnsuite.models import Recurrent
 from tests import tiny
 
 pytestmark = pytest.mark.parametrize("app", apps.NAMES)
@@ -43,7 +44,7 @@ def leaves(value):
 
 def assert_alike(ours, theirs):
     ours, theirs = (list(leaves([result.to_dict() for result in results])) for results in (ours, theirs))
-    assert ours == pytest.approx(theirs, abs=2e-2, rel=1e-3)
+    assert ours == pytest.approx(theirs, abs=2e-3)
 
 
 def module_and_data(app, **settings):
@@ -82,6 +83,13 @@ def test_an_input_gets_the_same_result_alone_and_in_a_padded_batch(trained, app)
     assert_alike(model.predict(inputs), [model.predict(each) for each in inputs])
 
 
+def test_the_plain_and_the_fused_path_predict_alike(trained, monkeypatch, app):
+    model, inputs = rnnsuite.load(trained(app)), tiny.inputs(app)
+    fused = model.predict(inputs)  # Training has loaded the kernels, so they are in use.
+    monkeypatch.setattr(Recurrent, "fast", False)
+    assert_alike(fused, model.predict(inputs))
+
+
 def test_predict_prints_the_fixed_fields(trained, cli, app):
     done = cli("predict", trained(app).folder, "--json", *tiny.inputs(app))
     assert (done.status, done.err) == (0, "")
@@ -101,6 +109,16 @@ def test_every_weight_gets_a_gradient(app, cell):
     module.fit_to(data)
     module.loss(next(iter(data.train_dataloader()))).backward()
     assert not [name for name, w in module.named_parameters() if w.grad is None or not w.grad.abs().sum() > 0]
+
+
+def test_mixed_precision_gives_about_the_same_loss(app):
+    module, data = module_and_data(app)
+    module.fit_to(data)
+    batch = next(iter(data.train_dataloader()))
+    with torch.autocast("cpu", torch.bfloat16):
+        mixed = module.eval().loss(batch)
+    mixed.backward()
+    assert mixed.item() == pytest.approx(module.loss(batch).item(), rel=0.05)
 
 
 def test_every_cell_that_the_app_offers_gives_a_finite_loss(app):

@@ -45,9 +45,7 @@ def test_formats_and_modes_look_the_same(format, mode):
 def test_exif_rotation_is_applied(format):
     exif = Image.Exif()
     exif[274] = 6
-    assert_looks_like(
-        open_image(saved(flag().rotate(90, expand=True), format, exif=exif, quality=95)), flag()
-    )
+    assert_looks_like(open_image(saved(flag().rotate(90, expand=True), format, exif=exif, quality=95)), flag())
 
 
 def test_a_heic_is_rotated_once_and_leaves_pillow_as_it_was():

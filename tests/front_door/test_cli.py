@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 
 from rnnsuite import apps
 from rnnsuite.cli.parsing import COMMANDS
@@ -78,3 +79,11 @@ def test_a_run_ends_with_its_score_some_predictions_and_the_next_command(cli):
     assert done.out.endswith('Next: rnnsuite predict runs/sentiment-1 "TEXT"\n')
     assert "\x1b" not in done.err and "\r" not in done.err
     assert "bidirectional False" in cli("info", "runs/sentiment-1").out
+
+
+def test_every_recipe_is_a_valid_config(cli, pytestconfig):
+    recipes = sorted(pytestconfig.rootpath.glob("recipes/*.yaml"))
+    assert len(recipes) >= len(apps.NAMES)
+    for recipe in recipes:
+        app = yaml.safe_load(recipe.read_text(encoding="utf-8"))["app"]
+        assert yaml.safe_load(cli("train", app, "--config", recipe, "--data", "x", "--print_config").out)["minutes"]

@@ -137,7 +137,7 @@ def test_memory_does_not_grow_with_the_number_of_lines(trained, tmp_path):
         tracemalloc.stop()
         return most
 
-    assert peak(6000) < 1.5 * peak(600)
+    assert peak(6000) - peak(600) < 5400 * 500 / 5  # a fifth of what holding the added lines would take
 
 
 def test_a_closed_pipe_ends_the_command_quietly(trained, tmp_path):

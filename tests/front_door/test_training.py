@@ -162,6 +162,12 @@ def test_a_users_loggers_and_callbacks_are_added_to_ours(cli, tmp_path):
     assert len([rnnsuite.load(path) for path in tmp_path.rglob("*.ckpt")]) == 3
 
 
+def test_bf16_is_not_imitated_on_a_cpu_that_lacks_it(cli, monkeypatch):
+    monkeypatch.setattr("rnnsuite.training.trainer.cpu_has_bf16", lambda: False)
+    done = cli("train", "sentiment", "--trainer.max_steps=1", "--trainer.precision=bf16-mixed", *FLAGS)
+    assert done.status == 0 and "so training is in fp32" in done.err
+
+
 def test_a_call_leaves_the_process_as_it_was(tmp_path):
     def state():
         loggers = [logging.getLogger(name) for name in ("", "rnnsuite", "pytorch_lightning")]

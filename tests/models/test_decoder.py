@@ -2,6 +2,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+from rnnsuite.models.attention import Attention
 from rnnsuite.models.classifier import Classifier
 from rnnsuite.models.decoder import Decoder
 from rnnsuite.models.losses import output_loss
@@ -36,6 +37,14 @@ def test_stepping_one_item_scores_a_target_as_training_does_in_a_padded_batch(at
             scores, state = network.step(target[item, step].view(1, 1), memory, padding, state)
             losses.append(-scores[0, 0, target[item, step + 1]])
     torch.testing.assert_close(network(source, lengths, target, target_lengths, 0.0), torch.stack(losses).mean())
+
+
+def test_the_plotted_weights_are_those_that_attention_uses():
+    torch.manual_seed(0)
+    attention, queries = Attention(8), torch.randn(2, 3, 8)
+    memory, padding = attention.remember(torch.randn(2, 5, 8)), torch.arange(5) >= torch.tensor([[5], [2]])
+    contexts = (attention.weights(queries, memory, padding) @ memory[:, 1]).transpose(1, 2).flatten(2)
+    torch.testing.assert_close(attention(queries, memory, padding), attention.output(contexts))
 
 
 @pytest.mark.parametrize("pooling", ["last", "mean", "max", "attention"])

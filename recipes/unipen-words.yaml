@@ -1,4 +1,4 @@
-# rnnsuite train handwriting --config recipes/handwriting.yaml --data unipen/words
+# rnnsuite train handwriting --config recipes/unipen-words.yaml --data unipen/words
 # The words of UNIPEN Train-R01/V07 (Guyon et al., 1994), split by writer.
 app: handwriting
 minutes: 15
