@@ -33,12 +33,15 @@ def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]]) -> None:
         )
 
 
-def check_unseen_labels(task: Task[R], splits: Mapping[str, Sequence[R]], problems: Problems) -> None:
-    known = {label for record in splits.get("train", ()) for label in task.labels(record)}
-    for split, records in splits.items():
-        unseen = {label: r.place for r in reversed(records) for label in task.labels(r) if label not in known}
-        for label, place in unseen.items() if known else ():
-            problems.warn(place, f"{split} has the label {label!r}, which train lacks. Add examples, or --rename it.")
+def check_unseen_labels(
+    task: Task[R], train: Sequence[R], split: str, records: Sequence[R], problems: Problems
+) -> None:
+    known = {label for record in train for label in task.labels(record)}
+    first = {label: record.place for record in reversed(records) for label in task.labels(record)}
+    for label in sorted(first.keys() - known) if known else ():
+        problems.warn(
+            first[label], f"{split} has the label {label!r}, which train lacks. Add examples, or --rename it."
+        )
 
 
 def check_overlaps(task: Task[R], splits: Mapping[str, Sequence[R]], problems: Problems) -> dict[str, dict[str, int]]:

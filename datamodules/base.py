@@ -89,8 +89,10 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         if not (trainer := self.trainer):
             return self._loader("train", seed=self.seed)
         # Lightning restores a loader's own state only in the middle of an epoch.
-        place = {"first_epoch": trainer.current_epoch, "rank": trainer.global_rank, "ranks": trainer.world_size}
-        return self._loader("train", seed=self.seed, **place)
+        done = trainer.fit_loop.epoch_progress.current.processed
+        return self._loader(
+            "train", seed=self.seed, first_epoch=done, rank=trainer.global_rank, ranks=trainer.world_size
+        )
 
     def val_dataloader(self) -> BatchLoader:
         return self._loader("dev")

@@ -9,10 +9,11 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, Generic
 
-from rnnsuite.datamodules.audit import check_spellings
+from rnnsuite.datamodules.audit import check_spellings, check_unseen_labels
 from rnnsuite.datamodules.formats.problems import Problem, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sources import is_in_memory
+from rnnsuite.datamodules.formats.tables import read_table
 from rnnsuite.datamodules.holdout import FEWEST_GROUPS, hold_out
 from rnnsuite.datamodules.settings import Reading, as_sources
 from rnnsuite.datamodules.task import R, Task
@@ -51,20 +52,28 @@ class Corpus(Generic[R]):
 
     def inherit(self, remembered: Mapping[str, Any]) -> None:
         """Take over the reading options that a model was trained with, where none are given and they fit."""
-        if self.reading.source or self.reading.target:
-            remembered = {name: value for name, value in remembered.items() if name not in ("source", "target")}
         wanted = {name: value for name, value in remembered.items() if not getattr(self.reading, name)}
-        if not wanted:
-            return
-        reading = replace(self.reading, **wanted)
+        columns = {name: wanted.pop(name) for name in sorted(wanted.keys() & {"source", "target"})}
+        if columns and not self.reading.source and not self.reading.target and self._fit(columns):
+            wanted = columns | wanted
+        if wanted:
+            self.reading = replace(self.reading, **wanted)
+            self._renames = _renames(self.reading.rename)
+            flags = (f"--{name} {each}" for name, value in wanted.items() for each in as_sources(value))
+            log.info(f"Reading with {' '.join(flags)}, as the model was trained.")
+
+    def _fit(self, columns: Mapping[str, Any]) -> bool:
+        reading = replace(self.reading, **columns)
+        numbered = any(name.isdigit() for name in [*reading.source, reading.target or ""])
         try:
             for source in self.data:
-                next(next(iter(self.task.read(source, reading, Problems()).values())))
+                first = next(next(iter(self.task.read(source, reading, Problems()).values())))
+                # Where a file names its columns, another file's numbers say nothing about them.
+                if numbered and (is_in_memory(source) or read_table(first.place.file, self.reading, Problems()).headed):
+                    return False
         except (Error, StopIteration):
-            return
-        self.reading, self._renames = reading, _renames(reading.rename)
-        flags = (f"--{name} {each}" for name, value in wanted.items() for each in as_sources(value))
-        log.info(f"Reading with {' '.join(flags)}, as the model was trained.")
+            return False
+        return True
 
     @property
     def names(self) -> list[str]:
@@ -110,9 +119,11 @@ class Corpus(Generic[R]):
             raise SourceError(self.place, "There are no examples to train on. Add some.")
         labelled = [(record.place, self.task.labels(record)) for record in train + self.records("dev")]
         for old in sorted(self._renames.keys() - self._labels_seen):
-            raise UsageError(f"--rename: no example has the label {old!r}. {choices_hint(old, self._labels_seen)}")
+            known = ", ".join(repr(label[:40]) for label in sorted(self._labels_seen)[:20])
+            self.problems.warn(self.place, f"--rename: no example has the label {old!r}. The labels are {known}.")
         self.task.check_whole(train, self.problems)
         check_spellings(labelled)
+        check_unseen_labels(self.task, train, "dev", self.records("dev"), self.problems)
 
     def for_training(self, dev_fraction: float, seed: int) -> dict[str, list[R]]:
         train, dev = self.trainable(), self.records("dev")
@@ -126,7 +137,7 @@ class Corpus(Generic[R]):
     def for_scoring(self, split: str | None) -> tuple[str, list[R]]:
         """The named split; by default a file whole, or a folder's test, dev or train, whichever comes first."""
         if split is None:
-            wanted: list[str] = [name for name in ("test", "dev", "train") if name in self.names][:1]
+            wanted = [name for name in reversed(self.names) if name != "all"][:1]
             wanted += ["all"] if "all" in self.names else []
         elif split in self.names or self.names == ["all"]:
             wanted = [split if split in self.names else "all"]
@@ -144,16 +155,14 @@ class Corpus(Generic[R]):
         makers = [task.group(record) for record in records]
         groups = [maker or task.key(record) for maker, record in zip(makers, records, strict=True)]
         by = f"by {task.group_name if any(makers) else task.key_name}"
-        if len(set(groups)) < FEWEST_GROUPS:
-            by = f"as single rows, since they fall into only {count(len(set(groups)), 'group')} {by}"
-            groups = [str(index) for index in range(len(records))]
-        held = hold_out(groups, [task.labels(record) for record in records], fraction, seed)
+        labels = [task.labels(record) for record in records]
+        held = hold_out(groups, labels, fraction, seed) if len(set(groups)) >= FEWEST_GROUPS else set()
         if not held:
-            raise SourceError(
-                self.place,
-                f"With only {count(len(records), 'example')}, none can be held out to score the model. "
-                "Add more, or name validation data with --dev.",
-            )
+            by = f"as single rows, since they fall into only {count(len(set(groups)), 'group')} {by}"
+            held = hold_out([str(index) for index in range(len(records))], labels, fraction, seed)
+        if not held:
+            log.warning("There are too few examples to hold any out, so the dev score is on the training data.")
+            return records, records
         log.info(f"No dev data: holding out {len(held):,} of {len(records):,} examples, {by}.")
         return [r for index, r in enumerate(records) if index not in held], [records[i] for i in sorted(held)]
 

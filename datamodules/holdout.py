@@ -15,7 +15,7 @@ def fingerprint(key: str, seed: int = 0) -> int:
 
 
 def hold_out(groups: Sequence[str], labels: Sequence[Sequence[str]], fraction: float, seed: int) -> set[int]:
-    """The indices to hold out: whole groups, never a label's last examples, and never everything."""
+    """The indices to hold out: whole groups, but not one that is far too large or has a label's last examples."""
     members = defaultdict(list)
     for index, group in enumerate(groups):
         members[group].append(index)
@@ -26,8 +26,9 @@ def hold_out(groups: Sequence[str], labels: Sequence[Sequence[str]], fraction: f
 
     def take(indices: list[int]) -> None:
         leaving = Counter(label for index in indices for label in set(labels[index]))
-        if len(held) + len(indices) < len(groups) and all(left[name] > n for name, n in leaving.items()):
-            held.update(indices[: MOST_HELD_OUT - len(held)])
+        fits = len(held) + len(indices) <= min(MOST_HELD_OUT, 2.5 * wanted, len(groups) - 1)
+        if fits and all(left[name] > n for name, n in leaving.items()):
+            held.update(indices)
             left.subtract(leaving)
 
     shuffled = [members[group] for group in sorted(members, key=lambda group: fingerprint(group, seed))]

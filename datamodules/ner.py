@@ -1,7 +1,9 @@
 """Sentences with their entities."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,12 +14,15 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.features import spelling, tagger_batch, tagger_example, word_form
 from rnnsuite.datamodules.codecs.tags import Tags
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.datamodules.codecs.words import has_unspaced
 from rnnsuite.datamodules.formats import tagged
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
+from rnnsuite.datamodules.formats.spans import tag_text
 from rnnsuite.datamodules.loader import BatchLoader
 from rnnsuite.datamodules.rare_words import RareWordDropout
 from rnnsuite.datamodules.settings import Reading, WordLoader
+from rnnsuite.errors import DataError
 
 _MOST_TYPES = 500
 
@@ -26,7 +31,7 @@ class NerDataModule(DataModule[TaggedText]):
     Settings = WordLoader
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
-        return tagged.read(source, reading, problems)
+        return {split: map(_resplit, records) for split, records in tagged.read(source, reading, problems).items()}
 
     def size(self, record: TaggedText) -> int:
         return len(record.tokens)
@@ -80,3 +85,21 @@ class NerDataModule(DataModule[TaggedText]):
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         return tagger_batch(examples)
+
+
+def _resplit(record: TaggedText) -> TaggedText:
+    """Text of a script without spaces, split as prediction will split it, whether it came in words or characters."""
+    if not has_unspaced("".join(record.tokens)):
+        return record
+    by_character = all(len(token) == 1 for token in record.tokens)
+    text, starts = "", []
+    for before, token in pairwise(["", *record.tokens]):
+        text += "" if by_character or has_unspaced(before[-1:] + token[:1]) else " "
+        starts.append(len(text))
+        text += token
+    spans = [
+        (starts[start], starts[end - 1] + len(record.tokens[end - 1]), label) for start, end, label in record.spans
+    ]
+    with suppress(DataError):  # An entity of nothing but spaces has no place in raw text.
+        return tag_text(record.place, text, spans)
+    return record

@@ -52,7 +52,8 @@ class SentimentDataModule(DataModule[LabelledText]):
             raise SourceError(
                 file,
                 f"{found}, and one class only leaves nothing to learn. "
-                "Add examples of another, or name the right column with --target.",
+                "Add a few examples of each other label, also of those that --keep_labels is to keep, "
+                "or name the right column with --target.",
             )
         if not any(record.multi_label for record in records):
             _check_joined(first)
@@ -95,15 +96,13 @@ class SentimentDataModule(DataModule[LabelledText]):
 
     def train_dataloader(self) -> BatchLoader:
         examples, sizes = self.examples("train")
+        # Pairs make a text easy to learn by heart, so they are hidden more often.
+        strengths = {"words": self.settings.word_dropout, "pairs": 2 * self.settings.word_dropout}
         self._hide = {
             name: RareWordDropout(
                 (examples[index][name] for index in range(len(sizes))), len(self.codecs[name]), strength
             )
-            # Pairs make a text easy to learn by heart, so they are hidden far more often.
-            for name, strength in {
-                "words": self.settings.word_dropout,
-                "pairs": 8 * self.settings.word_dropout,
-            }.items()
+            for name, strength in strengths.items()
         }
         return super().train_dataloader()
 

@@ -34,16 +34,23 @@ def check(app: str, data: Any = None, *, dev: Any = None, **options: Any) -> Che
 
     record, reading = apps.get(app), Reading.of(options)
     task = record.datamodule_class()(record.example if data is None else data, dev, **reading.to_dict())
-    corpus, splits, fatal = task.corpus, {}, []
+    corpus, fatal = task.corpus, []
+    splits: dict[str, list[Any]] = {}
     try:
         for name in corpus.names:
             name = "train" if name == "all" else name
-            if name not in splits:
+            if name not in (*splits, "test"):
                 splits[name] = corpus.trainable() if name == "train" else corpus.records(name)
         corpus.check_whole(splits.get("train", []))
     except SourceError as error:
         fatal.append(error.problem)
-    check_unseen_labels(task, splits, corpus.problems)
+    if "test" in corpus.names:
+        try:
+            splits["test"] = corpus.records("test")
+            check_unseen_labels(task, splits.get("train", []), "test", splits["test"], corpus.problems)
+        except SourceError as error:
+            # Training never reads it, and a test file often comes without its labels.
+            corpus.problems.warn(error.problem.place, error.problem.message)
     overlaps = check_overlaps(task, splits, corpus.problems)
     summaries = {}
     for name, records in splits.items():

@@ -22,7 +22,9 @@ def shipped() -> dict[str, Path]:
 
 
 def locate(model: ModelName) -> Path:
-    """The checkpoint file of a file, a run folder or a shipped model's name."""
+    """The checkpoint file of a file, a run folder, a shipped model's name, or a model that `load` gave."""
+    if saved_as := getattr(model, "saved_as", None):
+        return saved_as[0]
     if not isinstance(model, str | os.PathLike):
         raise UsageError(f"A model is named by a path or a shipped model's name, not by {type(model).__name__}.")
     path = Path(model).expanduser()

@@ -1,10 +1,12 @@
 """What the predictors that write text share: the search over a network's `step`, and the attention plot."""
 
 import math
+import os
 import warnings
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +15,7 @@ import numpy as np
 from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.predictor import Out, P, Predictor, Runner
 from rnnsuite.datamodules.codecs.pieces import END, FIRST
+from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.files import replacing
 from rnnsuite.models.search import Hypothesis, beam_search, sample
@@ -83,23 +86,33 @@ class DecodingPredictor(Predictor[P, Out]):
         return self.run("alignment", tokens=read, lengths=np.array([read.shape[1]]), **start._asdict())[0]
 
     def results(self, inputs: Iterable[Any], options: Decoding) -> Iterator[Out | DataError]:
-        if options.plot and self.config.attention == "none":
-            raise UsageError("--plot draws the attention, and this model was trained with none. Leave it out.")
-        if options.plot and Path(options.plot).suffix.lower() not in _PLOT_SUFFIXES:
-            raise UsageError(f"--plot {options.plot} must end in one of {', '.join(_PLOT_SUFFIXES)}.")
-        for number, result in enumerate(super().results(inputs, options), 1):
-            if options.plot and not isinstance(result, DataError):
-                self._save_plot(result, Path(options.plot), number)
+        if not options.plot:
+            yield from super().results(inputs, options)
+            return
+        inputs = list(islice(inputs, _MOST_PLOTS + 1))
+        paths = self._plot_paths(Path(options.plot).expanduser(), inputs)
+        for result, path in zip(super().results(inputs, options), paths, strict=True):
+            if not isinstance(result, DataError):
+                self._save_plot(result, path)
             yield result
 
-    def _save_plot(self, result: Out, path: Path, number: int) -> None:
+    def _plot_paths(self, first: Path, inputs: list[Any]) -> list[Path]:
+        if self.config.attention == "none":
+            raise UsageError("--plot draws the attention, and this model was trained with none. Leave it out.")
+        if first.suffix.lower() not in _PLOT_SUFFIXES:
+            raise UsageError(f"--plot {first} must end in one of {', '.join(_PLOT_SUFFIXES)}.")
+        if len(inputs) > _MOST_PLOTS:
+            raise UsageError(f"--plot draws at most {_MOST_PLOTS} inputs. Give fewer, or leave it out.")
+        paths = [first.with_stem(f"{first.stem}-{n + 1}") if n else first for n in range(len(inputs))]
+        files = list(filter(os.path.isfile, (str(each.name if isinstance(each, Media) else each) for each in inputs)))
+        for path in filter(Path.exists, paths):
+            if any(map(path.samefile, files)):
+                raise UsageError(f"--plot would overwrite the input {path}. Choose another name.")
+        return paths
+
+    def _save_plot(self, result: Out, path: Path) -> None:
         from matplotlib.figure import Figure
 
-        if number > _MOST_PLOTS:
-            raise UsageError(f"--plot draws at most {_MOST_PLOTS} inputs. Give fewer, or leave it out.")
-        path = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
-        if (given := next(iter(result.to_dict().values()))) and given == str(path):
-            raise UsageError(f"--plot {path} would overwrite the input. Choose another name.")
         self.plot(result, figure := Figure(layout="constrained"))
         # matplotlib warns of every character that its font lacks.
         with replacing(path) as partial, warnings.catch_warnings(action="ignore"):

@@ -1,6 +1,7 @@
 """The LightningModule that every app extends: building, growing, optimising, scoring and saving."""
 
 import heapq
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -9,25 +10,28 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import torch
-from pytorch_lightning import LightningModule
+from pytorch_lightning import Callback, LightningModule
 from torch import Tensor, nn
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.averaging import Averaging
 from rnnsuite.apps.common.config import Config, Training
+from rnnsuite.apps.common.freezing import freeze_parts, hold_statistics
 from rnnsuite.apps.common.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
 from rnnsuite.apps.common.runner import TorchRunner
 from rnnsuite.apps.common.saved import SavedModel, restore_codecs
-from rnnsuite.apps.common.schedule import Schedule, default_patience
+from rnnsuite.apps.common.schedule import LEAST_STEPS, Schedule, default_patience
 from rnnsuite.checkpoints.format import Header
 from rnnsuite.checkpoints.grow import grow
 from rnnsuite.checkpoints.storage import unpack
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.holdout import fingerprint
-from rnnsuite.errors import CheckpointError, UsageError, choices_hint
+from rnnsuite.errors import CheckpointError, Error, UsageError
 
 TensorBatch = dict[str, Tensor]
 FINGERPRINTS_KEPT = 1000
+_MOST_SKIPPED_IN_A_ROW = 25
 
 
 class AppModule(LightningModule, ABC):
@@ -39,6 +43,7 @@ class AppModule(LightningModule, ABC):
 
     app: ClassVar[App]
     default_learning_rate: ClassVar[float] = 3e-3
+    averages_weights: ClassVar[bool] = False
     network: Any
 
     def __init__(
@@ -117,31 +122,19 @@ class AppModule(LightningModule, ABC):
         self.attach(data)
 
     def learn_from(self, base: Any, data: DataModule[Any]) -> None:
-        """Called with the base's predictor before fine-tuning, for an app that needs more of it than weights."""
+        """Given the base's predictor before fine-tuning: note its dev score. An app may take more from it."""
+        guesses = self.scorer.predict(base, data.records("dev"), self.app.options())
+        self.origin[-1]["before"] = self._metrics(data.records("dev"), guesses)
 
     def remarks(self, data: DataModule[Any]) -> list[str]:
         """What to say at the end of a run, beside the dev score."""
         return []
 
-    def parts(self) -> dict[str, nn.Module]:
-        children = self.network.named_children()
-        return {name: part for name, part in children if next(part.parameters(), None) is not None}
-
-    def freeze_parts(self) -> None:
-        parts = self.parts()
-        for name in self.frozen:
-            found = [part for known, part in parts.items() if name in (known, f"{known}s", known.removesuffix("s"))]
-            if not found:
-                raise UsageError(f"--freeze: this model has no part {name!r}. {choices_hint(name, parts)}")
-            found[0].requires_grad_(False)
-        if not any(weight.requires_grad for weight in self.parameters()):
-            raise UsageError("--freeze leaves nothing to train. Leave one part out of it.")
-
     def setup(self, stage: str) -> None:
         data = self._data
         if stage == "fit" or not self.codecs:
             self.fit_to(data)
-            self.freeze_parts()
+            freeze_parts(self.network, self.frozen)
         self.attach(data)
         if self.trainer.strategy.root_device.type == "cpu":
             use_sparse_gradients(self.network)
@@ -158,6 +151,9 @@ class AppModule(LightningModule, ABC):
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self.network(*args, **kwargs)
 
+    def configure_callbacks(self) -> list[Callback]:
+        return [Averaging()] if self.averages_weights else []
+
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return new_optimizer(self.network, self.peak_learning_rate, self.settings.weight_decay, self.pace)
 
@@ -167,8 +163,18 @@ class AppModule(LightningModule, ABC):
         gradient_clip_val: float | None = None,
         gradient_clip_algorithm: str | None = None,
     ) -> None:
-        if gradient_clip_val != 0:
-            clip_gradients(self.parameters(), gradient_clip_val or 1.0)
+        """Clip by norm, and skip a step whose gradients are not finite."""
+        if gradient_clip_algorithm == "value":
+            raise UsageError("Gradients are clipped by their norm. Leave out gradient_clip_algorithm.")
+        most = 1.0 if gradient_clip_val is None else gradient_clip_val or math.inf
+        if clip_gradients(self.parameters(), most).isfinite():
+            self._skipped_in_a_row = 0
+            return
+        self.zero_grad()
+        self.schedule.skipped_steps += 1
+        self._skipped_in_a_row += 1
+        if self._skipped_in_a_row == _MOST_SKIPPED_IN_A_ROW:
+            raise _diverged()
 
     @property
     def peak_learning_rate(self) -> float:
@@ -187,14 +193,17 @@ class AppModule(LightningModule, ABC):
 
     def on_train_start(self) -> None:
         self._total_steps = self.trainer.estimated_stepping_batches
-        self._first_step = self.global_step
+        self._first_step, self._skipped_in_a_row = self.global_step, 0
+        if self.patience and self.schedule.stale_epochs >= self.patience:
+            self.schedule.stale_epochs = 0  # A run that patience ended is being extended.
         self.train()
+        hold_statistics(self.network)
 
     def on_train_batch_start(self, batch: TensorBatch, batch_idx: int) -> None:
-        rate = self.peak_learning_rate * self.schedule.factor(self.progress, self.global_step)
+        self.learning_rate = self.peak_learning_rate * self.schedule.factor(self.progress, self.global_step)
         for optimizer in self.trainer.optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = rate * group.get("pace", 1)
+                group["lr"] = self.learning_rate * group.get("pace", 1)
 
     def training_step(self, batch: TensorBatch, batch_idx: int) -> Tensor:
         loss = self.loss(batch)
@@ -226,7 +235,8 @@ class AppModule(LightningModule, ABC):
             return
         self.scores = self._log_scores("dev", self.dev_predictions(self._data))
         if patience := self.patience:
-            self.schedule.observe(self.scorer.merit(self.scores), self.last_loss, patience)
+            too_early = not self.settings.patience and self.global_step < LEAST_STEPS
+            self.schedule.observe(self.scorer.merit(self.scores), self.last_loss, patience, too_early)
             self.trainer.should_stop |= self.schedule.stale_epochs >= patience
 
     on_test_epoch_start = on_validation_epoch_start
@@ -237,10 +247,14 @@ class AppModule(LightningModule, ABC):
 
     def _log_scores(self, split: str, predictions: list[Any]) -> dict[str, float]:
         self.last_loss = sum(loss * n for loss, n in self._losses) / sum(n for _, n in self._losses)
-        metrics = self.scorer.metrics(self._data.records(split), predictions)
-        scores = {name: float(value) for name, value in metrics.items()}
+        if math.isnan(self.last_loss):
+            raise _diverged()
+        scores = self._metrics(self._data.records(split), predictions)
         self.log_dict({f"{split}_{name}": value for name, value in {"loss": self.last_loss, **scores}.items()})
         return scores
+
+    def _metrics(self, records: Sequence[Any], predictions: Sequence[Any]) -> dict[str, float]:
+        return {name: float(value) for name, value in self.scorer.metrics(records, predictions).items()}
 
     # Saving and loading
 
@@ -278,6 +292,10 @@ class AppModule(LightningModule, ABC):
     ) -> Self:
         """Open a local checkpoint. Whatever `weights_only` says, nothing in the file is run."""
         return cls.from_saved(SavedModel.open(Path(checkpoint_path)), **settings).to(map_location or "cpu")
+
+
+def _diverged() -> Error:
+    return Error("Training has diverged: the loss is no longer a number. Start again with a lower --learning_rate.")
 
 
 def names_of(codecs: Codecs) -> dict[str, list[str]]:

@@ -61,6 +61,10 @@ class LazyAdamW(torch.optim.AdamW):
         for table, gradient, group in sparse:
             self._step_rows(table, gradient.coalesce(), group)
             table.grad = None
+        # A run that moves between the CPU and a GPU changes from one kind of gradient to the other.
+        for table in [table for table, state in self.state.items() if "row_squares" in state]:
+            if table.grad is not None:
+                del self.state[table]
         super().step()
         for table, gradient, _ in sparse:
             table.grad = gradient

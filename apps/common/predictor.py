@@ -12,7 +12,7 @@ import numpy as np
 from rnnsuite.apps.common.app import App
 from rnnsuite.datamodules.batches import by_length
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.errors import DataError
+from rnnsuite.errors import DataError, UsageError
 
 E = TypeVar("E")
 P = TypeVar("P")
@@ -83,6 +83,11 @@ class Predictor(ABC, Generic[P, Out]):
         # The checkpoint's path and header, for a model that was loaded from one.
         self.saved_as: tuple[Path, Any] | None = None
 
+    @property
+    def trained_reading(self) -> dict[str, Any]:
+        """The options that the model's training data was read with."""
+        return self.saved_as[1].origin[-1].get("reading", {}) if self.saved_as else {}
+
     @abstractmethod
     def prepare(self, item: Any, options: Any) -> P:
         """Read and encode one input. Raises DataError where it cannot be used."""
@@ -97,11 +102,13 @@ class Predictor(ABC, Generic[P, Out]):
 
     def predict(self, inputs: Any, **options: Any) -> Any:
         """One result for one input, and a list for a list. Takes the options of `rnnsuite predict`."""
+        if hasattr(inputs, "columns") or hasattr(inputs, "column_names"):
+            raise UsageError("predict takes inputs, not a whole table. Pass one of its columns.")
         single = self.is_single(inputs)
-        results = []
+        results: list[Out] = []
         for result in self.results([inputs] if single else inputs, self.app.options.of(options)):
             if isinstance(result, DataError):
-                raise result
+                raise result if single else DataError(f"Input {len(results)}: {result}")
             results.append(result)
         return results[0] if single else results
 

@@ -29,7 +29,10 @@ class SavedModel:
 
     @classmethod
     def open(cls, path: Path) -> "SavedModel":
-        checkpoint = format.load(path)
+        return cls.of(format.load(path), path)
+
+    @classmethod
+    def of(cls, checkpoint: dict[str, Any], path: Path) -> "SavedModel":
         header = Header.of(checkpoint)
         try:
             app = apps.get(header.app)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from rnnsuite.apps.common.config import Training
 
+# Unless --patience is given, a run is not judged before this many steps.
+LEAST_STEPS = 300
 _FLOOR = 0.01
 _MOST_WARM_UP_STEPS = 100
 _MOST_WARM_UP_SHARE = 0.15
@@ -18,6 +20,7 @@ class Schedule:
     """
 
     seconds: float = 0.0
+    skipped_steps: int = 0
     stale_epochs: int = 0
     scale: float = 1.0
     best_merit: float = -math.inf
@@ -37,15 +40,16 @@ class Schedule:
         warm_up = min(1, max((step + 1) / _MOST_WARM_UP_STEPS, progress / _MOST_WARM_UP_SHARE))
         return warm_up * (_FLOOR + (1 - _FLOOR) * (1 + math.cos(math.pi * progress)) / 2)
 
-    def observe(self, merit: float, loss: float, patience: int) -> None:
-        """Take in one dev result.
+    def observe(self, merit: float, loss: float, patience: int, too_early: bool) -> None:
+        """Take in one dev result, which is not held against a run where it is `too_early` to tell.
 
         A clearly lower loss also counts as a gain, because scores such as WER stand still at first.
         """
         lower = loss < self.best_loss - max(0.005 * abs(self.best_loss), 0.002)
         if lower or math.isinf(self.best_loss):
             self.best_loss = loss
-        self.stale_epochs = 0 if lower or merit > self.best_merit else self.stale_epochs + 1
+        gained = lower or merit > self.best_merit
+        self.stale_epochs = 0 if gained or too_early else self.stale_epochs + 1
         self.best_merit = max(self.best_merit, merit)
         if self.stale_epochs and self.stale_epochs % max(1, patience // 2) == 0:
             self.scale /= 2

@@ -1,6 +1,7 @@
 """Training the tagger."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from torch import Tensor
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 class NerModule(AppModule):
     app = APP
     default_learning_rate = 6e-3
+    averages_weights = True
 
     def loss(self, batch: TensorBatch) -> Tensor:
         lengths = batch["words_lengths"]
@@ -41,6 +43,9 @@ class NerModule(AppModule):
             )
             self._base_on_dev = found_spans(base, data.records("dev"), kept)
             data.splits["train"] = rehearse(base, data.records("train"), kept)
+            # So that the base's score leaves out the same types as the new model's.
+            base.codecs = base.codecs | {"tags": replace(base.codecs["tags"], rehearsed=kept)}
+        super().learn_from(base, data)
 
     def remarks(self, data: DataModule[TaggedText]) -> list[str]:
         if not (kept := self.codecs["tags"].rehearsed):

@@ -1,8 +1,11 @@
 """Finding entities in raw text."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 from zlib import crc32
 
@@ -21,6 +24,8 @@ from rnnsuite.models.chain import span_probabilities, viterbi
 _READ_WHOLE = 64
 _WINDOW = 1000
 _CONTEXT = 50
+# A line this short was ended by its writer, as in a list or an address. A longer one may only be wrapped.
+_BLOCK_END = re.compile(r"^.{0,50}\n", re.MULTILINE)
 
 Scored = tuple[Span, float]
 
@@ -68,7 +73,7 @@ class Entities(Result):
 
 class Text(NamedTuple):
     given: str
-    offsets: list[tuple[int, int]]
+    blocks: list[list[tuple[int, int]]]  # the tokens' offsets, in runs that no entity crosses
 
 
 class Window(NamedTuple):
@@ -86,16 +91,19 @@ class NerPredictor(Predictor[Text, Entities]):
     batch_size = 256
 
     def prepare(self, item: Any, options: Any) -> Text:
-        return Text(item, word_offsets(as_text(item)))
+        offsets = word_offsets(as_text(item))
+        cuts = [bisect_left(offsets, (match.end(), 0)) for match in _BLOCK_END.finditer(item)] if "\n" in item else []
+        return Text(item, [offsets[first:stop] for first, stop in pairwise([0, *cuts, len(offsets)])])
 
     def infer(self, prepared: Sequence[Text], options: Any) -> list[Entities]:
-        found = self.tag([[text[start:end] for start, end in offsets] for text, offsets in prepared])
+        found = iter(self.tag([[text[a:b] for a, b in block] for text, blocks in prepared for block in blocks]))
         results = []
-        for (text, offsets), spans in zip(prepared, found, strict=True):
+        for text, blocks in prepared:
             entities = []
-            for span, score in spans:
-                start, end = offsets[span.start][0], offsets[span.end - 1][1]
-                entities.append(Entity(text[start:end], span.label, start, end, score))
+            for offsets in blocks:
+                for span, score in next(found):
+                    start, end = offsets[span.start][0], offsets[span.end - 1][1]
+                    entities.append(Entity(text[start:end], span.label, start, end, score))
             results.append(Entities(text, entities))
         return results
 

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class SentimentConfig(Config):
     cell: str = cell_option("gru")
-    embedding_size: int = size_option(96, "features of a word")
-    pair_size: int = size_option(32, "features of a word together with the one before it")
+    embedding_size: int = size_option(64, "features of a word")
+    pair_size: int = size_option(64, "features of a word together with the one before it")
     hidden_size: int = size_option(96, "the state's size in each direction")
     layers: int = layers_option(1)
     bidirectional: bool = option(True, "read the text in both directions")
-    pooling: str = option("max", "how the states become one", choices=("last", "mean", "max", "attention"))
+    pooling: str = option("attention", "how the states become one", choices=("last", "mean", "max", "attention"))
     dropout: float = rate_option(0.5, "the share of features dropped in training")
 
     named_axes: ClassVar = {

@@ -16,6 +16,11 @@ from rnnsuite.datamodules.formats.records import LabelledText
 
 class SentimentModule(AppModule):
     app = APP
+    averages_weights = True
+
+    def pace(self, weight: str) -> float:
+        # Most of what a classifier learns is in its table, and most rows are met only a few times.
+        return 2.0 if weight.startswith("embedding.") else 1.0
 
     def loss(self, batch: TensorBatch) -> Tensor:
         logits = self.network(batch["words"], batch["pairs"], batch["words_lengths"])

@@ -17,7 +17,7 @@ _TOKEN = regex.compile(
       [A-Za-z]++(?=[ ,]|$)                                         # most words, and much the quickest to match
     | https?://[!-~]*[A-Za-z0-9/]
     | {_CLITIC}
-    | (?:\p{{Lu}}\p{{M}}*\.){{2,}} | (?:[a-z]\.){{2,}} | (?:{_TITLES})\.
+    | (?:[\p{{Lu}}\p{{Ll}}]\p{{M}}*\.){{2,}} | (?:{_TITLES})\.
     | \p{{Lu}}\p{{M}}*\.(?=\ \p{{Lu}})                              # an initial
     | [@\#]?{_RUN}(?:(?:[-&]|(?!{_CLITIC})['’]|(?<=\d)[.,:/](?=\d)){_RUN})*+
     | \.{{2,}} | -{{2,}}
@@ -25,7 +25,7 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
-_UNSPACED_START = regex.compile(rf"[{_UNSPACED}]")
+_UNSPACED_CHARACTER = regex.compile(rf"[{_UNSPACED}]")
 _TIGHT = regex.compile(rf"[{_UNSPACED}。！？，、]")
 _PLAIN = {"-lrb-": "(", "-rrb-": ")", "``": '"', "''": '"', "“": '"', "”": '"', "‘": "'", "’": "'"}
 _TREEBANK = regex.compile("|".join(_PLAIN))
@@ -45,7 +45,11 @@ def split_words(text: str) -> list[str]:
 
 def is_unspaced(token: str) -> bool:
     """Whether a token is of a script that is written without spaces, such as Chinese."""
-    return _UNSPACED_START.match(token) is not None
+    return _UNSPACED_CHARACTER.match(token) is not None
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and _UNSPACED_CHARACTER.search(text) is not None
 
 
 def fold(text: str) -> str:

@@ -43,8 +43,10 @@ def predict(
     typing = not arguments and not input and sys.stdin.isatty()
     if typing:
         inputs = Inputs(_typed(model.app))
+    elif arguments:
+        inputs = from_arguments(model.app, arguments)
     else:
-        inputs = from_arguments(model.app, arguments) if arguments else from_source(model.app, input or "-", reading)
+        inputs = from_source(model.app, input or "-", reading, model.trained_reading.get("source", ()))
     if typing or stream:
         model.chunk_size = 1
 
@@ -57,8 +59,8 @@ def predict(
         log.info(f"Wrote {output}.")
     else:
         coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        for _, result in found:
-            print(as_json(outputs.as_dict(result)) if json else _line(result, coloured), flush=typing or stream)
+        for answer in found:
+            print(as_json(outputs.as_dict(*answer)) if json else _line(*answer, coloured), flush=typing or stream)
     if tally.failed and not typing:
         raise DataError(f"{tally.failed:,} of {tally.total:,} inputs could not be used. The first: {tally.first_error}")
     return 0
@@ -90,10 +92,11 @@ def _typed(app: App) -> Iterator[Item]:
     print(file=sys.stderr)
 
 
-def _line(result: Result | DataError, coloured: bool) -> str:
+def _line(item: Item, result: Result | DataError, coloured: bool) -> str:
     if not coloured or isinstance(result, DataError):
-        return printable(outputs.as_line(result))
-    return "".join(printable(text) if label is None else _coloured(text, label) for text, label in result.parts())
+        return printable(outputs.as_line(item, result))
+    parts = (printable(text) if label is None else _coloured(text, label) for text, label in result.parts())
+    return printable(f"{item.file}: " if item.file else "") + "".join(parts)
 
 
 def _coloured(text: str, label: str) -> str:

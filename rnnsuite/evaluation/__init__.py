@@ -75,5 +75,5 @@ def evaluate(
     for note in evaluation.notes:
         log.warning(note)
     if report is not None:
-        write_report(Path(report), evaluation.to_dict(), scorer, records, predictions)
+        write_report(Path(report).expanduser(), evaluation.to_dict(), scorer, records, predictions)
     return evaluation

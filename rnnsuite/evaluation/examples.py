@@ -1,5 +1,7 @@
 """Which examples `evaluate` scores."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rnnsuite.apps.common.predictor import Predictor
@@ -7,7 +9,7 @@ from rnnsuite.datamodules.holdout import fingerprint
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
 from rnnsuite.loading import CONFIG
-from rnnsuite.training.plan import Plan
+from rnnsuite.training.plan import Plan, read_yaml
 from rnnsuite.training.run import require_same_data
 
 # Real corpora repeat a few short inputs across their splits, which is no reason to warn.
@@ -21,20 +23,29 @@ def examples_to_score(
     """The split's name, its records, and notes on them."""
     path, header = model.saved_as or (None, None)
     split = _SPLIT_NAMES.get(split or "", split)
+    if split not in (None, "train", "dev", "test"):
+        raise UsageError(f"There is no {split} split. Choose from: train, dev, test.")
     if data is not None:
         datamodule = model.app.datamodule_class()(data, **reading.to_dict())
-        datamodule.corpus.inherit(header.origin[-1].get("reading", {}) if header else {})
+        datamodule.corpus.inherit(model.trained_reading)
         split, records = datamodule.corpus.for_scoring(split)
-    elif path and header and (path.parent / CONFIG).is_file():
-        datamodule, split = Plan.of_run(path.parent).datamodule(), split or "dev"
-        require_same_data(datamodule, header, path.parent)
+    elif path and header and _is_run(path.parent, header):
+        plan = Plan.of_run(path.parent)
+        given = {name: value for name, value in reading.to_dict().items() if value}
+        datamodule, split = replace(plan, reading=replace(plan.reading, **given)).datamodule(), split or "dev"
+        if split != "test":
+            require_same_data(datamodule, header, path.parent)
         if split not in ("train", "dev", *datamodule.corpus.names):
             raise UsageError(f"The run's data has no {split} split. Name one with --data.")
-        records = datamodule.records(split)
+        records = datamodule.corpus.for_scoring(split)[1] if split == "test" else datamodule.records(split)
     else:
         raise UsageError("This model is not in a run's folder, so it has no data of its own. Name some with --data.")
     keys = [fingerprint(datamodule.key(record)) for record in records]
     return split, records, _seen_in_training(keys, header) if header else []
+
+
+def _is_run(folder: Path, header: Any) -> bool:
+    return (folder / CONFIG).is_file() and read_yaml(folder / CONFIG).get("app") == header.app
 
 
 def _seen_in_training(keys: list[int], header: Any) -> list[str]:

@@ -4,17 +4,18 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rnnsuite.apps.common.app import App
 from rnnsuite.datamodules.formats import names
-from rnnsuite.datamodules.formats.columns import media_input, text_input
+from rnnsuite.datamodules.formats.columns import media_input, named_column, text_input
 from rnnsuite.datamodules.formats.folders import is_about_the_data, walk
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder
-from rnnsuite.datamodules.formats.problems import Problems
+from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables import DELIMITED, is_table, read_table
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
@@ -31,6 +32,7 @@ class Item(NamedTuple):
     value: Any
     cells: dict[str, Any]
     place: Place | None = None
+    file: str | None = None  # for a text that is a whole file, whose result would not say which
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,8 @@ def from_arguments(app: App, arguments: Sequence[str]) -> Inputs:
     return Inputs((Item(str(path), {app.input: str(path)}) for path in paths), total=len(paths))
 
 
-def from_source(app: App, source: str, reading: Reading) -> Inputs:
-    """`source` is a file, a folder, or - for standard input."""
+def from_source(app: App, source: str, reading: Reading, trained_on: Sequence[str] = ()) -> Inputs:
+    """`source` is a file, a folder, or - for standard input. `trained_on` is the model's own `--source`."""
     if source == "-":
         return Inputs(_lines(app, read_lines(sys.stdin.buffer, reading.encoding), "standard input", Path(), reading))
     path = Path(source)
@@ -66,7 +68,7 @@ def from_source(app: App, source: str, reading: Reading) -> Inputs:
         files = _files(app, path)
         return Inputs((_document(file, reading) for file in files), ["file"], len(files))
     if is_table(path):
-        return _table(app, path, reading)
+        return _table(app, path, reading, trained_on)
     return Inputs(
         _lines(app, read_lines(path, reading.encoding), source, path.parent, reading), total=_line_count(path)
     )
@@ -86,9 +88,13 @@ def _lines(app: App, lines: Iterable[tuple[int, str]], name: str, folder: Path, 
         yield Item(line if app.input == "text" else _attempt(finder.find, line, place), {app.input: line}, place)
 
 
-def _table(app: App, path: Path, reading: Reading) -> Inputs:
+def _table(app: App, path: Path, reading: Reading, trained_on: Sequence[str]) -> Inputs:
     problems = Problems()
     table = read_table(path, reading, problems)
+    if trained_on and not reading.source and not any(map(str.isdigit, trained_on)):
+        with suppress(SourceError):
+            reading = replace(reading, source=tuple(named_column(table, name, "--source") for name in trained_on))
+            log.info(f"Reading {' and '.join(reading.source)}, as the model was trained.")
     value_of: Callable[..., Any] = (
         text_input(table, reading, names.SOURCE if app.reads_parallel_text else names.TEXT)
         if app.input == "text"
@@ -103,7 +109,7 @@ def _table(app: App, path: Path, reading: Reading) -> Inputs:
 def _document(path: Path, reading: Reading) -> Item:
     # Line ends are kept, so that offsets index the file's own text.
     text = _attempt(lambda: "".join(line for _, line in read_lines(path, reading.encoding, keep_ends=True)))
-    return Item(text, {"file": str(path)})
+    return Item(text, {"file": str(path)}, file=str(path))
 
 
 def _files(app: App, folder: Path) -> list[Path]:

@@ -6,6 +6,7 @@ import pickle
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from rnnsuite.apps.common.predictor import Predictor, Result
 from rnnsuite.errors import DataError, UsageError, choices_hint
 from rnnsuite.files import replacing
 from rnnsuite.prediction import Answer
+from rnnsuite.prediction.inputs import Item
 from rnnsuite.terminal import as_json
 
 _TABLES = (".csv", ".tsv", ".xlsx")
@@ -42,20 +44,27 @@ def write(model: Predictor[Any, Any], answers: Iterable[Answer], columns: list[s
             elif suffix in _TABLES:
                 _write_table(_rows(model, answers, columns or []), columns or [], partial)
             else:
-                records = _rows(model, answers, columns) if columns else (as_dict(result) for _, result in answers)
-                lines = (as_line(result) for _, result in answers) if suffix == ".txt" else map(as_json, records)
+                records = _rows(model, answers, columns) if columns else starmap(as_dict, answers)
+                lines = (
+                    (" ".join(as_line(*each).splitlines()) for each in answers)
+                    if suffix == ".txt"
+                    else map(as_json, records)
+                )
                 with partial.open("w", encoding="utf-8", errors="replace") as file:
                     file.writelines(_as_array(lines) if suffix == ".json" else (f"{line}\n" for line in lines))
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another --output.") from error
 
 
-def as_dict(result: Result | DataError) -> dict[str, Any]:
-    return {"error": str(result)} if isinstance(result, DataError) else result.to_dict()
+def as_dict(item: Item, result: Result | DataError) -> dict[str, Any]:
+    values = {"error": str(result)} if isinstance(result, DataError) else result.to_dict()
+    return {"file": item.file, **values} if item.file else values
 
 
-def as_line(result: Result | DataError) -> str:
-    return as_json(as_dict(result)) if isinstance(result, DataError) else str(result)
+def as_line(item: Item, result: Result | DataError) -> str:
+    if isinstance(result, DataError):
+        return as_json(as_dict(item, result))
+    return f"{item.file}: {result}" if item.file else str(result)
 
 
 def _all_results(answers: Iterable[Answer]) -> Iterator[Result]:
@@ -78,7 +87,7 @@ def _rows(model: Predictor[Any, Any], answers: Iterable[Answer], own: list[str])
         number += 1
         prefix = f"predicted_{number}_"
     for item, result in answers:
-        values = as_dict(result)
+        values = as_dict(item, result)
         names = [*model.columns, *(name for name in ("alternatives", "error") if name in values)]
         yield item.cells | {f"{prefix}{name}": values.get(name) for name in names}
 

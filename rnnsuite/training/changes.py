@@ -1,15 +1,19 @@
 """What fine-tuning kept, added and dropped."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Sequence
 
+from rnnsuite.apps.common.module import AppModule
 from rnnsuite.datamodules.codecs import Codecs
 
+log = logging.getLogger(__name__)
 _MOST_NAMED = 12
 
 
-def describe_changes(base: Codecs, grown: Codecs) -> Iterator[str]:
-    for kind, codec in grown.items():
-        attribute = "labels" if hasattr(codec, "labels") else "names"
+def report_changes(base: Codecs, module: AppModule) -> None:
+    frozen = [name for name, weight in module.network.named_parameters() if not weight.requires_grad]
+    for kind, codec in module.codecs.items():
+        attribute, title = ("labels", "labels") if hasattr(codec, "labels") else ("names", kind)
         if not hasattr(codec, attribute):
             continue
         before, now = (dict.fromkeys(getattr(each, attribute)) for each in (base[kind], codec))
@@ -18,9 +22,11 @@ def describe_changes(base: Codecs, grown: Codecs) -> Iterator[str]:
             "added": [name for name in now if name not in before],
             "dropped": [name for name in before if name not in now],
         }
-        title = "labels" if attribute == "labels" else kind
-        yield f"{title.capitalize()}: {'; '.join(f'{verb} {_listed(names)}' for verb, names in changes.items())}."
+        listed = _named if title == "labels" else lambda names: f"{len(names):,}"
+        log.info(f"{title.capitalize()}: {'; '.join(f'{verb} {listed(names)}' for verb, names in changes.items())}.")
+        if changes["added"] and any(kind in module.config.named_axes.get(name, ()) for name in frozen):
+            log.warning(f"A frozen part holds the rows of the added {title}, which therefore cannot learn.")
 
 
-def _listed(names: Sequence[str]) -> str:
+def _named(names: Sequence[str]) -> str:
     return f"{len(names):,}" if len(names) > _MOST_NAMED else ", ".join(map(repr, names)) or "none"

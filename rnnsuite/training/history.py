@@ -27,11 +27,11 @@ class History(Callback):
         self._bar = Bar("Training")
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
-        self._loss_sum += float(outputs["loss"]) * trainer.accumulate_grad_batches
-        self._steps += 1
+        if math.isfinite(loss := float(outputs["loss"]) * trainer.accumulate_grad_batches):
+            self._loss_sum, self._steps = self._loss_sum + loss, self._steps + 1
         if not trainer.is_global_zero:
             return
-        status = f"epoch {trainer.current_epoch + 1}, loss {self._loss_sum / self._steps:.3f}"
+        status = f"epoch {trainer.current_epoch + 1}, loss {self._loss_sum / max(1, self._steps):.3f}"
         if module.progress is None:
             # Only the dev score can end this run, so the bar shows the least that is left: its patience.
             left = trainer.num_training_batches * (module.patience - module.schedule.stale_epochs) - batch_idx - 1
@@ -51,7 +51,7 @@ class History(Callback):
             "epoch": trainer.current_epoch + 1,
             "step": trainer.global_step,
             "seconds": round(module.schedule.seconds, 1),
-            "learning_rate": max(group["lr"] for group in trainer.optimizers[0].param_groups),
+            "learning_rate": module.learning_rate,
             "train_loss": self._loss_sum / max(1, self._steps),
             "dev_loss": module.last_loss,
             **{f"dev_{name}": value for name, value in module.scores.items()},

@@ -21,6 +21,8 @@ from rnnsuite.training.history import History
 
 log = logging.getLogger(__name__)
 SECONDS_BETWEEN_SAVES = 20
+# With fewer dev examples, the best score is luck, and is often that of an untrained network.
+FEWEST_TO_CHOOSE_BY = 20
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -41,6 +43,7 @@ class Keeper(Callback):
 
     def fit(self, trainer: Trainer, module: AppModule, data: DataModule[Any], last: Path | None = None) -> None:
         """`trainer.fit`. A signal is held back until the run is saved, and then takes its usual course."""
+        self._keeps_latest = len(data.records("dev")) < FEWEST_TO_CHOOSE_BY
         try:
             with self._holding_signals():
                 trainer.fit(module, datamodule=data, ckpt_path=last, weights_only=True)
@@ -68,6 +71,8 @@ class Keeper(Callback):
             self._save_last(trainer, module)
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
+        if trainer.check_val_every_n_epoch and (trainer.should_stop or trainer.current_epoch + 1 == trainer.max_epochs):
+            trainer.check_val_every_n_epoch = 1  # The end of a run is always scored.
         # A run resumed from an epoch's last batch would skip that epoch's dev score.
         mid_step = trainer.fit_loop.epoch_loop.batch_progress.current.ready % trainer.accumulate_grad_batches
         if not (trainer.is_last_batch or trainer.should_stop or mid_step):
@@ -77,8 +82,8 @@ class Keeper(Callback):
         if trainer.sanity_checking:
             return
         standing = (module.scorer.merit(module.scores), -module.last_loss)
-        best = not self._best or standing > self._best
-        self.history.add(trainer, module, best)
+        best = standing > self._best or self._keeps_latest
+        self.history.add(trainer, module, best and not self._keeps_latest)
         if best:
             self._best = standing
         if trainer.is_global_zero:

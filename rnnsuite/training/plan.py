@@ -59,7 +59,7 @@ class Plan:
     def new(cls, name: str, base: "SavedModel | None", /, config: Any = None, **given: Any) -> Self:
         """Arguments win over the `config` file, and that over the base's settings and the defaults."""
         app = apps.get(name)
-        values = _merged(read_yaml(Path(config)) if config else {}, given)
+        values = _merged(_read_config(config), given)
         if (stated := values.pop("app", name)) != name:
             raise UsageError(f"{config} is for the {stated} app, not for {name}.")
         if (stated := values.pop("base", None)) and not base:
@@ -74,11 +74,8 @@ class Plan:
 
     @classmethod
     def of_run(cls, folder: Path) -> Self:
-        values = read_yaml(folder / CONFIG)
+        values = _read_config(folder / CONFIG)
         base = values.pop("base", None)
-        for key in ("data", "dev"):
-            # What the run saved for itself is named from its folder, which can then be moved.
-            values[key] = [s if str(s).startswith("hf:") else str(folder / s) for s in as_sources(values.get(key))]
         return cls._of(apps.get(values.pop("app", "")), Path(base) if base else None, values)
 
     @classmethod
@@ -145,6 +142,19 @@ def is_plain(value: Any) -> bool:
     if isinstance(value, dict | list):
         return all(map(is_plain, value.values() if isinstance(value, dict) else value))
     return value is None or isinstance(value, str | int | float)
+
+
+def _read_config(config: Any) -> dict[str, Any]:
+    """Data is looked for beside the file first, so a run that saved its own data can be moved."""
+    if config is None or isinstance(config, Mapping):
+        return dict(config or {})
+    path = Path(config).expanduser()
+    values = read_yaml(path)
+    for key in values.keys() & {"data", "dev"}:
+        beside = {source: path.parent / source for source in as_sources(values[key]) if isinstance(source, str)}
+        if beside and all(os.path.exists(each) for each in beside.values()):  # noqa: PTH110
+            values[key] = [str(each) for each in beside.values()]
+    return values
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -9,7 +9,9 @@ from typing import Any
 
 import torch
 
+from rnnsuite.apps.common.freezing import freeze_parts
 from rnnsuite.apps.common.module import AppModule
+from rnnsuite.apps.common.runner import choose_device
 from rnnsuite.apps.common.saved import SavedModel
 from rnnsuite.checkpoints import format
 from rnnsuite.datamodules.base import DataModule
@@ -18,9 +20,9 @@ from rnnsuite.errors import CheckpointError, DataError, UsageError
 from rnnsuite.files import replacing
 from rnnsuite.loading import BEST, CONFIG, LAST
 from rnnsuite.terminal import count, reporting
-from rnnsuite.training.changes import describe_changes
+from rnnsuite.training.changes import report_changes
 from rnnsuite.training.history import History
-from rnnsuite.training.keeper import Keeper
+from rnnsuite.training.keeper import FEWEST_TO_CHOOSE_BY, Keeper
 from rnnsuite.training.plan import Plan
 from rnnsuite.training.result import Run
 from rnnsuite.training.trainer import log_to_tensorboard, new_trainer
@@ -32,11 +34,12 @@ _REMEMBERED = ("source", "target", "rename", "label_separator")
 # Once more, because importing Lightning has turned its messages on again.
 @reporting()
 def start(plan: Plan, out: str | os.PathLike[str] | None) -> Run:
+    out = None if out is None else Path(out).expanduser()
     history = History()
     keeper = Keeper(history)
     trainer = new_trainer(plan, [history, keeper])
     if trainer.is_global_zero and out is not None:
-        _require_unused(Path(out))
+        _require_unused(out)
     with torch.random.fork_rng():
         torch.manual_seed(plan.training.seed)
         data = plan.datamodule()
@@ -61,7 +64,8 @@ def start(plan: Plan, out: str | os.PathLike[str] | None) -> Run:
 
 @reporting()
 def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None, device: str | None) -> Run:
-    folder = Path(run).parent if Path(run).is_file() else Path(run)
+    folder = Path(run).expanduser()
+    folder = folder.parent if folder.is_file() else folder
     if not (folder / LAST).is_file():
         raise CheckpointError(
             f"{folder} is not a run that can be resumed: it holds no {LAST}. "
@@ -73,7 +77,7 @@ def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None
     history.load_state_dict(last["callbacks"][history.state_key])
     plan = _extended(Plan.of_run(folder), last, epochs, minutes)
     plan = replace(plan, running=replace(plan.running, device=device or plan.running.device))
-    saved = SavedModel.open(folder / LAST)
+    saved = SavedModel.of(last, folder / LAST)
     module = plan.app.module_class().from_saved(saved, **plan.tuning.to_dict(), **plan.training.to_dict())
     data = plan.datamodule()
     require_same_data(data, saved.header, folder)
@@ -111,22 +115,16 @@ def _new(plan: Plan, data: DataModule[Any]) -> AppModule:
 def _fine_tuned(plan: Plan, path: Path, data: DataModule[Any]) -> AppModule:
     base = SavedModel.open(path)
     module = plan.app.module_class().from_saved(base, **plan.tuning.to_dict(), **plan.training.to_dict())
-    module.freeze_parts()
-    # A column's number says nothing about another file, but a language or a column's name may.
-    remembered = base.header.origin[-1].get("reading", {})
-    named = {name: remembered[name] for name in ("source", "target") if name in remembered}
-    if not any(str(each).isdigit() for each in [*named.get("source", ()), named.get("target")]):
-        data.corpus.inherit(named)
+    freeze_parts(module.network, plan.tuning.freeze)  # A wrong name should not wait for the data.
+    data.corpus.inherit(base.header.origin[-1].get("reading", {}))
     module.config = plan.model
+    module.network.to(choose_device(plan.running.device))
     module.fit_to(data)
-    for line in describe_changes(base.codecs, module.codecs):
-        log.info(line)
-    scorer, dev = module.scorer, data.records("dev")
-    guesses = scorer.predict(base.predictor(plan.running.device), dev, plan.app.options())
-    before = {name: float(value) for name, value in scorer.metrics(dev, guesses).items()}
-    name = path.absolute().parent.name if path.name in (BEST, LAST) else path.stem
-    module.origin[-1].update(base=name, before=before)
-    log.info(f"Before fine-tuning: dev {scorer.metric} {before[scorer.metric]:.2f}.")
+    freeze_parts(module.network, plan.tuning.freeze)
+    report_changes(base.codecs, module)
+    module.origin[-1]["base"] = path.absolute().parent.name if path.name in (BEST, LAST) else path.stem
+    metric = module.scorer.metric
+    log.info(f"Before fine-tuning: dev {metric} {module.origin[-1]['before'][metric]:.2f}.")
     return module
 
 
@@ -161,9 +159,9 @@ def _require_unused(folder: Path) -> None:
         raise UsageError(f"{folder} already exists, and a run is never overwritten. Choose another --out{remedy}.")
 
 
-def _new_folder(out: str | os.PathLike[str] | None, app: str) -> Path:
+def _new_folder(out: Path | None, app: str) -> Path:
     try:
-        for folder in [Path(out)] if out is not None else (Path("runs", f"{app}-{number}") for number in numbers(1)):
+        for folder in [out] if out is not None else (Path("runs", f"{app}-{number}") for number in numbers(1)):
             if out is None and folder.exists():
                 continue
             folder.mkdir(parents=True, exist_ok=True)
@@ -194,6 +192,11 @@ def _report(folder: Path, module: AppModule, data: DataModule[Any], history: His
     records = data.records("dev")[:3]
     guesses = module.scorer.predict(module.predictor(), records, module.app.options())
     cases = [module.scorer.case(record, guess) for record, guess in zip(records, guesses, strict=True)]
+    remarks = module.remarks(data)
+    if (dev := len(data.records("dev"))) < FEWEST_TO_CHOOSE_BY:
+        remarks.append(f"Dev has only {count(dev, 'example')}: its score says little, and the last epoch was kept.")
+    if module.schedule.skipped_steps:
+        remarks.append(f"Skipped {count(module.schedule.skipped_steps, 'step')} whose gradients were not finite.")
     return Run(
         app=module.app.name,
         folder=folder,
@@ -203,5 +206,5 @@ def _report(folder: Path, module: AppModule, data: DataModule[Any], history: His
         epochs=history.rows[-1]["epoch"],
         seconds=history.rows[-1]["seconds"],
         samples=[{"input": case.input, "expected": case.expected, "predicted": case.predicted} for case in cases],
-        remarks=module.remarks(data),
+        remarks=remarks,
     )

@@ -1,10 +1,13 @@
 """What is particular to the sentiment, ner and translate apps."""
 
 import random
+import shutil
 import unicodedata
 from itertools import product
+from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 import torch
 from PIL import Image
@@ -90,6 +93,22 @@ def test_a_long_text_is_tagged_to_its_end_with_no_entity_doubled(model, ending):
     text = f"Grace Novak lived in London{ending}" * 700
     starts = [entity.start for entity in model("ner").predict(text).entities if entity.text == "Grace Novak"]
     assert starts == list(range(0, len(text), len(text) // 700))
+
+
+def test_no_entity_runs_across_the_lines_of_a_list(model):
+    entities = model("ner").predict("Grace Novak\nOmar Patel\r\n\r\nKeiko Ito").entities
+    assert entities and not any("\n" in entity.text for entity in entities)
+
+
+def test_a_table_is_not_taken_for_a_list_of_its_column_names(model):
+    with pytest.raises(rnnsuite.Error, match="one of its columns"):
+        model("ner").predict(pandas.DataFrame({"text": ["Oslo"]}))
+
+
+def test_a_plot_is_never_written_over_an_input(model, tmp_path):
+    first, second = (shutil.copy(path, tmp_path) for path in tiny.inputs("caption")[:2])
+    with pytest.raises(rnnsuite.Error, match="would overwrite the input"):
+        model("caption").predict([first, f"{tmp_path}/../{tmp_path.name}/{Path(second).name}"], plot=second)
 
 
 def test_an_entitys_score_is_its_share_of_all_legal_taggings(model):

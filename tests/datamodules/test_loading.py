@@ -94,6 +94,11 @@ def test_holding_out_keeps_every_label_in_train_and_takes_two_thousand_at_most()
         assert 1 <= sum(labels[index] == ("rare",) for index in held) < 6
 
 
+def test_a_group_that_is_most_of_the_data_is_never_held_out():
+    groups = ["large"] * 180 + [str(number // 2) for number in range(20)]
+    assert all(hold_out(groups, [()] * 200, 0.1, seed) == set(range(180, 200)) for seed in range(6))
+
+
 def test_a_repeated_text_is_never_on_both_sides_and_dev_words_are_not_learned():
     data = SentimentDataModule([{"text": f"Word{n % 50} here", "label": "ab"[n % 2]} for n in range(200)])
     train, dev = ({record.text for record in data.records(split)} for split in ("train", "dev"))

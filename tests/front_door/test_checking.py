@@ -68,8 +68,35 @@ def test_rename_merges_labels_and_names_one_that_is_not_there(tmp_path):
     data = table(tmp_path / "data.csv", [*GOOD, ("more", "A")])
     found = rnnsuite.check("sentiment", data, rename={"A": "yes", "a": "yes"})
     assert found.ok and found.splits["train"]["labels"] == {"yes": 21, "b": 20}
-    with pytest.raises(rnnsuite.Error, match="no example has the label 'c'"):
-        rnnsuite.check("sentiment", data, rename="c=d")
+    (problem,) = rnnsuite.check("sentiment", data, rename=["A=a", "c=d"]).problems
+    assert "no example has the label 'c'. The labels are 'A', 'a', 'b'." in problem["message"]
+
+
+def test_a_test_file_without_labels_and_a_dev_label_that_train_lacks_are_warnings(tmp_path):
+    table(tmp_path / "train.csv", GOOD)
+    table(tmp_path / "dev.csv", [("one", "a"), ("two", "c")])
+    tiny.write_csv(tmp_path / "test.csv", [("id", "text"), (1, "three"), (2, "four")])
+    found = rnnsuite.check("sentiment", tmp_path)
+    assert found.ok and [each["file"][-7:] for each in found.problems] == ["dev.csv", "est.csv"]
+
+
+def test_columns_and_renames_are_remembered_where_they_fit(cli, tmp_path):
+    tiny.write_csv(tmp_path / "a.csv", [("subject", "body", "label"), *(("hi", *row) for row in GOOD)])
+    cli(
+        "train",
+        "sentiment",
+        "--data=a.csv",
+        "--source=subject",
+        "--source=body",
+        "--rename=a=x",
+        "--epochs=1",
+        "--out=a",
+    )
+    assert cli("predict", "a", "--input=a.csv", "--json").json()[0]["text"] == "hi\ntext number 0"
+    assert "Labels: kept 'b', 'x'; added none" in cli("finetune", "a", "--data=a.csv", "--epochs=1").err
+    cli("train", "sentiment", "--data=a.csv", "--source=2", "--target=3", "--epochs=1", "--out=b")
+    tiny.write_csv(tmp_path / "b.csv", [("text", "id", "label"), ("one", 7, "a"), ("two", 8, "b")])
+    assert "--source 2" not in cli("evaluate", "b", "--data=b.csv").err
 
 
 def test_a_cut_off_picture_is_a_bad_row(tmp_path):

@@ -76,10 +76,27 @@ def test_adding_one_entity_type_does_not_cost_the_others(trained, products, tmp_
     assert rnnsuite.resume(run, epochs=7).remarks
 
 
-def test_an_english_tagger_learns_chinese(trained, tmp_path):
-    names = [f"{family}/B-NAME {given}/I-NAME" for family in "王李张刘陈" for given in "伟芳娜敏静丽强磊"]
+def test_before_and_after_leave_out_the_same_types(trained, tmp_path):
+    text = (apps.get("ner").example / "dev.conll").read_text().replace("B-PER", "O").replace("I-PER", "O")
+    (data := tmp_path / "data.conll").write_text(text)
+    settings = {"learning_rate": 1e-9, "trainer": {"max_steps": 1}, "out": tmp_path / "run"}
+    run = rnnsuite.finetune(trained("ner"), data, dev=data, keep_labels=True, **settings)
+    assert run.before == pytest.approx(run.metrics, abs=2)
+
+
+def test_a_frozen_batch_norm_keeps_its_statistics(trained, tmp_path):
+    base = trained("caption")
+    run = rnnsuite.finetune(base, apps.get("caption").example, freeze="encoder", trainer={"max_steps": 2}, out=tmp_path)
+    before, after = (
+        {k: w for k, w in open_model(each).weights.items() if k.startswith("encoder")} for each in (base, run)
+    )
+    torch.testing.assert_close(after, before, rtol=0, atol=0)
+
+
+def test_an_english_tagger_learns_chinese_that_comes_in_words(trained, tmp_path):
+    names = [f"{family}{given}/B-NAME" for family in "王李张刘陈" for given in "伟芳娜敏静丽强磊"]
     data = tiny.write_conll(
-        tmp_path / "zh.conll", [form.format(n) for n in names for form in ("{} 来 了 。", "我 认 识 {} 。")]
+        tmp_path / "zh.conll", [form.format(n) for n in names for form in ("{} 来了 。", "我 认识 {} 。")]
     )
     run = rnnsuite.finetune(trained("ner"), data, epochs=12, out=tmp_path / "run")
     (entity,) = rnnsuite.load(run).predict("我认识李娜。").entities

@@ -58,7 +58,7 @@ def undisturbed(tmp_path_factory):
     return rnnsuite.train("sentiment", out=tmp_path_factory.mktemp("whole"), epochs=3, **QUICK).folder
 
 
-@pytest.mark.parametrize("step", [0, 2, 4, 5, 7, 14])
+@pytest.mark.parametrize("step", [0, 2, 4, 8, 9, 10, 14])
 @pytest.mark.parametrize("how", ["ctrl-c", "crash"])
 def test_a_run_that_is_stopped_and_resumed_ends_as_one_left_alone(undisturbed, tmp_path, monkeypatch, how, step):
     monkeypatch.setattr("rnnsuite.training.keeper.SECONDS_BETWEEN_SAVES", -1 if how == "crash" else 1000)
@@ -131,17 +131,47 @@ def test_minutes_lay_the_schedule_over_that_time(tmp_path, monkeypatch):
 
 
 def test_with_no_length_given_a_run_stops_when_dev_does_and_keeps_its_best(tmp_path):
-    rows = [{"text": f"word{n % 7} other{n}", "label": "ab"[n * n % 11 % 2]} for n in range(80)]
-    run = rnnsuite.train("sentiment", out=tmp_path, **QUICK | {"data": rows, "batch_size": 1})
+    rows = [{"text": f"word{n % 7} other{n}", "label": "ab"[n * n % 11 % 2]} for n in range(240)]
+    run = rnnsuite.train("sentiment", out=tmp_path, **QUICK | {"data": rows, "batch_size": 3})
     assert run.epochs < 40
     best = max(row["dev_accuracy"] + row["dev_macro_f1"] for row in history(tmp_path))
     assert sum(run.metrics.values()) == pytest.approx(best)
+
+
+def test_ten_examples_give_a_trained_model_and_a_word_on_its_score(tmp_path):
+    rows = [{"text": f"word{n} thing{n * 3}", "label": "ab"[n % 2]} for n in range(10)]
+    run = rnnsuite.train("sentiment", rows, out=tmp_path)
+    assert rnnsuite.evaluate(run, split="train").metrics["accuracy"] == 100
+    assert "its score says little" in run.remarks[0]
+
+
+def test_a_step_that_is_not_finite_is_skipped_and_a_run_that_diverges_stops(tmp_path):
+    class Spoil(Callback):
+        def __init__(self, steps):
+            self.steps = steps
+
+        def on_after_backward(self, trainer, module):
+            if trainer.global_step in self.steps:
+                module.network.output.bias.grad[0] = torch.nan
+
+    run = rnnsuite.train("sentiment", out=tmp_path / "a", epochs=1, trainer={"callbacks": [Spoil([1])]}, **QUICK)
+    assert "Skipped 1 step whose gradients were not finite." in run.remarks
+    assert all(weight.isfinite().all() for weight in weights(run.folder).values())
+    with pytest.raises(rnnsuite.Error, match="lower --learning_rate"):
+        rnnsuite.train("sentiment", out=tmp_path / "b", epochs=9, trainer={"callbacks": [Spoil(range(1, 99))]}, **QUICK)
+
+
+def test_the_end_of_a_run_is_scored_however_rarely_dev_is(tmp_path):
+    assert (
+        rnnsuite.train("sentiment", out=tmp_path, epochs=2, trainer={"check_val_every_n_epoch": 5}, **QUICK).epochs == 2
+    )
 
 
 def test_a_run_on_a_dataframe_can_be_evaluated_and_resumed(tmp_path):
     run = rnnsuite.train("sentiment", out=tmp_path, epochs=1, **QUICK | {"data": pandas.read_csv(EXAMPLE / "dev.csv")})
     evaluation = rnnsuite.evaluate(run)
     assert (evaluation.examples, evaluation.metrics, evaluation.notes) == (10, run.metrics, [])
+    assert rnnsuite.train("sentiment", config=tmp_path / "config.yaml", out=tmp_path / "again").metrics == run.metrics
     assert rnnsuite.resume(run, epochs=2).epochs == 2
 
 
