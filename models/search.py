@@ -61,8 +61,8 @@ def beam_search(
 
         kept = []
         for row, item in enumerate(active):
-            hope = (True, totals[row, 0] / steps**length_penalty)
-            if len(found[item]) >= beam and max(map(merit, found[item])) >= hope:
+            # Waiting for a better mean instead would let a loop of likely words run on to the limit.
+            if len(found[item]) >= beam and max(each.log_probability for each in found[item]) >= totals[row, 0]:
                 continue
             if steps < limits[item]:
                 kept.append(row)

@@ -29,7 +29,7 @@ def text_input(table: Table, reading: Reading, role: Role = names.TEXT) -> Calla
     columns = _inputs(table, reading, role, [])
     if not columns and role != names.TEXT:
         columns = _inputs(table, reading, names.TEXT, [])
-    if not columns:
+    if not columns or (not reading.source and names.LABEL.among(columns) and not names.TEXT.among(columns)):
         raise doubt(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
     return lambda row: joined(row, columns)
 

@@ -195,6 +195,9 @@ def _report(folder: Path, module: AppModule, data: DataModule[Any], history: His
     remarks = module.remarks(data)
     if (dev := len(data.records("dev"))) < FEWEST_TO_CHOOSE_BY:
         remarks.append(f"Dev has only {count(dev, 'example')}: its score says little, and the last epoch was kept.")
+    before = best.header.origin[-1].get("before")
+    if before and module.scorer.merit(before) > module.scorer.merit(best.header.scores):
+        remarks.append("The base scores better on dev. Train for longer, add data, or lower --learning_rate.")
     if module.schedule.skipped_steps:
         remarks.append(f"Skipped {count(module.schedule.skipped_steps, 'step')} whose gradients were not finite.")
     return Run(
@@ -202,7 +205,7 @@ def _report(folder: Path, module: AppModule, data: DataModule[Any], history: His
         folder=folder,
         checkpoint=best.path,
         metrics=best.header.scores,
-        before=best.header.origin[-1].get("before"),
+        before=before,
         epochs=history.rows[-1]["epoch"],
         seconds=history.rows[-1]["seconds"],
         samples=[{"input": case.input, "expected": case.expected, "predicted": case.predicted} for case in cases],

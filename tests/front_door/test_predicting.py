@@ -64,6 +64,11 @@ def test_a_table_keeps_its_columns_and_holds_no_formula(predict, tmp_path):
     ]
 
 
+def test_a_column_of_labels_is_not_taken_for_the_text(predict, tmp_path):
+    tiny.write_csv(tmp_path / "in.csv", [("label",), ("positive",)])
+    assert "not clear which column holds the text" in predict("--input", "in.csv").err
+
+
 def test_a_workbook_gets_text_cells_and_numeric_scores(predict, tmp_path):
     tiny.write_csv(tmp_path / "in.csv", TABLE)
     predict("--input", "in.csv", "--output", "out.xlsx")
