@@ -25,13 +25,11 @@ class Examples(Protocol):
 class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
     """`data` and `dev` are what `--data` and `--dev` take; `settings` are those of `Reading` and `Settings`.
 
-    An app fills in `Task`, and says how to fit its codecs and encode a record. The codecs belong to
-    the model, so the LightningModule asks for them to be fitted and then sets `codecs`.
+    An app fills in `Task`, and says how to fit its codecs and encode a record.
     """
 
     Settings: ClassVar[type[Loader]] = Loader
     largest_default_batch: ClassVar[int] = 32
-    codecs: Codecs
 
     def __init__(
         self, data: Any, dev: Any = None, *, batch_size: int | None = None, seed: int = 0, **settings: Any
@@ -68,6 +66,11 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
     def splits(self) -> dict[str, list[R]]:
         """The train and dev records. Bad data stops here, before anything is trained."""
         return self.corpus.for_training(self.settings.dev_fraction, self.seed)
+
+    @cached_property
+    def codecs(self) -> Codecs:
+        """The model's, once a LightningModule has set them; used alone, the datamodule fits its own."""
+        return self.fit_codecs(self.records("train"), None, False)
 
     @cached_property
     def data_hash(self) -> str:

@@ -10,7 +10,7 @@ from rnnsuite.datamodules.base import DataModule, Examples
 from rnnsuite.datamodules.batches import Example
 from rnnsuite.datamodules.cache import CachedExamples, cached, content_hash
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.images import open_image
+from rnnsuite.datamodules.codecs.images import Pixels, open_image
 from rnnsuite.datamodules.codecs.pieces import Pieces, fewest_pieces
 from rnnsuite.datamodules.codecs.words import split_words
 from rnnsuite.datamodules.formats import captions
@@ -65,7 +65,8 @@ class CaptionDataModule(DataModule[CaptionedImage]):
 
     def fit_codecs(self, records: Sequence[CaptionedImage], base: Codecs | None, keep_labels: bool) -> Codecs:
         texts = [caption for record in records for caption in record.captions]
-        return {"pieces": Pieces.fit(texts, self.settings.vocabulary_size, (base or {}).get("pieces"))}
+        pieces = Pieces.fit(texts, self.settings.vocabulary_size, (base or {}).get("pieces"))
+        return {"pieces": pieces, "pixels": Pixels(224)}
 
     def encode(self, record: CaptionedImage) -> Example:
         return {"pixels": self.codecs["pixels"].encode(record.image)}

@@ -35,7 +35,7 @@ _MOST_SKIPPED_IN_A_ROW = 25
 
 
 class AppModule(LightningModule, ABC):
-    """An app gives its `loss`. `training` takes the fields of `Training`, such as `learning_rate`.
+    """An app gives its `loss`. Of `Training`, it heeds `learning_rate`, `weight_decay`, `minutes` and `patience`.
 
     The network is built in `setup`, once the datamodule has supplied the vocabulary and labels. A
     module that already has weights grows to fit the data instead.

@@ -59,7 +59,9 @@ def run(result: dict[str, Any]) -> Lines:
     yield from result["remarks"]
     for sample in result["samples"]:
         yield ""
-        yield from _table([name, _short(text) or "(nothing)"] for name, text in sample.items() if text or name != "expected")
+        yield from _table(
+            [name, _short(text) or "(nothing)"] for name, text in sample.items() if text or name != "expected"
+        )
     kind = apps.get(result["app"]).input
     yield f"\nNext: rnnsuite predict {shlex.quote(result['folder'])} " + ('"TEXT"' if kind == "text" else "FILE")
 

@@ -155,6 +155,12 @@ def test_it_works_in_a_plain_trainer(tmp_path, app):
     assert {name: scores[f"dev_{name}"] for name in METRICS[app]} == pytest.approx(module.scores, abs=1e-3)
 
 
+def test_the_datamodule_gives_batches_without_a_module(app):
+    batch = next(iter(module_and_data(app)[1].val_dataloader()))
+    assert all(isinstance(value, torch.Tensor) for value in batch.values())
+    assert any(name.endswith("_lengths") for name in batch)
+
+
 def test_the_example_is_small_and_says_how_it_was_made(app):
     example = apps.get(app).example
     assert sum(path.stat().st_size for path in example.rglob("*") if path.is_file()) <= 300_000
