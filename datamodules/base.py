@@ -92,7 +92,7 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         if not (trainer := self.trainer):
             return self._loader("train", seed=self.seed)
         # Lightning restores a loader's own state only in the middle of an epoch.
-        done = trainer.fit_loop.epoch_progress.current.processed
+        done = trainer.fit_loop.epoch_progress.current.processed  # type: ignore[attr-defined]
         return self._loader(
             "train", seed=self.seed, first_epoch=done, rank=trainer.global_rank, ranks=trainer.world_size
         )
