@@ -1,5 +1,6 @@
 """The CRF's compiled loops, on the arrays that `chain` describes. Importing this module loads numba."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from rnnsuite.models.compiled import kernel
 _CHAINS = "f8[:, :, ::1], i8[::1], f8[::1], f8[:, ::1], f8[::1]"
 _LANES = 8
 _SMALLEST = 1e-100  # a product of three numbers between this and its inverse still fits a float64
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 _ANY_ORDER = {"contract", "reassoc"}  # lets a sum use vector instructions, and leaves infinities alone
 
 
@@ -74,14 +76,24 @@ def _multiply(typing: Any, result: Any, vector: Any, matrix: Any) -> Any:
     return types.void(result, vector, matrix), generate
 
 
-@njit(error_model="numpy")
+@njit(error_model="numpy", fastmath={"contract"})
 def _exponentiate(scores: ndarray) -> bool:
-    """Turn scores into weights, in place. Returns whether each is zero or within the safe range."""
-    for index, score in enumerate(scores):
-        if -np.log(_SMALLEST) < abs(score) < np.inf:
-            return False
-        scores[index] = np.exp(score)
-    return True
+    """Turn scores into weights, in place. Returns whether each is zero or within the safe range.
+
+    exp(x) is the series for exp(x / 512), squared nine times: good to 13 digits in that range, and unlike
+    the library's exp it compiles to vector instructions.
+    """
+    unsafe = 0
+    for index in range(len(scores)):
+        score = scores[index]
+        unsafe += (abs(score) > -np.log(_SMALLEST)) & (abs(score) < np.inf)
+        weight = 0.0
+        for coefficient in _EXP_SERIES:
+            weight = weight * (score / 512) + coefficient
+        for _ in range(9):
+            weight *= weight
+        scores[index] = 0.0 if score == -np.inf else weight
+    return unsafe == 0
 
 
 @kernel(f"b1({_CHAINS}, f8[::1], f8[:, :, ::1], f8[:, :, ::1], f8[:, :, ::1])", fastmath=_ANY_ORDER)
