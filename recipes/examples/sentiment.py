@@ -27,11 +27,13 @@ def review(label: str, rng: random.Random) -> str:
             f"the {thing} was {degree}{word}.",
             f"the {thing} is {word} and the {second} is {another}.",
             f"the {thing} was not {opposite}.",
-            f"the {thing} wasn't {opposite} at all!",
+            f"the {thing} wasn't {opposite} at all.",
             f"the {thing} was {opposite}, but the {second} was {degree}{word}.",
             f"{word} {thing}, {another} {second}.",
         ]
     )
+    # Any kind of sentence may be exclaimed, or the mark would give its kind away.
+    text = text[:-1] + rng.choice("..!")
     verdict = f" {rng.choice(VERDICTS[label])}." if rng.random() < 0.3 else ""
     return text[0].upper() + text[1:] + verdict
 
