@@ -216,7 +216,10 @@ class AppModule(LightningModule, ABC):
         # Asked to stop, Lightning first scores dev; it does not when `max_steps` ends a run within an epoch.
         if self.progress == 1 or self.global_step + 1 == self.trainer.max_steps:
             self.trainer.should_stop = True
-        self.log("train_loss", loss, prog_bar=True, batch_size=1)
+        # Logging costs a small network some percent of a step, and loggers write only every so often.
+        every = self.trainer.log_every_n_steps  # type: ignore[attr-defined]
+        if batch_idx == 0 or (every and (self.global_step + 1) % every == 0):
+            self.log("train_loss", loss, prog_bar=True, batch_size=1)
         return loss
 
     # Scoring

@@ -11,7 +11,7 @@ from rnnsuite.loading import open_model
 from rnnsuite.training.plan import Plan
 
 _DEMO = [
-    ("sentiment", 10, ["The food was really wonderful!", "The hotel was not good."]),
+    ("sentiment", 10, ["The food was lovely and the service was superb.", "The hotel was not good."]),
     ("ner", 10, ["Ada Lovelace moved to Lisbon and joined Orion Labs."]),
     ("translate", 20, ["Der kleine Hund sieht die Katze."]),
 ]
