@@ -18,6 +18,8 @@ NAMES = (
     "dialogue",
     "vqa",
     "forecast",
+    "tree",
+    "graph",
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import torch
 
-from benchmarks import crf, layers, ner, process, translate
+from benchmarks import crf, layers, ner, process, translate, trees
 from benchmarks.measure import Row
 from rnnsuite.errors import choices_hint
 
@@ -16,6 +16,7 @@ GROUPS: dict[str, Callable[[float], Iterator[Row]]] = {
     "rate": layers.beside_matrix_product,
     "variants": layers.variants_beside_plain,
     "crf": crf.beside_pytorch_crf,
+    "trees": trees.beside_recursion,
     "ner": ner.beside_flair_and_spacy,
     "translate": translate.beside_joey,
     "process": process.beside_import_torch,

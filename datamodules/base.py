@@ -105,13 +105,16 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
     def test_dataloader(self) -> BatchLoader:
         return self._loader("test")
 
+    def default_batch_size(self, split: str, examples: int) -> int:
+        # Little data gets small batches, so that an epoch still has some twenty steps.
+        largest = self.largest_default_batch
+        return min(largest, max(4, examples // 20)) if split == "train" else 2 * largest
+
     def _loader(self, split: str, **sharing: int) -> BatchLoader:
         examples, sizes = self.examples(split)
         # A dev example past the limit counts in the scores, but its loss might not fit in memory.
         rows = np.arange(len(sizes)) if split == "train" else np.flatnonzero(sizes <= max(MOST_STEPS, sizes.min()))
-        # Little data gets small batches, so that an epoch still has some twenty steps.
-        default = min(self.largest_default_batch, max(4, len(sizes) // 20))
-        batch_size = (self.batch_size or default) if split == "train" else 2 * self.largest_default_batch
+        batch_size = (self.batch_size if split == "train" else None) or self.default_batch_size(split, len(sizes))
         return BatchLoader(
             partial(self._batch, examples, rows), sizes[rows], batch_size, self.settings.batch_steps, **sharing
         )

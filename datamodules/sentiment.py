@@ -10,9 +10,10 @@ import numpy as np
 
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.batches import Example
+from rnnsuite.datamodules.classes import fit_classes, require_classes
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.features import classifier_example, folded_words, word_pairs
-from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
+from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.codecs.words import fold
 from rnnsuite.datamodules.formats import labelled
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
@@ -20,7 +21,6 @@ from rnnsuite.datamodules.formats.records import LabelledText, Place
 from rnnsuite.datamodules.loader import BatchLoader
 from rnnsuite.datamodules.rare_words import RareWordDropout
 from rnnsuite.datamodules.settings import Reading, WordLoader
-from rnnsuite.errors import DataError
 
 _FEW_EXAMPLES = 5
 
@@ -47,14 +47,7 @@ class SentimentDataModule(DataModule[LabelledText]):
         counts = Counter(label for record in records for label in record.labels)
         first = {label: record.place for record in reversed(records) for label in record.labels}
         file = Place(records[0].place.file)
-        if len(counts) < 2:
-            found = f"Every example has the label {next(iter(counts))!r}" if counts else "No example has a label"
-            raise SourceError(
-                file,
-                f"{found}, and one class only leaves nothing to learn. "
-                "Add a few examples of each other label, also of those that --keep_labels is to keep, "
-                "or name the right column with --target.",
-            )
+        require_classes(counts, file)
         if not any(record.multi_label for record in records):
             _check_joined(first)
             if len(counts) > max(2, 0.9 * len(records)):
@@ -75,19 +68,13 @@ class SentimentDataModule(DataModule[LabelledText]):
     def fit_codecs(self, records: Sequence[LabelledText], base: Codecs | None, keep_labels: bool) -> Codecs:
         base = base or {}
         counts = Counter(label for record in records for label in record.labels)
-        if keep_labels and base and (lacking := [name for name in base["labels"].names if name not in counts]):
-            raise DataError(
-                f"--keep_labels: the data has no example of {', '.join(map(repr, lacking))}, and a classifier "
-                "forgets what it is never shown. Add a few examples of each (--data may be repeated), "
-                "or leave out --keep_labels."
-            )
-        names = sorted(counts)
+        labels = fit_classes(counts, base.get("labels") if keep_labels else None, any(r.multi_label for r in records))
         texts = [folded_words(record.text) for record in records]
         most = self.settings.vocabulary_size
         return {
             "words": Vocabulary.fit((word for text in texts for word in text), base.get("words"), most=most),
             "pairs": Vocabulary.fit((p for text in texts for p in word_pairs(text)), base.get("pairs"), 3, most),
-            "labels": Labels(names, [counts[name] for name in names], any(r.multi_label for r in records)),
+            "labels": labels,
         }
 
     def encode(self, record: LabelledText) -> Example:

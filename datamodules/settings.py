@@ -75,5 +75,10 @@ class SpeechLoader(Loader):
 
 
 @dataclass(frozen=True, kw_only=True)
+class GraphLoader(Loader):
+    directed: bool = option(False, "pass messages only from an edge's source to its target")
+
+
+@dataclass(frozen=True, kw_only=True)
 class InkLoader(Loader):
     variation: float = option(1.0, "how much size, width and slant vary in training", least=0, most=5)

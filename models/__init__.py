@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rnnsuite.models.crf import CRF
     from rnnsuite.models.recurrent import Recurrent
+    from rnnsuite.models.recursive import Recursive
 
-__all__ = ["CRF", "Recurrent"]
+__all__ = ["CRF", "Recurrent", "Recursive"]
 
 
 def __getattr__(name: str) -> Any:

@@ -13,3 +13,4 @@ CELLS = (
     "gru",
     "tdnn",
 )
+GATED = tuple(cell for cell in CELLS if cell.startswith(("lstm", "gru")))

@@ -1,7 +1,7 @@
 # rnnsuite train dialogue --config recipes/dailydialog.yaml --data dailydialog
 # DailyDialog (Li et al., 2017).
 app: dialogue
-epochs: 1
+epochs: 3
 seed: 0
 model:
   hidden_size: 128

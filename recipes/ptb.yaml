@@ -1,7 +1,7 @@
 # rnnsuite train lm --config recipes/ptb.yaml --data ptb
 # The Penn Treebank (Marcus et al., 1993), as Tomáš Mikolov prepared it.
 app: lm
-epochs: 5
+epochs: 8
 seed: 0
 learning_rate: 0.006
 weight_decay: 0.15

@@ -3,6 +3,7 @@
 from rnnsuite.checking import Check, check
 from rnnsuite.errors import CheckpointError, DataError, Error, UsageError
 from rnnsuite.evaluation import Evaluation, evaluate
+from rnnsuite.experiments import Findings, lab
 from rnnsuite.loading import catalogue, info, load
 from rnnsuite.training import Run, finetune, resume, train
 
@@ -13,6 +14,7 @@ __all__ = [
     "DataError",
     "Error",
     "Evaluation",
+    "Findings",
     "Run",
     "UsageError",
     "catalogue",
@@ -20,6 +22,7 @@ __all__ = [
     "evaluate",
     "finetune",
     "info",
+    "lab",
     "load",
     "resume",
     "train",

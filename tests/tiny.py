@@ -17,6 +17,8 @@ MODELS = {
     "dialogue": {"hidden_size": 32},
     "vqa": {"encoder": "small", "embedding_size": 16, "hidden_size": 16, "image_size": 32, "grid": 2},
     "forecast": {"hidden_size": 16},
+    "tree": {"embedding_size": 16, "hidden_size": 16, "dropout": 0.1},
+    "graph": {"hidden_size": 16},
 }
 
 
@@ -32,7 +34,10 @@ def inputs(app):
         return [(str(record.example / f"images/test-00{number}.png"), text) for number, text in enumerate(questions)]
     if app == "forecast":
         return [str(record.example / f"{split}.csv") for split in ("train", "dev", "test")]
+    if app == "graph":
+        return [str(record.example / f"{split}.jsonl") for split in ("test", "train", "dev")]
     return {
+        "tree": ["(good)", "((the film) (is (not (very dull))))", "the plot was weak"],
         "lm": ["One", "After the rain, the old fox found", "So the"],
         "segment": ["他去。", "今天老师在图书馆学习中文。", "我喜欢音乐"],
         "pos": ["We walk.", "Ada will water the plant near the window.", "They book a train."],

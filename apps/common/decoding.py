@@ -90,6 +90,11 @@ class Seq2SeqPredictor(DecodingPredictor[P, Out]):
         batch = pad([{"source": source} for source in sources])
         return State(*self.run("start", source=batch["source"], lengths=batch["source_lengths"]))
 
+    def read(self, text: str) -> list[str]:
+        """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""
+        self.start([pieces := self.codecs["source"].encode(text)])
+        return self.codecs["source"].shown(pieces)
+
     def plot_pairs(self, sentences: Sequence[tuple[np.ndarray, list[int]]], figure: "Figure") -> None:
         """A panel for each source and its target."""
         if not sentences:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rnnsuite.apps.common.predictor import Out, P, Predictor
 from rnnsuite.datamodules.codecs.features import tagger_inputs
-from rnnsuite.datamodules.codecs.words import sentence_ranges
+from rnnsuite.datamodules.codecs.words import characters_of, sentence_ranges, split_words
 from rnnsuite.datamodules.formats.records import Span
 from rnnsuite.models.chain import span_probabilities, viterbi
 
@@ -43,6 +43,12 @@ class TaggingPredictor(Predictor[P, Out]):
                 if span.start in window.kept and (not earlier or earlier[-1][0].end <= span.start):
                     earlier.append((span, score))
         return found
+
+    def read(self, text: str) -> list[str]:
+        """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""
+        tokens = split_words(text) if "characters" in self.codecs else [each for each, _ in characters_of(text)]
+        self._tag_batch([tokens])
+        return tokens
 
     def _tag_batch(self, pieces: list[Sequence[str]]) -> list[list[Scored]]:
         batch = tagger_inputs(pieces, self.codecs)

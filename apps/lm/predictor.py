@@ -109,6 +109,14 @@ class LmPredictor(Predictor[Prompt, Continuation]):
             parts[number].append(nats[context:])
         return list(map(np.concatenate, parts))
 
+    def read(self, text: str) -> list[str]:
+        """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""
+        units = self.codecs["units"]
+        tokens = np.append(units.start, units.encode(text))
+        lengths = np.array([len(tokens)])
+        self.run("read", tokens=tokens[None], lengths=lengths, state=self.run("start", lengths=lengths))
+        return ["(start)", *(units.names[token] for token in tokens[1:])]
+
     def prefixes(self) -> Prefixes:
         """What another app's search needs of a language model."""
         return Prefixes(self.run, self.codecs["units"])

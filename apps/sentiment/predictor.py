@@ -77,6 +77,12 @@ class SentimentPredictor(Predictor[Text, Classification]):
             results.append(Classification(text.given, best, max(scores.values(), default=None), scores, chosen))
         return results
 
+    def read(self, text: str) -> list[str]:
+        """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""
+        words = folded_words(text)
+        self._run([classifier_example(words, self.codecs)])
+        return words
+
     def _run(self, windows: list[Example]) -> np.ndarray:
         batch = pad(windows)
         return self.run("forward", **{name: batch[name] for name in windows[0]}, lengths=batch["words_lengths"])

@@ -99,6 +99,14 @@ ANSWER = _role("answer", "answer multiple_choice_answer", "answers label reply r
 TIME = _role(
     "time", "date time datetime timestamp date_time ds", "day month week year quarter period datum 日期 时间 t step"
 )
+TREE = _role("tree", "tree parse parse_tree brackets", "text sentence")
+NODE = _role("node's id", "id node node_id vertex", "paper_id name key index idx")
+GRAPH = _role("graph's id", "graph graph_id", "molecule molecule_id")
+EDGE_START = _role("edge's start", "source src from u", "source_id src_id from_id start node_1 node1 head citing")
+EDGE_END = _role("edge's end", "target dst to v", "target_id dst_id to_id tgt end node_2 node2 tail cited")
+NODES = _role("nodes", "nodes vertices")
+EDGES = _role("edges", "edges links")
+SPLIT = _role("split", "split")
 ASIDE = _role(
     "note on the row",
     "id idx index no nr number row uid uuid key date time timestamp created_at unnamed_0 split url "
@@ -123,7 +131,11 @@ _ROLES = (
     REPLY,
     ANSWER,
 )
-CUSTOMARY = frozenset({"id", "idx", "index", *TIME.tiers[0]}.union(*(tier for role in _ROLES for tier in role.tiers)))
+CUSTOMARY = frozenset(
+    {"id", "idx", "index", "tree", "node", "node_id", "graph", "graph_id", "from", "to", *TIME.tiers[0]}.union(
+        *(tier for role in _ROLES for tier in role.tiers)
+    )
+)
 
 _SCRIPTS = {
     "Han": "zh", "Hiragana": "ja", "Hangul": "ko", "Cyrillic": "ru uk be bg mk kk mn", "Greek": "el",

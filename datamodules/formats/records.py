@@ -113,3 +113,15 @@ class Question(Record):
     image: Media
     question: str
     answer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tree(Record):
+    """An entry for each node, from left to right, and with children before their parent. Only a leaf has a word."""
+
+    labels: tuple[str, ...]
+    words: tuple[str, ...]
+    children: tuple[tuple[int, ...], ...]
+
+    def leaves(self) -> list[int]:
+        return [node for node, word in enumerate(self.words) if word]

@@ -64,6 +64,10 @@ def info(name: str, json: bool = False) -> None:
     show.either(rnnsuite.info(name), json, show.info)
 
 
+def lab(json: bool = False, **options: Any) -> None:
+    show.either(rnnsuite.lab(**options).to_dict(), json, show.findings)
+
+
 def _finish(done: rnnsuite.Run, json: bool) -> None:
     # With several devices, every process runs this command, and one speaks for all.
     if all(os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID")):
@@ -72,5 +76,5 @@ def _finish(done: rnnsuite.Run, json: bool) -> None:
 
 BY_NAME: dict[str, Callable[..., int | None]] = {
     command.__name__.rstrip("_"): command
-    for command in (list_, demo, check, train, finetune, resume, evaluate, predict, info)
+    for command in (list_, demo, check, train, finetune, resume, evaluate, predict, info, lab)
 }

@@ -11,6 +11,7 @@ from rnnsuite import apps
 from rnnsuite.apps.common.config import Training
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError, choices_hint
+from rnnsuite.experiments.settings import EXPERIMENTS
 from rnnsuite.settings import is_repeated, kind_of
 from rnnsuite.training.plan import Device, Running, Tuning
 
@@ -24,6 +25,9 @@ COMMANDS = {
     "evaluate": "score a model",
     "predict": "use a model",
     "info": "what a model holds",
+    "export": "write a model as ONNX",
+    "serve": "serve models over HTTP, with a web page",
+    "lab": "run one of the textbook's experiments",
 }
 _DOTTED = re.compile(r"--(model|loader|trainer)\.([^=]*)(?:=(.*))?", re.DOTALL)
 _FLAG = re.compile(r"--[a-z][a-z_.-]*(?==|$)")
@@ -46,7 +50,12 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     # Whatever follows -- is an input, even where it looks like a flag.
     rest, inputs = (rest[: rest.index("--")], rest[rest.index("--") + 1 :]) if "--" in rest else (rest, [])
     rest = [_FLAG.sub(_with_underscores, each, count=1) if each.startswith("--") else each for each in rest]
-    parser = _parser(command, next((each for each in rest if each in apps.NAMES), None))
+    if command == "lab":
+        # Here the cell is no part of a model, but people who train have learned to type it so.
+        rest = [re.sub(r"^--model\.", "--", each) for each in rest]
+        parser = _lab_parser(next((each for each in rest if each in EXPERIMENTS), None))
+    else:
+        parser = _parser(command, next((each for each in rest if each in apps.NAMES), None))
     rest, sections = _take_sections(rest) if command in ("train", "finetune") else (rest, {})
     found, unknown = parser.parse_known_intermixed_args(rest if command == "predict" else [*rest, *inputs])
     if unknown:
@@ -139,6 +148,19 @@ def _parser(command: str, app: str | None) -> ArgumentParser:
     return parser
 
 
+def _lab_parser(experiment: str | None) -> ArgumentParser:
+    listing = "\n".join(f"  {name:11}{settings.__doc__}" for name, settings in EXPERIMENTS.items())
+    parser = _Parser(
+        prog="rnnsuite lab", usage="rnnsuite lab EXPERIMENT [options]", description=f"experiments:\n{listing}"
+    )
+    parser.add_argument("experiment", metavar="EXPERIMENT", help="`rnnsuite lab EXPERIMENT --help` lists its settings")
+    parser.add_argument("--output", metavar="FILE", help="a .png, .svg or .pdf file (default: runs/lab/EXPERIMENT.png)")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    if experiment:
+        _add(parser, experiment, fields(EXPERIMENTS[experiment]))
+    return parser
+
+
 def _add_training(parser: ArgumentParser, app: str | None) -> None:
     parser.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one under runs/)")
     parser.add_argument("--config", metavar="FILE.yaml", help="read settings from a file; flags win over it")
@@ -187,4 +209,5 @@ def _help(declared: Field[Any]) -> str:
     choices: Collection[str] = declared.metadata["choices"]
     text = declared.metadata["help"] + (f": {', '.join(choices)}" if choices else "")
     unset = declared.default is None or declared.default is False or declared.default == ()
-    return (text if unset else f"{text} (default: {declared.default})").replace("%", "%%")
+    default = " ".join(map(str, declared.default)) if isinstance(declared.default, tuple) else declared.default
+    return (text if unset else f"{text} (default: {default})").replace("%", "%%")

@@ -109,6 +109,19 @@ def info(result: dict[str, Any]) -> Lines:
         )
 
 
+def findings(result: dict[str, Any]) -> Lines:
+    def cell(value: Any) -> str:
+        if isinstance(value, list):
+            return " / ".join(map(cell, value))
+        return f"{value:,.2f}" if isinstance(value, float) else str(value)
+
+    for title, rows in result["tables"].items():
+        yield title
+        yield from _table([list(rows[0]), *([cell(value) for value in row.values()] for row in rows)], numbers=True)
+        yield ""
+    yield f"Wrote {result['picture']}"
+
+
 def _short(text: str) -> str:
     return textwrap.shorten(text[:400], 110, placeholder=" …") if " " in text[:110] else text[:110]
 

@@ -29,6 +29,8 @@ RESULT_KEYS = {
     "dialogue": ["history", "reply"],
     "vqa": ["image", "question", "answer", "score"],
     "forecast": ["file", "time", "series"],
+    "tree": ["text", "label", "score", "scores", "tree"],
+    "graph": ["file", "graph", "label", "score", "scores"],
 }
 METRICS = {
     "sentiment": {"accuracy", "macro_f1"},
@@ -43,6 +45,8 @@ METRICS = {
     "dialogue": {"perplexity", "bleu", "distinct_2", "commonest_reply"},
     "vqa": {"accuracy"},
     "forecast": {"mse", "mae", "coverage"},
+    "tree": {"accuracy", "node_accuracy"},
+    "graph": {"accuracy"},
 }
 
 
@@ -105,7 +109,9 @@ def test_the_plain_and_the_fused_path_predict_alike(trained, monkeypatch, app):
 def test_predict_prints_the_fixed_fields(trained, cli, app):
     done = cli("predict", trained(app).folder, "--json", *tiny.arguments(app))
     assert (done.status, done.err) == (0, "")
-    assert [list(result) for result in done.json()] == [RESULT_KEYS[app]] * 3 * (14 if app == "forecast" else 1)
+    assert [list(result) for result in done.json()] == [RESULT_KEYS[app]] * {"forecast": 3 * 14, "graph": 400}.get(
+        app, 3
+    )
 
 
 def test_evaluate_writes_a_report_and_info_names_the_app(trained, cli, tmp_path, app):
@@ -171,7 +177,8 @@ def test_it_works_in_a_plain_trainer(tmp_path, app):
 def test_the_datamodule_gives_batches_without_a_module(app):
     batch = next(iter(module_and_data(app)[1].val_dataloader()))
     assert all(isinstance(value, torch.Tensor) for value in batch.values())
-    assert any(name.endswith("_lengths") for name in batch) or app == "forecast"  # whose windows are all as long
+    # A forecast's windows are all as long, and trees and graphs are joined without padding.
+    assert any(name.endswith("_lengths") for name in batch) or app in ("forecast", "tree", "graph")
 
 
 def test_the_example_is_small_and_says_how_it_was_made(app):

@@ -1,0 +1,38 @@
+"""What `predict` reads for graphs: each input is a whole folder or file of them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rnnsuite.apps.common.inputs import FileInputs, Inputs, Item
+from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.formats.tables import TABLES
+from rnnsuite.datamodules.settings import Reading
+from rnnsuite.errors import UsageError
+
+
+class GraphFiles(NamedTuple):
+    path: str
+    reading: Reading
+
+
+class GraphInputs(FileInputs):
+    kind, suffixes = "graph", tuple(sorted(TABLES))
+    typed, usage = "the path of a folder or file of graphs", "FOLDER"
+
+    def from_source(self, source: str) -> Inputs:
+        if source == "-":
+            raise UsageError("Graphs are read from files. Name their folder, as an argument or with --input.")
+        return super().from_source(source)
+
+    def from_path(self, path: Path) -> Inputs:
+        return self.from_arguments([str(path)])
+
+    def from_arguments(self, arguments: Sequence[str]) -> Inputs:
+        items = map(self.item, arguments)
+        if len(arguments) > 1:
+            return Inputs(item._replace(cells={"file": item.value.path}, file=item.value.path) for item in items)
+        return Inputs(items)
+
+    def item(self, given: str, place: Place | None = None) -> Item:
+        return Item(GraphFiles(given, self.reading), {})

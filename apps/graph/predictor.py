@@ -1,0 +1,116 @@
+"""Labelling nodes, or whole graphs."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rnnsuite.apps.common.predictor import Predictor, Result, when_set
+from rnnsuite.apps.graph import APP
+from rnnsuite.apps.graph.inputs import GraphFiles
+from rnnsuite.datamodules.codecs.graphs import FeatureNames, Shape, graph_example, union
+from rnnsuite.datamodules.codecs.vocabulary import Labels
+from rnnsuite.datamodules.formats.graph_sources import read_graphs
+from rnnsuite.datamodules.formats.graphs import Graph
+from rnnsuite.datamodules.formats.memory import Held
+from rnnsuite.datamodules.formats.problems import Problems
+from rnnsuite.datamodules.settings import Reading
+from rnnsuite.errors import DataError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labelled(Result):
+    """A node, or where that is None a whole graph. `graph` is None where the input is one graph without a name."""
+
+    graph: str | None = when_set()
+    node: str | None = when_set()
+    label: str
+    score: float
+    scores: dict[str, float]
+
+    def __str__(self) -> str:
+        return f"{self.label} ({self.score:.2f})  {' '.join(filter(None, (self.graph, self.node)))}".rstrip()
+
+
+@dataclass(frozen=True)
+class Labelling(Result):
+    """All that one input holds. `label` and `score` are for an input that is one graph with one label."""
+
+    results: list[Labelled]
+
+    @property
+    def label(self) -> str | None:
+        return self.results[0].label if len(self.results) == 1 else None
+
+    @property
+    def score(self) -> float | None:
+        return self.results[0].score if len(self.results) == 1 else None
+
+    def split(self) -> Iterator[Result]:
+        return iter(self.results)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.results))
+
+
+class GraphPredictor(Predictor[list[Graph], Labelling]):
+    """An input is a folder or file of graphs, or one graph as {"nodes": [...], "edges": [...]}."""
+
+    app = APP
+    codec_types: ClassVar = {
+        "shape": Shape,
+        "node_features": FeatureNames,
+        "edge_features": FeatureNames,
+        "labels": Labels,
+    }
+    chunk_size, batch_steps = 64, 50_000
+
+    @property
+    def columns(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("graph", "label", "score") if self.codecs["shape"].of_graphs else ("node", "label", "score")
+
+    optional_columns = ("graph",)
+
+    def prepare(self, item: Any, options: Any) -> list[Graph]:
+        if isinstance(item, str | os.PathLike):
+            item = GraphFiles(os.fspath(item), Reading())
+        if isinstance(item, Mapping):
+            part, reading = Held("the graph", [dict(item)]), Reading()
+        elif isinstance(item, GraphFiles):
+            part, reading = Path(item.path).expanduser(), item.reading  # type: ignore[assignment]
+        else:
+            raise DataError(f"This model reads graphs, and was given {type(item).__name__}. Pass a path, or a dict.")
+        problems = Problems()
+        graphs = read_graphs(part, reading, problems, self.codecs["shape"].of_graphs).graphs
+        if problems.bad_rows:
+            raise DataError(str(problems.bad_rows[0]))
+        known = self.codecs["node_features"]
+        if known and not any(name in known for graph in graphs for name in graph.node_features.names):
+            raise DataError(
+                f"The nodes have none of the model's features, such as {', '.join(known.names[:5])}. Add them."
+            )
+        return [replace(graphs[0], name="")] if isinstance(item, Mapping) and "id" not in item else graphs
+
+    def infer(self, prepared: Sequence[list[Graph]], options: Any) -> list[Labelling]:
+        found = iter(self.label([graph for graphs in prepared for graph in graphs]))
+        return [Labelling([each for _ in graphs for each in next(found)]) for graphs in prepared]
+
+    def label(self, graphs: Sequence[Graph]) -> list[list[Labelled]]:
+        """For each graph, its own result, or one for each node."""
+        return self.batched(graphs, [len(graph.ids) for graph in graphs], self._label_batch)
+
+    def _label_batch(self, graphs: list[Graph]) -> Iterator[list[Labelled]]:
+        rows = iter(
+            np.exp(self.run("forward", **union([graph_example(graph, self.codecs) for graph in graphs]))).tolist()
+        )
+        for graph in graphs:
+            nodes: Sequence[str | None] = [None] if self.codecs["shape"].of_graphs else graph.ids
+            yield [self._result(graph.name or None, node, next(rows)) for node in nodes]
+
+    def _result(self, graph: str | None, node: str | None, chances: list[float]) -> Labelled:
+        scores = dict(zip(self.codecs["labels"].names, chances, strict=True))
+        best = max(scores, key=scores.__getitem__)
+        return Labelled(graph=graph, node=node, label=best, score=scores[best], scores=scores)

@@ -1,0 +1,26 @@
+"""Accuracy over the labelled nodes or graphs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rnnsuite.apps.common.label_scorer import LabelScorer
+from rnnsuite.apps.graph.predictor import GraphPredictor, Labelled
+from rnnsuite.datamodules.formats.graphs import Target
+from rnnsuite.errors import DataError
+
+
+class GraphScorer(LabelScorer[Target]):
+    def predict(self, model: GraphPredictor, records: Sequence[Target], options: Any) -> list[Labelled]:
+        of_graphs = model.codecs["shape"].of_graphs
+        if other := next((record for record in records if (record.node is None) != of_graphs), None):
+            kind = "whole graphs" if of_graphs else "nodes"
+            raise DataError(f"{other.place}: This model labels {kind}, and the data does not. Name other data.")
+        graphs = list(dict.fromkeys(record.graph for record in records))
+        found = dict(zip(graphs, model.label(graphs), strict=True))
+        return [found[record.graph][record.node or 0] for record in records]
+
+    def expected(self, record: Target) -> str:
+        return record.label
+
+    def shown(self, record: Target) -> str:
+        return f"{'graph' if record.node is None else 'node'} {record.id}"

@@ -1,0 +1,20 @@
+"""Training on the labels of all nodes."""
+
+from torch import Tensor
+from torch.nn import functional as F
+
+from rnnsuite.apps.common.module import TensorBatch
+from rnnsuite.apps.common.vectors import ReadsVectors
+from rnnsuite.apps.tree import APP
+from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
+
+
+class TreeModule(ReadsVectors):
+    app = APP
+    default_learning_rate = 4e-3
+    averages_weights = True
+
+    def loss(self, batch: TensorBatch) -> Tensor:
+        log_probs = self.network(batch["words"], batch["children"], batch.get("pieces"))[batch["rows"]]
+        labels = batch["labels"]
+        return F.nll_loss(log_probs, labels, ignore_index=NO_LABEL, reduction="sum") / (labels >= 0).sum().clamp(min=1)

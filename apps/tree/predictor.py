@@ -1,0 +1,81 @@
+"""Labelling the nodes of a tree."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from rnnsuite.apps.common.plotting import PlottingPredictor
+from rnnsuite.apps.common.predictor import Result, as_text, unlisted
+from rnnsuite.apps.tree import APP
+from rnnsuite.apps.tree.drawing import draw, outline
+from rnnsuite.datamodules.codecs.trees import balanced, forest, tree_example
+from rnnsuite.datamodules.codecs.vectors import Vectors
+from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
+from rnnsuite.datamodules.codecs.words import split_words
+from rnnsuite.datamodules.formats.brackets import has_labels, parse, written
+from rnnsuite.datamodules.formats.records import Place, Tree
+from rnnsuite.datamodules.formats.text import tidy
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class LabelledTree(Result):
+    """`label`, `score` and `scores` are the root's, and `tree` has every node's label, in brackets."""
+
+    text: str
+    label: str | None
+    score: float | None
+    scores: dict[str, float]
+    tree: str
+    nodes: Tree = unlisted()
+    node_scores: list[float] = unlisted()
+
+    def __str__(self) -> str:
+        return "\n".join(outline(self.nodes, self.node_scores))
+
+
+class Parsed(NamedTuple):
+    text: str
+    tree: Tree
+
+
+class TreePredictor(PlottingPredictor[Parsed, LabelledTree]):
+    """An input is a tree in brackets, with or without labels, or a plain text, which gets a balanced tree."""
+
+    app = APP
+    codec_types: ClassVar = {"words": Vocabulary, "labels": Labels, "vectors": Vectors}
+    columns = ("label", "score", "tree")
+
+    def prepare(self, item: Any, options: Any) -> Parsed:
+        if isinstance(item, Tree):
+            return Parsed("", item)
+        if (text := tidy(as_text(item))).startswith("("):
+            return Parsed(item, parse(text, Place(""), has_labels(text, self.codecs["labels"].rows)))
+        return Parsed(item, balanced(split_words(text)))
+
+    def infer(self, prepared: Sequence[Parsed], options: Any) -> list[LabelledTree]:
+        trees, names = [tree for _, tree in prepared if tree.words], self.codecs["labels"].names
+        outputs = iter(self.batched(trees, [len(tree.words) for tree in trees], self._chances))
+        results = []
+        for text, tree in prepared:
+            if not tree.words:
+                results.append(LabelledTree(text, None, None, {}, "", tree, []))
+                continue
+            chances = next(outputs)
+            labels, scores = tuple(names[row] for row in chances.argmax(axis=1)), chances.max(axis=1).tolist()
+            root, nodes = dict(zip(names, chances[-1].tolist(), strict=True)), replace(tree, labels=labels)
+            results.append(LabelledTree(text, labels[-1], scores[-1], root, written(nodes), nodes, scores))
+        return results
+
+    def plot(self, result: LabelledTree, figure: "Figure") -> None:
+        draw(result.nodes, self.codecs["labels"].names, figure)
+
+    def _chances(self, trees: list[Tree]) -> Iterator[np.ndarray]:
+        """For each tree, (nodes, labels)."""
+        batch = forest([tree_example(tree, self.codecs) for tree in trees])
+        rows = batch.pop("rows")
+        return iter(np.split(np.exp(self.run("forward", **batch)[rows]), np.cumsum([len(t.words) for t in trees])[:-1]))

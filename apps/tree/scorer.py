@@ -1,0 +1,31 @@
+"""Accuracy at the root, and over all labelled nodes."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from rnnsuite.apps.common.label_scorer import LabelScorer
+from rnnsuite.apps.common.scorer import predict_all
+from rnnsuite.apps.tree.predictor import LabelledTree
+from rnnsuite.datamodules.codecs.words import join_words
+from rnnsuite.datamodules.formats.records import Tree
+
+
+class TreeScorer(LabelScorer[Tree]):
+    def predict(self, model: Any, records: Sequence[Tree], options: Any) -> list[LabelledTree]:
+        return predict_all(model, records, records, options)
+
+    def expected(self, record: Tree) -> str:
+        return record.labels[-1]
+
+    def shown(self, record: Tree) -> str:
+        return join_words([record.words[node] for node in record.leaves()])
+
+    def metrics(self, records: Sequence[Tree], predictions: Sequence[LabelledTree]) -> dict[str, float]:
+        nodes = (zip(r.labels, p.nodes.labels, strict=True) for r, p in zip(records, predictions, strict=True))
+        right = [expected == predicted for pairs in nodes for expected, predicted in pairs if expected]
+        return super().metrics(records, predictions) | {"node_accuracy": 100 * fmean(right)}
+
+    def merit(self, metrics: dict[str, float]) -> float:
+        # The roots alone are few, and in a treebank of syntax nearly all alike.
+        return metrics["accuracy"] + metrics["node_accuracy"]

@@ -1,0 +1,82 @@
+"""Graphs as arrays. Training and prediction both encode through this."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rnnsuite.datamodules.batches import Batch, Example
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.vocabulary import Names
+from rnnsuite.datamodules.formats.graphs import Attributes, Graph
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the labels belong to, and which way messages pass."""
+
+    of_graphs: bool
+    directed: bool
+
+
+@dataclass(frozen=True)
+class FeatureNames(Names):
+    """Quantities are standardised. A scale of 0 marks a flag, which is 1 or absent; an item's flags add up to 1."""
+
+    means: list[float]
+    scales: list[float]
+
+    @classmethod
+    def fit(cls, items: Iterable[Attributes], base: "FeatureNames | None") -> Self:
+        """What `base` knew keeps its row and its scale."""
+        seen = defaultdict(list)
+        for each in items:
+            order = np.argsort(each.rows, kind="stable")
+            parts = np.split(each.values[order], np.bincount(each.rows).cumsum()[:-1])
+            for name, values in zip(each.names, parts, strict=False):
+                seen[name].append(values)
+        known = {name: (base.means[row], base.scales[row]) for name, row in base.rows.items()} if base else {}
+        for name in sorted(seen.keys() - known.keys()):
+            values = np.concatenate(seen[name]).astype(np.float64)
+            known[name] = (
+                (0.0, 0.0) if np.isin(values, (0, 1)).all() else (float(values.mean()), float(values.std()) or 1.0)
+            )
+        return cls(list(known), [mean for mean, _ in known.values()], [scale for _, scale in known.values()])
+
+    def encode(self, features: Attributes, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Rows, values, and how many of them each of `items` has. Unknown names are left out."""
+        counts = features.counts[items]
+        owners = np.arange(len(items)).repeat(counts)
+        starts = (features.counts.cumsum() - features.counts)[items] - (counts.cumsum() - counts)
+        taken = starts[owners] + np.arange(len(owners))
+        rows = np.array([self.rows.get(name, -1) for name in features.names], np.int64)[features.rows[taken]]
+        means, scales = (np.array([*each, 0], np.float32)[rows] for each in (self.means, self.scales))
+        values = (features.values[taken] - means) / np.where(scales, scales, 1)
+        kept = (rows >= 0) & (values != 0)
+        flags = np.bincount(owners[kept & (scales == 0)], minlength=len(items))
+        values = np.where(scales, values, values / np.maximum(flags[owners], 1))
+        return rows[kept], values[kept].astype(np.float32), np.bincount(owners[kept], minlength=len(items))
+
+
+def graph_example(graph: Graph, codecs: Codecs) -> Example:
+    """The arguments of the network, for one graph. An edge that is listed both ways, or twice, counts once."""
+    edges = graph.edges if codecs["shape"].directed else np.sort(graph.edges, axis=1)
+    edges, firsts = np.unique(edges, axis=0, return_index=True)
+    if not codecs["shape"].directed:
+        apart = edges[:, 0] != edges[:, 1]
+        edges, firsts = np.concatenate([edges, edges[apart, ::-1]]), np.concatenate([firsts, firsts[apart]])
+    example = {"edges": edges, "sizes": np.array([len(graph.ids)])}
+    parts = {"node": (graph.node_features, np.arange(len(graph.ids))), "edge": (graph.edge_features, firsts)}
+    for kind, (features, items) in parts.items():
+        arrays = codecs[f"{kind}_features"].encode(features, items)
+        example |= {f"{kind}_{name}": array for name, array in zip(("names", "values", "counts"), arrays, strict=True)}
+    return example
+
+
+def union(graphs: Sequence[Example]) -> Batch:
+    """Several graphs as one, with their nodes numbered on."""
+    batch = {name: np.concatenate([graph[name] for graph in graphs]) for name in graphs[0]}
+    firsts = batch["sizes"].cumsum() - batch["sizes"]
+    return batch | {"edges": batch["edges"] + firsts.repeat([len(graph["edges"]) for graph in graphs])[:, None]}
