@@ -2,43 +2,17 @@
 
 import pickle
 import zipfile
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from rnnsuite.checkpoints.header import check_header, damaged, foreign
 from rnnsuite.checkpoints.storage import unpack
 from rnnsuite.errors import CheckpointError
 from rnnsuite.files import replacing
 
-FORMAT = 1
-KEY = "rnnsuite"
 WEIGHTS_PREFIX = "network."
-
-
-@dataclass
-class Header:
-    """All that makes the weights a whole model."""
-
-    app: str
-    config: dict[str, Any]
-    codecs: dict[str, dict[str, Any]]
-    scores: dict[str, float] = field(default_factory=dict)
-    # One entry for each run that shaped these weights, oldest first.
-    origin: list[dict[str, Any]] = field(default_factory=list)
-    # The smallest fingerprints of the training inputs: a sample by which `evaluate` knows them again.
-    fingerprints: list[int] = field(default_factory=list)
-    # What a shipped model says of itself: its data and their terms, its score, and its limits.
-    card: dict[str, Any] = field(default_factory=dict)
-    format: int = FORMAT
-
-    def store_in(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint[KEY] = asdict(self)
-
-    @classmethod
-    def of(cls, checkpoint: dict[str, Any]) -> "Header":
-        return cls(**checkpoint[KEY])
 
 
 def save(checkpoint: dict[str, Any], path: Path) -> None:
@@ -57,16 +31,8 @@ def save(checkpoint: dict[str, Any], path: Path) -> None:
 def load(path: Path) -> dict[str, Any]:
     """A checked checkpoint on the CPU, with float32 weights. Nothing in the file is run."""
     checkpoint = _read(path)
-    header = checkpoint.get(KEY) if isinstance(checkpoint, dict) else None
-    if not isinstance(header, dict) or not isinstance(header.get("format"), int):
-        raise _foreign(path)
-    if header["format"] > FORMAT:
-        raise CheckpointError(
-            f"{path} was saved by a newer rnnsuite: it has format {header['format']}, "
-            f"and this version reads up to {FORMAT}. Upgrade rnnsuite."
-        )
+    check_header(checkpoint, path)
     try:
-        Header.of(checkpoint)
         unpack(checkpoint)
     except (AttributeError, KeyError, TypeError) as error:
         raise damaged(path) from error
@@ -78,14 +44,6 @@ def network_weights(checkpoint: dict[str, Any]) -> dict[str, torch.Tensor]:
     return {name.removeprefix(WEIGHTS_PREFIX): w for name, w in weights if name.startswith(WEIGHTS_PREFIX)}
 
 
-def damaged(path: Path) -> CheckpointError:
-    return CheckpointError(f"{path} is cut off or damaged. Copy or download it again.")
-
-
-def _foreign(path: Path) -> CheckpointError:
-    return CheckpointError(f"{path} is not an rnnsuite checkpoint. Name a run folder, or the model.ckpt in one.")
-
-
 def _read(path: Path) -> Any:
     try:
         file = path.open("rb")
@@ -93,7 +51,7 @@ def _read(path: Path) -> Any:
         raise CheckpointError(f"Cannot open {path}: {error.strerror}.") from error
     with file:
         if not b"PK\x03\x04".startswith(file.read(4)):
-            raise _foreign(path)
+            raise foreign(path)
         if not zipfile.is_zipfile(file):
             raise damaged(path)
         try:
@@ -101,7 +59,7 @@ def _read(path: Path) -> Any:
                 names = {Path(name).name for name in archive.namelist()}
             # torch hands an archive with constants.pkl to TorchScript.
             if "data.pkl" not in names or "constants.pkl" in names:
-                raise _foreign(path)
+                raise foreign(path)
             file.seek(0)
             return torch.load(file, map_location="cpu", weights_only=True)
         except pickle.UnpicklingError as error:

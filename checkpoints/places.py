@@ -8,7 +8,7 @@ from rnnsuite.errors import CheckpointError, UsageError
 
 ModelName = str | os.PathLike[str]
 SHIPPED = Path(__file__).with_name("pretrained")
-BEST, LAST, CONFIG = "model.ckpt", "last.ckpt", "config.yaml"
+BEST, LAST, CONFIG, EXPORTED = "model.ckpt", "last.ckpt", "config.yaml", "model.json"
 
 
 def shipped() -> dict[str, Path]:
@@ -16,13 +16,18 @@ def shipped() -> dict[str, Path]:
 
 
 def locate(model: ModelName, apps: Collection[str] = ()) -> Path:
-    """The checkpoint file of a file, a run folder, a shipped model's name, or a model that `load` gave."""
+    """The checkpoint file of a file, a run folder, a shipped model's name, or a model that `load` gave.
+
+    For an exported folder, it is the file that holds its header.
+    """
     if saved_as := getattr(model, "saved_as", None):
         return saved_as[0]
     if not isinstance(model, str | os.PathLike):
         raise UsageError(f"A model is named by a path or a shipped model's name, not by {type(model).__name__}.")
     path = Path(model).expanduser()
-    local = path / BEST if os.path.isdir(path) else path  # noqa: PTH112 (a name that is too long is just not there)
+    local = path
+    if os.path.isdir(path):  # noqa: PTH112 (a name that is too long is just not there)
+        local = path / (EXPORTED if (path / EXPORTED).exists() and not (path / BEST).exists() else BEST)
     exists = os.path.isfile(local)  # noqa: PTH113
     if isinstance(model, str) and (name := model.removeprefix("shipped:")) in shipped():
         if name == model and exists:

@@ -35,6 +35,9 @@ class Reading(Settings):
     skip_bad: bool = option(False, "go on without the bad rows")
 
 
+FOR_PREDICTION = ("source", "encoding", "sheet", "media", "date_order")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Loader(Settings):
     """What every datamodule takes as `--loader.*`."""

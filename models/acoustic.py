@@ -1,5 +1,7 @@
 """The speech network: log-mel frames in, a distribution over characters and CTC's blank out."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -10,7 +12,7 @@ class AcousticModel(nn.Module):
     """Convolutional subsampling, then recurrent layers, each with a residual and layer norm.
 
     Padding never changes a result or a gradient. In one direction, an output waits only for the
-    convolutions, which see `2 * stride + 3` frames ahead.
+    convolutions, which see `4 * stride + 3` frames ahead: further than in two, where the layers above do that.
     """
 
     def __init__(
@@ -26,7 +28,7 @@ class AcousticModel(nn.Module):
         dropout: float = 0.1,
     ) -> None:
         super().__init__()
-        self.convolutions = Subsampling(bands, hidden_size, stride)
+        self.convolutions = Subsampling(bands, hidden_size, stride, reach=2 if bidirectional else 4)
         self.encoder = nn.ModuleList(_Block(hidden_size, cell, bidirectional, dropout) for _ in range(layers))
         self.output = nn.Linear(hidden_size, symbols)
 
@@ -37,16 +39,33 @@ class AcousticModel(nn.Module):
         """
         x, lengths = self.convolutions(features, lengths)
         for block in self.encoder:
-            x = block(x, lengths)
+            x, _ = block(x, lengths)
         return self.output(x).float().log_softmax(dim=-1), lengths
+
+    def start(self, lengths: Tensor) -> Tensor:
+        """The state that `listen` begins with: (batch, layers, state)."""
+        size = cast(_Block, self.encoder[0]).recurrent.state_size
+        return self.output.weight.new_zeros(lengths.shape[0], len(self.encoder), size)
+
+    def convolve(self, features: Tensor) -> Tensor:
+        """The first half of `forward`, for features with no padding. Returns (batch, steps, width)."""
+        return self.convolutions(features, _whole(features))[0]
+
+    def listen(self, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """The second half, in one direction, going on from `state`. Returns log-probabilities and the next state."""
+        states = []
+        for depth, block in enumerate(self.encoder):
+            x, after = block(x, _whole(x), state[:, depth : depth + 1])
+            states.append(after)
+        return self.output(x).float().log_softmax(dim=-1), torch.cat(states, dim=1)
 
 
 class Subsampling(nn.Module):
-    def __init__(self, bands: int, width: int, stride: int) -> None:
+    def __init__(self, bands: int, width: int, stride: int, reach: int) -> None:
         super().__init__()
         self.stride = stride
         self.first = nn.Conv1d(bands, width, 7, stride, padding=3, bias=False)
-        self.second = nn.Conv1d(width, width, 5, padding=2, bias=False)
+        self.second = nn.Conv1d(width, width, 2 * reach + 1, padding=reach, bias=False)
         self.first_norm, self.second_norm = nn.BatchNorm1d(width), nn.BatchNorm1d(width)
         self.norm = nn.LayerNorm(width)
 
@@ -66,11 +85,16 @@ class _Block(nn.Module):
         self.recurrent = Recurrent(width, width, cell, bidirectional=bidirectional)
         self.dropout, self.norm = nn.Dropout(dropout), nn.LayerNorm(width)
 
-    def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, x: Tensor, lengths: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        states, state = self.recurrent(x, lengths, state)
         # Adding the two directions, not joining them, saves the next layer a third of its work.
-        states = self.recurrent(x, lengths)[0].unflatten(-1, (self.recurrent.directions, -1)).sum(dim=-2)
+        states = states.unflatten(-1, (self.recurrent.directions, -1)).sum(dim=-2)
         # One dropout mask serves all steps, because drawing random numbers is slow on a CPU.
-        return self.norm(x + states * self.dropout(torch.ones_like(x[:, :1])))
+        return self.norm(x + states * self.dropout(torch.ones_like(x[:, :1]))), state
+
+
+def _whole(x: Tensor) -> Tensor:
+    return torch.full(x.shape[:1], x.shape[1], device=x.device)
 
 
 def _is_real(x: Tensor, lengths: Tensor) -> Tensor:

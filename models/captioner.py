@@ -17,7 +17,7 @@ class Captioner(Looking, Writer):
 
     def start(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         states = self.projection(features.float())
-        lengths = torch.full((len(states),), states.shape[1], device=states.device)
+        lengths = torch.full((states.shape[0],), states.shape[1], device=states.device)
         return self.decoder.start(states, lengths, states.mean(dim=1))
 
     def forward(self, features: Tensor, caption: Tensor, lengths: Tensor, smoothing: float) -> Tensor:

@@ -5,6 +5,7 @@ import logging
 import threading
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,13 @@ def worth_loading(seconds_saved: float) -> bool:
     """
     global _seconds_lost
     _seconds_lost += seconds_saved
-    return _seconds_lost >= _SECONDS_TO_LOAD
+    return _seconds_lost >= _SECONDS_TO_LOAD and _has_numba()
+
+
+@cache
+def _has_numba() -> bool:
+    """The small install for exported models has none."""
+    return find_spec("numba") is not None
 
 
 def kernel(signature: str, **options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -97,6 +97,18 @@ class PrefixSearch:
         for row in log_probs:
             self._keep_best(self._grown(row))
 
+    def best(self) -> Symbols:
+        """The likeliest prefix so far, which may end within a word."""
+        return next(iter(self._prefixes))
+
+    def settle(self, prefix: Symbols, kept: int) -> int:
+        """Give up all that does not begin with `prefix`, and forget all but `kept` of it. Returns its new length."""
+        gone = max(0, len(prefix) - kept)
+        staying = [each for each in self._prefixes if each[: len(prefix)] == prefix]
+        self._prefixes = {each[gone:]: self._prefixes[each] for each in staying}
+        self._states = {each[gone:]: self._states[each] for each in staying if self.lexicon}
+        return len(prefix) - gone
+
     def hypotheses(self) -> list[Hypothesis]:
         """Likely sequences, best first, each summed over its paths."""
         found = [

@@ -27,7 +27,7 @@ class LanguageModel(nn.Module):
 
     def start(self, lengths: Tensor) -> Tensor:
         """The state before any text, for as many items as there are `lengths`."""
-        return self.encoder.state_from(self.embedding.weight.new_zeros(len(lengths), self.encoder.hidden_size))
+        return self.encoder.state_from(self.embedding.weight.new_zeros(lengths.shape[0], self.encoder.hidden_size))
 
     def read(self, tokens: Tensor, lengths: Tensor, state: Tensor) -> Tensor:
         return self(tokens, lengths, state)[1]

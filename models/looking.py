@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from rnnsuite.models.checks import is_exporting
 from rnnsuite.models.layers import LockedDropout
 from rnnsuite.models.resnet import ResNet, SmallEncoder
 
@@ -31,8 +33,18 @@ class Looking(nn.Module):
 
         A borrowed encoder's are in half precision, as the cache holds them.
         """
-        features = F.adaptive_avg_pool2d(self.encoder(pixels), self.grid).flatten(2).transpose(1, 2)
+        features = _pooled(self.encoder(pixels), self.grid).flatten(2).transpose(1, 2)
         return features.half() if self.borrowed else features
+
+
+def _pooled(x: Tensor, size: int) -> Tensor:
+    """Adaptive average pooling of a square. ONNX has none for a size that does not divide the input's."""
+    if not is_exporting():
+        return F.adaptive_avg_pool2d(x, size)
+    side = int(x.shape[2])
+    spans = [range(cell * side // size, -(-(cell + 1) * side // size)) for cell in range(size)]
+    means = torch.tensor([[(at in span) / len(span) for at in range(side)] for span in spans])
+    return means @ x @ means.T
 
 
 def _without_encoder(network: Looking, state: dict[str, Tensor], prefix: str, _: Any) -> None:

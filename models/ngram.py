@@ -1,14 +1,14 @@
 """The n-gram language model with interpolated, modified Kneser-Ney smoothing (Chen and Goodman 1998), in numpy."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 # What stands before a sequence's first token.
 START = -1
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIXER = 0x9E3779B97F4A7C15
 
 
 def grams_of(sequences: Iterable[np.ndarray], order: int) -> np.ndarray:
@@ -54,9 +54,20 @@ class KneserNey:
 
     def after(self, context: tuple[int, ...]) -> np.ndarray:
         """(size,): the log-probability of each token after the start of a sequence, or its last `order - 1` tokens."""
-        grams = np.tile([*[START] * self.order, *context, 0][-self.order :], (self.size, 1))
-        grams[:, -1] = np.arange(self.size)
-        return self.log_probs(grams)
+        # A search asks this for every prefix. Hashing the context once, in Python, is far quicker than `log_probs`.
+        context, tokens = (*[START] * self.order, *context), np.arange(2, self.size + 2, dtype=np.uint64)
+        chances = np.full(self.size, 1 / self.size)
+        for length, level in enumerate(self._levels):
+            key = 0
+            for token in context[len(context) - length :]:
+                key = _mixed(key + token + 2)
+            place = level.contexts.searchsorted(np.uint64(key))
+            if place == len(level.contexts) or level.contexts[place] != key:
+                break
+            chances = (
+                _looked_up(level.grams, level.kept, _mixed(tokens + np.uint64(key)), 0) + chances * level.passed[place]
+            )
+        return np.log(chances)
 
 
 def _discounts(counts: np.ndarray) -> np.ndarray:
@@ -73,11 +84,16 @@ def _keys(grams: np.ndarray) -> np.ndarray:
     """(n,) hashes of 64 bits: too many for two grams of a corpus to share one."""
     keys = np.zeros(len(grams), np.uint64)
     for column in (grams + 2).astype(np.uint64).T:
-        keys = (keys + column) * _MIXER
-        keys ^= keys >> np.uint64(29)
+        keys = _mixed(keys + column)
     return keys
 
 
+def _mixed(keys: Any) -> Any:
+    """For an int, or an array of uint64."""
+    keys = keys * _MIXER & (2**64 - 1)
+    return keys ^ keys >> 29
+
+
 def _looked_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, otherwise: float) -> np.ndarray:
-    places = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+    places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
     return np.where(keys[places] == wanted, values[places], otherwise)

@@ -16,6 +16,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from rnnsuite.models.checks import is_exporting
 from rnnsuite.models.mixture import Mixture, MixtureDensity
 from rnnsuite.models.recurrent import Recurrent
 from rnnsuite.models.window import Window
@@ -96,15 +97,15 @@ class Scribe(nn.Module):
         states = self.norm(torch.cat([lowers, uppers], dim=2))
         return Forecast(self.offset(states), self.pen(states).float(), positions.squeeze(2))
 
-    def nll(self, text: Tensor, text_lengths: Tensor, moves: Tensor, moves_lengths: Tensor) -> Tensor:
-        """(batch,) nats of each item's moves, given its text and no style."""
-        any_hand = moves.new_zeros(len(moves), self.style_size)
-        return self(text, text_lengths, moves, moves_lengths, any_hand).nll(moves, moves_lengths)
+    def surprise(self, move: Tensor, pen: Tensor, **mixture: Tensor) -> Tensor:
+        """(batch,) nats of `move` (batch, 3), under what `step` gave."""
+        chosen = pen.log_softmax(dim=1).gather(1, move[:, 2:].long()).squeeze(1)
+        return -chosen - Mixture(**mixture).log_density(move[:, :2])
 
     def start(self, text: Tensor, lengths: Tensor) -> tuple[Tensor, ...]:
         """What `step` takes after the move and the style: two tensors of the text, then five of state."""
         vectors, places = self.window.read(text, lengths)
-        zeros = places.new_zeros(len(text), 1)
+        zeros = places.new_zeros(text.shape[0], 1)
         lower = zeros[..., None].repeat(1, 1, self.lower.state_size)
         upper = zeros[..., None].repeat(1, len(self.upper.layers), self.upper.state_size)
         return vectors, places, vectors[:, :2].mean(dim=1), zeros, zeros.repeat(1, 3), lower, upper
@@ -159,7 +160,16 @@ def _lifted(moves: Tensor) -> Tensor:
 
 def _features_along(moves: Tensor) -> Tensor:
     points = moves[..., :2].cumsum(dim=1)
-    return _features(moves, points, points[..., :1].cummax(dim=1).values)
+    return _features(moves, points, _greatest_so_far(points[..., :1]))
+
+
+def _greatest_so_far(x: Tensor) -> Tensor:
+    """x: (batch, time, 1)."""
+    if not is_exporting():
+        return x.cummax(dim=1).values
+    # ONNX has no running maximum. A style's sample is short enough to compare every step with every other.
+    steps = torch.arange(x.shape[1], device=x.device)
+    return x.transpose(1, 2).masked_fill(steps > steps[:, None], -torch.inf).amax(dim=2, keepdim=True)
 
 
 def _features(moves: Tensor, points: Tensor, rightmost: Tensor) -> Tensor:

@@ -33,4 +33,4 @@ class Seq2Seq(Writer):
 
 
 def _normalised(x: Tensor) -> Tensor:
-    return nn.functional.layer_norm(x, x.shape[-1:])
+    return nn.functional.layer_norm(x, [int(x.shape[-1])])

@@ -18,7 +18,7 @@ class Speller(nn.Module):
 
     def forward(self, spellings: Tensor) -> Tensor:
         """spellings: (words, characters) ids, padded with zeros. Returns (words, features)."""
-        lengths = spellings.count_nonzero(dim=1)
+        lengths = (spellings > 0).sum(dim=1)
         states, _ = self.encoder(self.embedding(spellings), lengths)
         return self.encoder.summary(states, lengths)
 

@@ -1,7 +1,7 @@
 # rnnsuite train speech --config recipes/speech-stream.yaml --data an4
 # The shipped model that streams: CMU AN4 (Acero, 1993), with seven of its training speakers as dev.
 app: speech
-epochs: 120
+epochs: 130
 seed: 0
 batch_size: 12
 learning_rate: 0.004

@@ -4,7 +4,9 @@ from rnnsuite.checking import Check, check
 from rnnsuite.errors import CheckpointError, DataError, Error, UsageError
 from rnnsuite.evaluation import Evaluation, evaluate
 from rnnsuite.experiments import Findings, lab
+from rnnsuite.exporting import Export, export
 from rnnsuite.loading import catalogue, info, load
+from rnnsuite.serving import serve
 from rnnsuite.training import Run, finetune, resume, train
 
 __version__ = "0.1.0"
@@ -14,16 +16,19 @@ __all__ = [
     "DataError",
     "Error",
     "Evaluation",
+    "Export",
     "Findings",
     "Run",
     "UsageError",
     "catalogue",
     "check",
     "evaluate",
+    "export",
     "finetune",
     "info",
     "lab",
     "load",
     "resume",
+    "serve",
     "train",
 ]

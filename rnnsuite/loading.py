@@ -3,19 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from rnnsuite import apps
-from rnnsuite.checkpoints.places import ModelName, locate, shipped
+from rnnsuite.apps.common.opening import open_model
+from rnnsuite.checkpoints.places import ModelName, shipped
 from rnnsuite.terminal import reporting
 
 if TYPE_CHECKING:
     from rnnsuite.apps.common.predictor import Predictor
-    from rnnsuite.apps.common.saved import SavedModel
-
-
-def open_model(model: ModelName) -> "SavedModel":
-    path = locate(model, apps.NAMES)
-    from rnnsuite.apps.common.saved import SavedModel
-
-    return SavedModel.open(path)
 
 
 @reporting()
@@ -28,17 +21,13 @@ def load(model: ModelName, device: str = "auto") -> "Predictor[Any, Any]":
 def info(model: ModelName) -> dict[str, Any]:
     """What a checkpoint holds: its app, settings, sizes, labels, dev scores, origin, and any card."""
     saved = open_model(model)
-    parts: dict[str, int] = {}
-    for name, weight in saved.weights.items():
-        if "." in name:
-            parts[name.split(".")[0]] = parts.get(name.split(".")[0], 0) + weight.numel()
     return {
         "app": saved.app.name,
         "checkpoint": str(saved.path),
         "format": saved.header.format,
-        "bytes": saved.path.stat().st_size,
-        "parameters": sum(parts.values()),
-        "parts": parts,
+        "bytes": sum(path.stat().st_size for path in saved.files),
+        "parameters": sum(saved.parts.values()),
+        "parts": saved.parts,
         "config": saved.header.config,
         "labels": [label for codec in saved.codecs.values() for label in getattr(codec, "labels", ())],
         "vocabularies": {name: len(codec.names) for name, codec in saved.codecs.items() if hasattr(codec, "names")},

@@ -109,7 +109,8 @@ def _converted(value: Any, kind: type) -> Any:
     if isinstance(value, bool):
         return None
     if kind is str:
-        return str(value) if isinstance(value, str | Integral | os.PathLike) else None
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        return str(value) if isinstance(value, str | Integral) else None
     if isinstance(value, (str, Integral if kind is int else Real)):
         with suppress(ValueError, OverflowError):
             return kind(value) if math.isfinite(kind(value)) else None

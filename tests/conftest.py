@@ -1,6 +1,9 @@
 import io
 import json
 import os
+import shutil
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -60,3 +63,20 @@ def cli(capsys, tmp_path, monkeypatch):
         return SimpleNamespace(status=status, out=out, err=err, json=lambda: list(map(json.loads, out.splitlines())))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def wheel(pytestconfig, tmp_path_factory):
+    """Built from a copy whose symlinks are plain files, as Windows checks them out."""
+    source, folders = tmp_path_factory.mktemp("source"), ["apps", "checkpoints", "datamodules", "models"]
+    for name in [*folders, "rnnsuite"]:
+        shutil.copytree(pytestconfig.rootpath / name, source / name, symlinks=True, ignore=lambda *_: ["__pycache__"])
+    for name in ["pyproject.toml", "README.md", "LICENSE"]:
+        shutil.copy(pytestconfig.rootpath / name, source)
+    for name in folders:
+        (source / "rnnsuite" / name).unlink()
+        (source / "rnnsuite" / name).write_text(f"../{name}")
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--quiet", "wheel", "--no-deps", "--wheel-dir", source, source], check=True
+    )
+    return next(source.glob("*.whl"))

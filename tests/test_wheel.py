@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -13,18 +12,8 @@ FOLDERS = ["apps", "checkpoints", "datamodules", "models"]
 
 
 @pytest.mark.slow
-def test_a_wheel_built_without_symlinks_runs_beside_a_users_own_modules(pytestconfig, tmp_path):
-    source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"
-    for name in [*FOLDERS, "rnnsuite"]:
-        shutil.copytree(pytestconfig.rootpath / name, source / name, symlinks=True, ignore=lambda *_: ["__pycache__"])
-    for name in ["pyproject.toml", "README.md", "LICENSE"]:
-        shutil.copy(pytestconfig.rootpath / name, source)
-    for name in FOLDERS:  # As Windows checks them out.
-        (source / "rnnsuite" / name).unlink()
-        (source / "rnnsuite" / name).write_text(f"../{name}")
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, source], check=True)
-    (wheel,) = tmp_path.glob("*.whl")
+def test_a_wheel_built_without_symlinks_runs_beside_a_users_own_modules(wheel, tmp_path):
+    site, home, pip = tmp_path / "site", tmp_path / "home", [sys.executable, "-m", "pip", "--quiet"]
     names = zipfile.ZipFile(wheel).namelist()
     assert all(name.startswith("rnnsuite") for name in names)
     for app in apps.NAMES:

@@ -17,5 +17,6 @@ APP = App(
     scorer="rnnsuite.apps.caption.scorer:CaptionScorer",
     inputs="rnnsuite.apps.common.inputs:ImageInputs",
     example_settings={"model": {"encoder": "small", "hidden_size": 96}},
+    packages=("pi-heif", "Pillow", "sentencepiece"),
 )
 __getattr__ = APP.export

@@ -6,12 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from PIL import Image
 
 from rnnsuite.apps.caption import APP
 from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.decoding import DecodingPredictor, State, score_of
 from rnnsuite.apps.common.pictures import Picture, features_of, show_attention
-from rnnsuite.apps.common.predictor import Result, unlisted, when_set, with_alternatives
+from rnnsuite.apps.common.predictor import Result, sizes_below, unlisted, when_set, with_alternatives
 from rnnsuite.apps.common.vision_config import Pretrained
 from rnnsuite.datamodules.batches import Example
 from rnnsuite.datamodules.codecs.images import Pixels
@@ -69,6 +70,11 @@ class CaptionPredictor(DecodingPredictor[Picture, Caption]):
     def describe(self, images: Sequence[Example], options: Decoding) -> list[list[Hypothesis]]:
         """The hypotheses for each image, which holds its `pixels` or its `features`."""
         return self.batched(images, [1] * len(images), partial(self._describe_batch, options=options))
+
+    def exercise(self, size: int) -> None:
+        side, rng = self.codecs["pixels"].size, np.random.default_rng(size)
+        coarse = (Image.fromarray(rng.integers(256, size=(6, 6, 3), dtype=np.uint8)) for _ in sizes_below(size))
+        self.exercise_from(self._start([{"pixels": np.array(each.resize((side, side)))} for each in coarse]), size)
 
     def text_of(self, hypothesis: Hypothesis) -> str:
         return self.codecs["pieces"].decode(hypothesis.tokens).strip()

@@ -33,6 +33,8 @@ class App:
     predictor: str
     scorer: str
     inputs: str = "rnnsuite.apps.common.inputs:TextInputs"
+    # What prediction needs beside that of every app. An export lists them, for an install without torch.
+    packages: tuple[str, ...] = ()
     # What `train` takes as its defaults when it runs on the example, as in config.yaml.
     example_settings: Mapping[str, Any] = field(default_factory=dict)
 

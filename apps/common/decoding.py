@@ -9,7 +9,7 @@ import numpy as np
 
 from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.plotting import PlottingPredictor
-from rnnsuite.apps.common.predictor import Out, P, Runner, seeded
+from rnnsuite.apps.common.predictor import Out, P, Runner, made_up_texts, seeded
 from rnnsuite.datamodules.batches import pad
 from rnnsuite.datamodules.codecs.pieces import END, FIRST
 from rnnsuite.errors import DataError, UsageError
@@ -77,6 +77,12 @@ class DecodingPredictor(PlottingPredictor[P, Out]):
         read = np.array([[FIRST, *tokens[:-1]]])
         return self.run("alignment", tokens=read, lengths=np.array([read.shape[1]]), **start._asdict())[0]
 
+    def exercise_from(self, start: State, size: int) -> None:
+        self.search(start, [4] * len(start.memory), Decoding(beam=1 + size % 4))
+        tokens, lengths = np.full((len(start.memory), size + 1), END + 1), np.full(len(start.memory), size + 1)
+        if self.config.attention != "none":
+            self.run("alignment", tokens=tokens, lengths=lengths, **start._asdict())
+
     def results(self, inputs: Iterable[Any], options: Decoding) -> Iterator[Out | DataError]:
         if options.plot and self.config.attention == "none":
             raise UsageError("--plot draws the attention, and this model was trained with none. Leave it out.")
@@ -89,6 +95,9 @@ class Seq2SeqPredictor(DecodingPredictor[P, Out]):
     def start(self, sources: list[np.ndarray]) -> State:
         batch = pad([{"source": source} for source in sources])
         return State(*self.run("start", source=batch["source"], lengths=batch["source_lengths"]))
+
+    def exercise(self, size: int) -> None:
+        self.exercise_from(self.start([self.codecs["source"].encode(text) for text in made_up_texts(size)]), size)
 
     def read(self, text: str) -> list[str]:
         """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""

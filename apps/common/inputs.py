@@ -1,7 +1,9 @@
 """What `predict` reads: arguments, lines, tables and folders."""
 
+import base64
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +17,7 @@ from rnnsuite.datamodules.formats.columns import media_input, named_column, text
 from rnnsuite.datamodules.formats.folders import is_about_the_data, walk
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
-from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.formats.records import Media, Place
 from rnnsuite.datamodules.formats.rows import Row, Table
 from rnnsuite.datamodules.formats.tables import DELIMITED, is_table, read_table
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
@@ -52,6 +54,8 @@ class TextInputs:
     # What to type at the prompt, and after the model's name in a command.
     typed: ClassVar[str] = "a text"
     usage: ClassVar[str] = '"TEXT"'
+    # What one of a request's inputs is.
+    as_json: ClassVar[str] = "a text"
 
     def __init__(self, reading: Reading, trained_on: Sequence[str] = ()) -> None:
         self.reading, self.trained_on = reading, trained_on
@@ -71,6 +75,10 @@ class TextInputs:
             )
         return self.from_path(Path(source))
 
+    def streamed(self, arguments: Sequence[str], source: str | None) -> Inputs:
+        """What `--stream` reads."""
+        return self.from_arguments(arguments) if arguments else self.from_source(source or "-")
+
     def from_path(self, path: Path) -> Inputs:
         if path.is_dir():
             files = self.files(path)
@@ -79,6 +87,14 @@ class TextInputs:
             return self._table(path)
         lines = read_lines(path, self.reading.encoding)
         return Inputs(self.lines(lines, str(path), path.parent), total=_line_count(path))
+
+    def from_json(self, value: Any) -> Any:
+        """What the model gets for one of a request's inputs. It is never a path, since the sender is a stranger."""
+        return value
+
+    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[Any]:
+        """The same for a request's files, which may be written into the empty `folder`."""
+        return (item.value for path in saved_into(folder, files) for item in self.from_path(path).items)
 
     def item(self, given: str, place: Place | None = None) -> Item:
         return Item(given, {self.kind: given}, place)
@@ -128,6 +144,19 @@ class FileInputs(TextInputs):
     """Each input is a file, which an argument, a line or a cell names."""
 
     typed, usage = "the path of a file", "FILE"
+    as_json = "a file's bytes, as a data URL: data:;base64,..."
+
+    def from_json(self, value: Any) -> Any:
+        if isinstance(value, str) and (start := re.match(r"data:[^,]{0,200};base64,", value)):
+            with suppress(ValueError):
+                return Media("upload", base64.b64decode(value[start.end() :]))
+        raise self.not_opened()
+
+    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[Any]:
+        return iter(files)
+
+    def not_opened(self) -> DataError:
+        return DataError(f"The server opens no path or URL. Upload the {self.kind}, or send {self.as_json}")
 
     def from_arguments(self, arguments: Sequence[str]) -> Inputs:
         paths = [path for name in arguments for path in (self.files(Path(name)) if os.path.isdir(name) else [name])]  # noqa: PTH112
@@ -145,6 +174,9 @@ class FileInputs(TextInputs):
                 value=attempt(self.found, item.value, partial(finder.find, place=item.place or Place(name)))
             )
 
+    def streamed(self, arguments: Sequence[str], source: str | None) -> Inputs:
+        raise UsageError(f"--stream is for text and sound, and this model reads {self.kind} files. Leave it out.")
+
     def found(self, value: Any, find: Callable[[Any], Any]) -> Any:
         """A line's value, with the file that it names looked up."""
         return find(value)
@@ -152,6 +184,16 @@ class FileInputs(TextInputs):
 
 class AudioInputs(FileInputs):
     kind, suffixes = "audio", AUDIO_SUFFIXES
+
+    def streamed(self, arguments: Sequence[str], source: str | None) -> Inputs:
+        """A pipe carries the sound itself, not the names of files."""
+        if [*arguments, *filter(None, [source])] not in ([], ["-"]):
+            return TextInputs.streamed(self, arguments, source)
+        if sys.stdin.isatty():
+            raise UsageError(
+                "--stream needs sound. Name a file, or pipe it in: arecord -f S16_LE -r 16000 | rnnsuite ..."
+            )
+        return Inputs(iter([Item(sys.stdin.buffer, {self.kind: "-"})]))
 
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:
         return media_input(table, reading, "audio")
@@ -162,6 +204,16 @@ class ImageInputs(FileInputs):
 
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:
         return media_input(table, reading, "image")
+
+
+def saved_into(folder: Path, files: Sequence[Media]) -> list[Path]:
+    """Readers go by a file's name, of which only harmless characters are kept."""
+    paths = [folder / (re.sub(r"[^\w.-]", "_", file.name)[-60:].strip(".") or "upload") for file in files]
+    if len(set(paths)) < len(paths):
+        raise UsageError("Two of the files have the same name. Rename one.")
+    for path, file in zip(paths, files, strict=True):
+        path.write_bytes(file.content or b"")
+    return paths
 
 
 def attempt(read: Callable[..., Any], *arguments: Any) -> Any:

@@ -19,10 +19,11 @@ from rnnsuite.apps.common.config import Config, Training
 from rnnsuite.apps.common.freezing import freeze_parts, hold_statistics
 from rnnsuite.apps.common.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
 from rnnsuite.apps.common.runner import TorchRunner
-from rnnsuite.apps.common.saved import SavedModel, restore_codecs
+from rnnsuite.apps.common.saved import SavedModel
 from rnnsuite.apps.common.schedule import LEAST_STEPS, Schedule, default_patience
-from rnnsuite.checkpoints.format import Header
+from rnnsuite.apps.common.stored import restore_codecs
 from rnnsuite.checkpoints.grow import grow
+from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.storage import unpack
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs

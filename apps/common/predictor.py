@@ -5,6 +5,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -123,9 +124,19 @@ class Predictor(ABC, Generic[P, Out]):
         """Write the results as one picture, for an app that has `drawings`."""
         raise NotImplementedError
 
+    def exercise(self, size: int) -> None:
+        """Call each of the network's methods on made-up inputs, of which `size` sets the length and the number.
+
+        `export` records these calls, to trace the network and to check its graphs.
+        """
+        raise UsageError(f"A {self.app.name} model cannot be exported. Use its checkpoint, also with `rnnsuite serve`.")
+
     def go_live(self) -> None:
         """From now on, answer each input as it arrives."""
         self.chunk_size = 1
+
+    def check_streaming(self, options: Any) -> None:
+        """Raise UsageError where this model cannot do what `--stream` asks."""
 
     def predict(self, inputs: Any, **options: Any) -> Any:
         """One result for one input, and a list for a list. Takes the options of `rnnsuite predict`."""
@@ -188,6 +199,16 @@ class Predictor(ABC, Generic[P, Out]):
 def seeded(seed: int, key: object) -> np.random.Generator:
     """A generator for one input, which draws the same in any batch, and differently for another input."""
     return np.random.default_rng([seed, zlib.crc32(ascii(key).encode())])
+
+
+def sizes_below(size: int) -> list[int]:
+    """The lengths of an exercise's inputs: `size`, and for a greater one more and more shorter ones."""
+    return [size >> halvings for halvings in range(size.bit_length())]
+
+
+def made_up_texts(size: int) -> list[str]:
+    words = ["the", "man", "said", "that", "12", "unforgettable", "dogs", "in", "New", "York", "play", ",", "北", "京"]
+    return [" ".join(islice(cycle(words), length, 2 * length)) for length in sizes_below(size)]
 
 
 def as_text(item: Any) -> str:

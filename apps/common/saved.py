@@ -1,47 +1,34 @@
 """From a checkpoint file to a working model, without Lightning."""
 
-from dataclasses import dataclass
+from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import nn
 
-from rnnsuite import apps
-from rnnsuite.apps.common.app import App
-from rnnsuite.apps.common.config import Config
-from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.apps.common.runner import TorchRunner, choose_device
+from rnnsuite.apps.common.stored import StoredModel
 from rnnsuite.checkpoints import format
-from rnnsuite.checkpoints.format import Header
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.errors import CheckpointError, UsageError
+from rnnsuite.checkpoints.header import Header, damaged
 
 
-@dataclass(frozen=True)
-class SavedModel:
-    path: Path
-    header: Header
-    app: App
-    config: Config
-    codecs: Codecs
-    weights: dict[str, torch.Tensor]
+class SavedModel(StoredModel):
+    def __init__(self, path: Path, checkpoint: dict[str, Any]) -> None:
+        super().__init__(path, Header.of(checkpoint))
+        self.weights = format.network_weights(checkpoint)
 
     @classmethod
-    def open(cls, path: Path) -> "SavedModel":
-        return cls.of(format.load(path), path)
+    def open(cls, path: Path) -> Self:
+        return cls(path, format.load(path))
 
-    @classmethod
-    def of(cls, checkpoint: dict[str, Any], path: Path) -> "SavedModel":
-        header = Header.of(checkpoint)
-        try:
-            app = apps.get(header.app)
-            config, codecs = app.config.of(header.config), restore_codecs(app, header)
-        except UsageError as error:
-            raise CheckpointError(f"{path} needs a newer rnnsuite. {error}") from error
-        except (AttributeError, KeyError, TypeError) as error:
-            raise format.damaged(path) from error
-        return cls(path, header, app, config, codecs, format.network_weights(checkpoint))
+    @property
+    def parts(self) -> dict[str, int]:
+        sizes: Counter[str] = Counter()
+        for name, weight in self.weights.items():
+            if "." in name:
+                sizes[name.split(".")[0]] += weight.numel()
+        return dict(sizes)
 
     def network(self) -> nn.Module:
         # Drawing initial weights must not move the caller's random numbers.
@@ -50,16 +37,8 @@ class SavedModel:
         try:
             network.load_state_dict(self.weights)
         except RuntimeError as error:
-            raise format.damaged(self.path) from error
+            raise damaged(self.path) from error
         return network
 
-    def predictor(self, device: str = "cpu") -> Predictor[Any, Any]:
-        network = self.network().to(choose_device(device)).eval()
-        model = self.app.predictor_class()(TorchRunner(network), self.config, self.codecs)
-        model.saved_as = self.path, self.header
-        return model
-
-
-def restore_codecs(app: App, header: Header) -> Codecs:
-    types = app.predictor_class().codec_types
-    return {name: types[name](**state) for name, state in header.codecs.items()}
+    def runner(self, device: str) -> TorchRunner:
+        return TorchRunner(self.network().to(choose_device(device)).eval())

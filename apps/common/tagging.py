@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Out, P, Predictor
+from rnnsuite.apps.common.predictor import Out, P, Predictor, made_up_texts
 from rnnsuite.datamodules.codecs.features import tagger_inputs
 from rnnsuite.datamodules.codecs.words import characters_of, sentence_ranges, split_words
 from rnnsuite.datamodules.formats.records import Span
@@ -43,6 +43,9 @@ class TaggingPredictor(Predictor[P, Out]):
                 if span.start in window.kept and (not earlier or earlier[-1][0].end <= span.start):
                     earlier.append((span, score))
         return found
+
+    def exercise(self, size: int) -> None:
+        self.predict(made_up_texts(size))
 
     def read(self, text: str) -> list[str]:
         """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""

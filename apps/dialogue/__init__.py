@@ -16,5 +16,6 @@ APP = App(
     scorer="rnnsuite.apps.dialogue.scorer:DialogueScorer",
     inputs="rnnsuite.apps.dialogue.inputs:DialogueInputs",
     example_settings={"model": {"hidden_size": 96}},
+    packages=("sentencepiece",),
 )
 __getattr__ = APP.export

@@ -15,6 +15,7 @@ class DialogueInputs(TextInputs):
     """A table's cell may be a list of turns."""
 
     typed = "what you say"
+    as_json = "a text, or a list of turns"
 
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:
         if len(reading.source) > 1:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from rnnsuite.apps.common.decoding import Seq2SeqPredictor, score_of
-from rnnsuite.apps.common.predictor import Result, unlisted, when_set, with_alternatives
+from rnnsuite.apps.common.predictor import Result, made_up_texts, unlisted, when_set, with_alternatives
 from rnnsuite.apps.dialogue import APP
 from rnnsuite.apps.dialogue.config import DialogueOptions
 from rnnsuite.datamodules.batches import Example, pad
@@ -78,6 +78,10 @@ class DialoguePredictor(Seq2SeqPredictor[list[str], Reply]):
             for history, reply in zip(histories, replies, strict=True)
         ]
         return self.batched(examples, [2 * len(each["target"]) + len(each["source"]) for each in examples], self._nats)
+
+    def exercise(self, size: int) -> None:
+        super().exercise(size)
+        self.surprises([[text] for text in made_up_texts(size)], made_up_texts(size))
 
     def plot(self, result: Reply, figure: "Figure") -> None:
         self.plot_pairs([(self._source(result.history), result.pieces)] if result.history else [], figure)

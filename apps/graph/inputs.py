@@ -1,11 +1,11 @@
 """What `predict` reads for graphs: each input is a whole folder or file of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rnnsuite.apps.common.inputs import FileInputs, Inputs, Item
-from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.apps.common.inputs import FileInputs, Inputs, Item, saved_into
+from rnnsuite.datamodules.formats.records import Media, Place
 from rnnsuite.datamodules.formats.tables import TABLES
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
@@ -19,6 +19,18 @@ class GraphFiles(NamedTuple):
 class GraphInputs(FileInputs):
     kind, suffixes = "graph", tuple(sorted(TABLES))
     typed, usage = "the path of a folder or file of graphs", "FOLDER"
+
+    as_json = 'a graph, as {"nodes": [...], "edges": [...]}'
+
+    def from_json(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            raise self.not_opened()
+        return value
+
+    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[GraphFiles]:
+        """The files together are one input."""
+        saved_into(folder, files)
+        yield GraphFiles(str(folder), self.reading)
 
     def from_source(self, source: str) -> Inputs:
         if source == "-":

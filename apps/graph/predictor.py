@@ -49,7 +49,7 @@ class Labelling(Result):
     def score(self) -> float | None:
         return self.results[0].score if len(self.results) == 1 else None
 
-    def split(self) -> Iterator[Result]:
+    def split(self) -> Iterator[Labelled]:
         return iter(self.results)
 
     def __str__(self) -> str:

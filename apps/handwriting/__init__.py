@@ -15,5 +15,6 @@ APP = App(
     predictor="rnnsuite.apps.handwriting.predictor:HandwritingPredictor",
     scorer="rnnsuite.apps.handwriting.scorer:HandwritingScorer",
     example_settings={"model": {"hidden_size": 96, "layers": 1}},
+    packages=("Pillow",),
 )
 __getattr__ = APP.export

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, as_text, unlisted
+from rnnsuite.apps.common.predictor import Predictor, Result, as_text, sizes_below, unlisted
 from rnnsuite.apps.handwriting import APP
 from rnnsuite.apps.handwriting.config import HandwritingOptions
 from rnnsuite.apps.handwriting.drawing import Page
 from rnnsuite.apps.handwriting.layout import Word, set_out, words_of
-from rnnsuite.apps.handwriting.sampling import Sample, sample_words
+from rnnsuite.apps.handwriting.sampling import Sample, sample_words, surprises
 from rnnsuite.apps.handwriting.style import read_samples
 from rnnsuite.datamodules.batches import Example, pad
 from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, letter_lengths
@@ -94,6 +95,18 @@ class HandwritingPredictor(Predictor[Text, Handwriting]):
         else:
             page.image().save(path, "PNG")
 
+    def exercise(self, size: int) -> None:
+        letters = [name for name in self.codecs["characters"].names[UNKNOWN + 1 :] if name.strip()]
+        words = ["".join(islice(cycle(letters), min(each, 12))) for each in sizes_below(size)]
+        self.predict(" ".join(words))
+        moves = np.random.default_rng(size).normal(size=(len(words), 3 * size, 3)).astype(np.float32) * (1, 1, 0)
+        examples = [
+            {"text": self.codecs["characters"].encode(w), "moves": each[: 3 * len(w)].astype(np.float32)}
+            for w, each in zip(words, moves, strict=True)
+        ]
+        self._style_of([example["moves"] for example in examples])
+        surprises(self.run, pad(examples), self.config.style_size)
+
     def encode(self, inks: Sequence[Ink]) -> list[Example]:
         return [
             {
@@ -107,7 +120,9 @@ class HandwritingPredictor(Predictor[Text, Handwriting]):
         """For each sample, the nats of its ink given its text, and its number of moves."""
         examples = self.encode(inks)
         sizes = [len(example["moves"]) for example in examples]
-        nats = self.batched(examples, sizes, lambda batch: self.run("nll", **pad(batch)).tolist())
+        nats = self.batched(
+            examples, sizes, lambda batch: surprises(self.run, pad(batch), self.config.style_size).tolist()
+        )
         return list(zip(nats, sizes, strict=True))
 
     def _write(self, text: Text, style: np.ndarray | None, options: HandwritingOptions) -> Handwriting:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Runner
-from rnnsuite.datamodules.batches import pad
+from rnnsuite.datamodules.batches import Batch, pad
 from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT
 
 # The window's lead over the text's end, in letters. Before the first the pen may not end; past the second
@@ -16,6 +16,8 @@ _MAY_END, _SHOULD_END, _MUST_END = -0.6, 0.4, 1.0
 _MAY_JUMP = -0.2
 # For a window that stalls. An average letter takes about eight.
 _MOST_MOVES_A_LETTER = 24
+_LIFTED = np.array([0, 0, LIFT], np.float32)
+_FORECAST = ("log_weights", "means", "deviations", "correlations", "pen")
 _STATE = ("view", "position", "whereabouts", "lower_state", "upper_state")
 
 
@@ -49,7 +51,7 @@ def sample_words(
     moves = np.zeros((len(words), limits.max(), 3), dtype=np.float32)
     counts, by_itself = np.zeros(len(words), dtype=int), np.zeros(len(words), dtype=bool)
     writing = np.arange(len(words))
-    move = np.tile(np.array([0, 0, LIFT], dtype=np.float32), (len(words), 1))
+    move = np.tile(_LIFTED, (len(words), 1))
     for step in range(limits.max()):
         outputs = run(
             "step",
@@ -79,6 +81,19 @@ def sample_words(
             break
         move = moves[writing, step]
     return [Sample(moves[row, : counts[row]], bool(by_itself[row])) for row in range(len(words))]
+
+
+def surprises(run: Runner, batch: Batch, style_size: int) -> np.ndarray:
+    """(batch,) nats of real ink given its text, in any hand. It is read step by step, as it would be written."""
+    moves, lengths = batch["moves"], batch["moves_lengths"]
+    vectors, places, *state = run("start", text=batch["text"], lengths=batch["text_lengths"])
+    fixed = {"style": np.zeros((len(moves), style_size), np.float32), "vectors": vectors, "places": places}
+    nats, move = np.zeros(len(moves)), np.tile(_LIFTED, (len(moves), 1))
+    for step in range(moves.shape[1]):
+        outputs = run("step", move=move, **fixed, **dict(zip(_STATE, state, strict=True)))
+        move, state = moves[:, step], outputs[5:]
+        nats += run("surprise", move=move, **dict(zip(_FORECAST, outputs, strict=False))) * (step < lengths)
+    return nats
 
 
 def pen_states(chosen: np.ndarray, lead: np.ndarray) -> np.ndarray:

@@ -15,5 +15,6 @@ APP = App(
     predictor="rnnsuite.apps.lm.predictor:LmPredictor",
     scorer="rnnsuite.apps.lm.scorer:LmScorer",
     example_settings={"model": {"embedding_size": 64, "hidden_size": 128}},
+    packages=("sentencepiece",),
 )
 __getattr__ = APP.export

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, Runner, as_text, seeded, when_set
+from rnnsuite.apps.common.predictor import Predictor, Result, Runner, as_text, made_up_texts, seeded, when_set
 from rnnsuite.apps.lm import APP
 from rnnsuite.apps.lm.config import LmOptions
 from rnnsuite.apps.lm.prefixes import Prefixes
@@ -108,6 +108,10 @@ class LmPredictor(Predictor[Prompt, Continuation]):
         for (number, context, _), nats in zip(windows, found, strict=True):
             parts[number].append(nats[context:])
         return list(map(np.concatenate, parts))
+
+    def exercise(self, size: int) -> None:
+        self.predict(made_up_texts(size), length=3)
+        self.predict(made_up_texts(size), score=True)
 
     def read(self, text: str) -> list[str]:
         """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""

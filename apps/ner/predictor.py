@@ -4,11 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
-from zlib import crc32
 
+from rnnsuite.apps.common.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text
 from rnnsuite.apps.common.tagging import TaggingPredictor
 from rnnsuite.apps.ner import APP
@@ -52,14 +51,7 @@ class Entities(Result):
         return "".join(text if label is None else f"[{text}]({label})" for text, label in self.parts())
 
     def _repr_html_(self) -> str:
-        marked = (
-            escape(text)
-            if label is None
-            else f'<mark style="background: hsl({crc32(label.encode()) % 360} 80% 85%); padding: 0.1em 0.3em">'
-            f"{escape(text)} <small><b>{escape(label)}</b></small></mark>"
-            for text, label in self.parts()
-        )
-        return f'<p style="white-space: pre-wrap; line-height: 1.9">{"".join(marked)}</p>'
+        return highlighted(self.parts())
 
 
 class Text(NamedTuple):

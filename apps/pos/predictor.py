@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
+from rnnsuite.apps.common.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text
 from rnnsuite.apps.common.tagging import TaggingPredictor
 from rnnsuite.apps.pos import APP
@@ -37,6 +38,9 @@ class Tokens(Result):
 
     def __str__(self) -> str:
         return " ".join(f"{token.text}/{token.tag}" for token in self.tokens)
+
+    def _repr_html_(self) -> str:
+        return highlighted(self.parts())
 
 
 class Text(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, as_text, when_set
+from rnnsuite.apps.common.predictor import Predictor, Result, as_text, made_up_texts, when_set
 from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.calibration import probabilities
 from rnnsuite.datamodules.batches import Example, pad
@@ -76,6 +76,9 @@ class SentimentPredictor(Predictor[Text, Classification]):
             chosen = [name for name, yes in zip(scores, passed, strict=False) if yes] if labels.multi_label else None
             results.append(Classification(text.given, best, max(scores.values(), default=None), scores, chosen))
         return results
+
+    def exercise(self, size: int) -> None:
+        self.predict(made_up_texts(size))
 
     def read(self, text: str) -> list[str]:
         """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""

@@ -15,5 +15,6 @@ APP = App(
     predictor="rnnsuite.apps.speech.predictor:SpeechPredictor",
     scorer="rnnsuite.apps.speech.scorer:SpeechScorer",
     inputs="rnnsuite.apps.common.inputs:AudioInputs",
+    packages=("av",),
 )
 __getattr__ = APP.export

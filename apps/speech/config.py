@@ -16,7 +16,7 @@ class SpeechConfig(Config):
     cell: str = cell_option("lstm")
     hidden_size: int = size_option(128, "the state's size in each direction")
     layers: int = layers_option(2)
-    bidirectional: bool = option(True, "also read backward; without it, the model hears only 90 ms ahead")
+    bidirectional: bool = option(True, "also read backward; without it, the model can stream")
     dropout: float = rate_option(0.1, "dropout after each recurrent layer")
     ngram: int = option(
         0, "guide the search by the transcripts' runs of this many characters; 0 for none", least=0, most=16
@@ -46,6 +46,9 @@ class SpeechOptions(Settings):
     )
     nbest: int | None = option(None, "give this many transcripts as `alternatives`", least=1, most=256)
     words: tuple[str, ...] = file_option("allow only these words: a text file of them, or a list such as yes,no", ())
+    rate: int | None = option(
+        None, "with --stream, the pipe has 16-bit mono samples at this rate, and no header", least=1000, most=768_000
+    )
     lm: str | None = file_option("guide the search by this language model, in place of the model's own n-gram")
     lm_weight: float = option(0.4, "how much the language model counts; 0 leaves it out", least=0, most=10)
     lm_bonus: float = option(0.7, "what a character earns, against a language model's bias to short texts", most=10)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from rnnsuite.checkpoints.places import locate
+from rnnsuite.apps.common.opening import open_model
 from rnnsuite.datamodules.codecs.grams import EDGE, Grams
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.errors import UsageError
@@ -30,9 +30,7 @@ class TrainedLanguage:
     """A model of the lm app, as the `language` of a `Fusion`."""
 
     def __init__(self, name: str, characters: Vocabulary) -> None:
-        from rnnsuite.apps.common.saved import SavedModel
-
-        model = SavedModel.open(locate(name)).predictor()
+        model = open_model(name).predictor()
         if not hasattr(model, "prefixes"):
             raise UsageError(f"--lm: {name} is a {model.app.name} model. Train one on text with `rnnsuite train lm`.")
         self._prefixes, self._characters = model.prefixes(), characters

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.common.scorer import predict_all
@@ -12,6 +14,7 @@ from rnnsuite.apps.speech.predictor import Clip
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.grams import Grams
+from rnnsuite.datamodules.codecs.mels import FRAMES_A_STEP
 from rnnsuite.datamodules.codecs.transcripts import normalise
 from rnnsuite.models.ctc import BLANK
 
@@ -22,6 +25,8 @@ class SpeechModule(AppModule):
 
     def loss(self, batch: TensorBatch) -> Tensor:
         """In nats a character."""
+        if self.training and not self.config.bidirectional:
+            batch = _in_pairs(batch, self.codecs["characters"].rows[" "])
         log_probs, steps = self.network(batch["features"], batch["features_lengths"])
         targets, lengths = batch["targets"], batch["targets_lengths"]
         total = F.ctc_loss(log_probs.transpose(0, 1), targets, steps, lengths, BLANK, reduction="sum")
@@ -40,3 +45,19 @@ class SpeechModule(AppModule):
         records, (examples, _) = data.records(split), data.examples(split)
         clips = (Clip(record.audio.name, examples[index]["frames"]) for index, record in enumerate(records))
         return [result.text for result in predict_all(self.predictor(), records, clips, self.app.options())]
+
+
+def _in_pairs(batch: TensorBatch, space: int) -> TensorBatch:
+    """Clips joined two by two. A stream never starts afresh, so the network must learn to go on after a sentence."""
+    features, targets = (batch[name] for name in ("features", "targets"))
+    # What stands between two clips: the space, and enough frames of a margin to write it in.
+    gaps = {"features": features[0, :1].expand(2 * FRAMES_A_STEP, -1), "targets": targets.new_tensor([space])}
+    paired = {}
+    for name, gap in gaps.items():
+        rows = [row[:length] for row, length in zip(batch[name], batch[f"{name}_lengths"].tolist(), strict=True)]
+        rows = [torch.cat([a, gap, b]) for a, b in zip(rows[::2], rows[1::2], strict=False)] + rows[-1:] * (
+            len(rows) % 2
+        )
+        paired[name] = pad_sequence(rows, batch_first=True)
+        paired[f"{name}_lengths"] = targets.new_tensor([len(row) for row in rows])
+    return paired

@@ -15,7 +15,7 @@ from rnnsuite.models.ctc import BLANK
 # In frames. The first two are whole numbers of steps, so that the outputs of overlapping pieces line up.
 WINDOW, OVERLAP = 2100, 300
 _SHORTEST_PAUSE, _PAUSE_KEPT, _SHORTEST_SOUND = 15, 25, 4
-_STEADY = 0.5  # nats, about 2 dB: hiss and hum vary by less, and speech by ten times as much
+STEADY = 0.5  # nats, about 2 dB: hiss and hum vary by less, and speech by ten times as much
 
 
 class Piece(NamedTuple):
@@ -40,7 +40,7 @@ def is_silent(frames: np.ndarray) -> bool:
     """Whether nothing happens. A network that has only heard speech would make up a word."""
     if len(frames) < _SHORTEST_SOUND or frames.max() < SILENCE + 1:
         return True
-    return len(frames) >= 50 and np.ptp(_loudness(frames, 10)[10:-10]) < _STEADY
+    return len(frames) >= 50 and np.ptp(_loudness(frames, 10)[10:-10]) < STEADY
 
 
 def cut(blocks: Iterable[np.ndarray], typical: int) -> Iterator[Piece]:
@@ -67,7 +67,7 @@ def _cuts(frames: np.ndarray, typical: int) -> list[int]:
     """Cut at the longest pause, and then likewise in each part that is still too long."""
     loudness = _loudness(frames, 3)
     quiet = np.percentile(loudness, 5)
-    is_pause = loudness < quiet + max(_STEADY, 0.2 * (loudness.max() - quiet))
+    is_pause = loudness < quiet + max(STEADY, 0.2 * (loudness.max() - quiet))
     pauses = np.flatnonzero(np.diff(is_pause, prepend=False, append=False)).reshape(-1, 2).tolist()
     cuts = {0, len(frames)}
     for first, last in sorted(pauses, key=lambda pause: pause[0] - pause[1]):

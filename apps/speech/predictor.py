@@ -5,42 +5,35 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from io import BufferedIOBase
 from itertools import chain, islice
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, when_set, with_alternatives
+from rnnsuite.apps.common.predictor import Predictor, Result, sizes_below, when_set, with_alternatives
 from rnnsuite.apps.speech import APP
 from rnnsuite.apps.speech.config import SpeechOptions
 from rnnsuite.apps.speech.language import CharacterGrams, TrainedLanguage
-from rnnsuite.apps.speech.pieces import WINDOW, Passage, Piece, cut, is_silent, passages
+from rnnsuite.apps.speech.listener import Listener
+from rnnsuite.apps.speech.pieces import WINDOW, Piece, cut, is_silent, passages
 from rnnsuite.apps.speech.wordlist import lexicon_of
+from rnnsuite.apps.speech.words import Word, timed_words
 from rnnsuite.datamodules.batches import Example, pad
-from rnnsuite.datamodules.codecs.audio import stream_audio
+from rnnsuite.datamodules.codecs.audio import Resampler, stream_audio, stream_pipe
 from rnnsuite.datamodules.codecs.grams import Grams
-from rnnsuite.datamodules.codecs.mels import FRAMES_A_SECOND, FRAMES_A_STEP, Mels, joined, log_mel, padded
-from rnnsuite.datamodules.codecs.transcripts import join_words, word_spans
+from rnnsuite.datamodules.codecs.mels import Mels, joined, log_mel, padded
+from rnnsuite.datamodules.codecs.transcripts import join_words
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
 from rnnsuite.datamodules.formats.records import Media, Utterance
-from rnnsuite.errors import DataError
-from rnnsuite.models.ctc import BLANK, Fusion, Hypothesis, Lexicon, align, beam_search, greedy_search
+from rnnsuite.errors import DataError, UsageError
+from rnnsuite.models.ctc import BLANK, Fusion, Hypothesis, Lexicon, PrefixSearch, align, beam_search, greedy_search
 
 _PIECES_AT_ONCE = 32
 _DEFAULT_BEAM, _WIDEST_BEAM = 8, 64
 _MARGIN = 10.0
-
-
-@dataclass(frozen=True)
-class Word(Result):
-    """`start` and `end` are seconds. `score` is the geometric mean of its characters' probabilities."""
-
-    word: str
-    start: float
-    end: float
-    score: float
 
 
 @dataclass(frozen=True)
@@ -78,12 +71,18 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
     chunk_size, batch_size = 64, 32
 
     def is_single(self, inputs: Any) -> bool:
-        return _is_samples(inputs) or isinstance(inputs, np.ndarray) or super().is_single(inputs)
+        return _is_samples(inputs) or isinstance(inputs, np.ndarray | BufferedIOBase) or super().is_single(inputs)
 
     def prepare(self, item: Any, options: SpeechOptions) -> Clip | Transcript:
-        """A short recording waits for its batch. A long one is transcribed as it is read, and never held."""
+        """A short recording waits for its batch. A long one is transcribed as it is read, and never held.
+
+        So is any by a one-direction model, whose text is then that of its stream.
+        """
         mels = self.codecs["mels"]
-        name, blocks = _frames_of(item, mels.bands)
+        name, blocks = _frames_of(item, mels.bands, options)
+        if self.writes_in_parts and not options.nbest:
+            words = list(self._words_heard(blocks, options))
+            return Transcript(name, join_words([word.word for word in words]), words)
         head, length = [], 0
         for block in blocks:
             head.append(block)
@@ -97,6 +96,53 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         return [
             self._transcript(each.name, [next(heard)], options) if isinstance(each, Clip) else each for each in prepared
         ]
+
+    @property
+    def writes_in_parts(self) -> bool:  # type: ignore[override]
+        return not self.config.bidirectional
+
+    def check_streaming(self, options: SpeechOptions) -> None:
+        if self.config.bidirectional:
+            raise UsageError(
+                "This model cannot stream: it also reads a recording backward, and so must wait for its end. Use the "
+                "shipped speech-stream, or train one that can: rnnsuite train speech --model.bidirectional false"
+            )
+        if options.nbest:
+            raise UsageError("A stream's words are final, so it has no alternatives. Leave out --nbest.")
+
+    def exercise(self, size: int) -> None:
+        mels, rng = self.codecs["mels"], np.random.default_rng(size)
+        clips = [rng.normal(mels.mean, 2, (10 * length, mels.bands)) for length in sizes_below(size)]
+        list(self._hear(Piece(0, frames) for frames in clips))
+        if self.writes_in_parts:
+            list(self._words_heard(clips, SpeechOptions()))
+
+    def listen(self, **options: Any) -> Listener:
+        """For sound that is handed over chunk by chunk. Takes the options of `rnnsuite predict`."""
+        return self._listener(self.app.options.of(options))  # type: ignore[arg-type]
+
+    def parts_of(self, item: Any, options: SpeechOptions) -> Iterator[str]:
+        """Each word as it settles, with any space before it. `item` may also be an iterator of `(samples, rate)`."""
+        self.check_streaming(options)
+        if isinstance(item, DataError):
+            raise item
+        before: list[str] = []
+        for word in self._words_heard(_frames_of(item, self.codecs["mels"].bands, options)[1], options):
+            yield join_words([*before, word.word])[len("".join(before)) :]
+            before = [word.word]
+
+    def _listener(self, options: SpeechOptions) -> Listener:
+        self.check_streaming(options)
+        lexicon = lexicon_of(options.words, self.codecs["characters"]) if options.words else None
+        fusion = self._fusion(options)
+        beam = options.beam or (_DEFAULT_BEAM if lexicon or fusion else 1)
+        return Listener(self.run, self.codecs, partial(PrefixSearch, beam, lexicon, fusion, _MARGIN))
+
+    def _words_heard(self, blocks: Iterable[np.ndarray], options: SpeechOptions) -> Iterator[Word]:
+        listener = self._listener(options)
+        for frames in blocks:
+            yield from listener.feed_frames(frames)
+        yield from listener.finish()
 
     def _hear(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, np.ndarray]]:
         """Each piece with its log-probabilities, (steps, symbols)."""
@@ -124,7 +170,8 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         choices = []
         for passage in passages(heard, characters.rows[" "]):
             found = _search(passage.log_probs, characters.rows[" "], lexicon, self._fusion(options), options)
-            words += self._words(passage, found[0].symbols)
+            if best := found[0].symbols:
+                words += timed_words(passage, best, align(passage.log_probs, best), characters)
             if options.nbest:
                 choices.append([("".join(characters.decode(symbols)), score) for symbols, score in found])
         result = Transcript(name, join_words([word.word for word in words]), words)
@@ -146,36 +193,37 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
     def _languages(self) -> dict[str | None, CharacterGrams | TrainedLanguage]:
         return {}
 
-    def _words(self, passage: Passage, symbols: Sequence[int]) -> Iterator[Word]:
-        if not symbols:
-            return
-        spans = align(passage.log_probs, symbols)  # (symbols, 2) in steps
-        peaks = [passage.log_probs[a:b, symbol].max() for (a, b), symbol in zip(spans, symbols, strict=True)]
-        # A letter may be written in the silent margin, which is not part of the recording.
-        frames = np.clip(passage.start + spans * FRAMES_A_STEP, passage.first, passage.last)
-        seconds = (frames / FRAMES_A_SECOND).tolist()
-        text = "".join(self.codecs["characters"].decode(symbols))
-        for start, end in word_spans(text):
-            yield Word(text[start:end], seconds[start][0], seconds[end - 1][1], math.exp(np.mean(peaks[start:end])))
-
 
 def _is_samples(item: Any) -> bool:
     return isinstance(item, tuple) and len(item) == 2 and any(isinstance(each, Real) for each in item)
 
 
-def _frames_of(item: Any, bands: int) -> tuple[str | None, Iterator[np.ndarray]]:
+def _frames_of(item: Any, bands: int, options: SpeechOptions) -> tuple[str | None, Iterator[np.ndarray]]:
     if isinstance(item, Clip):
         return item.name, iter([item.frames])
     if isinstance(item, Utterance):
         return item.audio.name, log_mel(stream_audio(item.audio, item.start, item.end), bands)
     if _is_samples(item):
         return None, log_mel(stream_audio(item), bands)
+    if isinstance(item, BufferedIOBase):
+        return None, log_mel(stream_pipe(item, options.rate), bands)
+    if isinstance(item, Iterator):
+        return None, log_mel(_of_chunks(item), bands)
     if isinstance(item, bytes):
         return None, log_mel(stream_audio(Media("given", item)), bands)
     if isinstance(item, str | os.PathLike | Media):
         media = item if isinstance(item, Media) else Media(os.fspath(item))
         return media.name, log_mel(stream_audio(media), bands)
     raise DataError(f"This model hears sound, and was given {type(item).__name__}. Pass a path, or (samples, rate).")
+
+
+def _of_chunks(chunks: Iterator[Any]) -> Iterator[np.ndarray]:
+    resampler = Resampler()
+    for chunk in chunks:
+        if not _is_samples(chunk):
+            raise DataError(f"A chunk of sound is (samples, rate), not {type(chunk).__name__}.")
+        yield from resampler.of_array(*chunk)
+    yield from resampler.flushed()
 
 
 def _search(

@@ -17,5 +17,6 @@ APP = App(
     scorer="rnnsuite.apps.translate.scorer:TranslateScorer",
     inputs="rnnsuite.apps.common.inputs:SourceTextInputs",
     example_settings={"model": {"hidden_size": 96}},
+    packages=("sentencepiece",),
 )
 __getattr__ = APP.export

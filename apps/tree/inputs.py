@@ -12,6 +12,7 @@ class TreeInputs(TextInputs):
     suffixes = (".txt", ".mrg", ".tree")
     column = names.TREE
     typed, usage = "a tree in brackets, or a text", '"((a film) (that works))"'
+    as_json = typed
 
     def lines(self, lines: Iterable[tuple[int, str]], name: str, folder: Path) -> Iterator[Item]:
         return super().lines(gathered(lines), name, folder)

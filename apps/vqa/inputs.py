@@ -20,6 +20,13 @@ class QuestionInputs(ImageInputs):
 
     typed, usage = "a picture's path, a space and a question", 'FILE "QUESTION"'
 
+    as_json = '{"image": "data:;base64,...", "question": "..."}'
+
+    def from_json(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return super().from_json(value.get("image")), value.get("question")
+        return super().from_json(value)
+
     def from_arguments(self, arguments: Sequence[str]) -> Inputs:
         runs = [list(run) for _, run in groupby(arguments, self._names_pictures)]
         if not self._names_pictures(arguments[0]):

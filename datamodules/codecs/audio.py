@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, groupby
+from io import BufferedIOBase
+from itertools import chain
 from numbers import Real
+from types import SimpleNamespace
 from typing import Any
 
 import av
@@ -34,9 +36,7 @@ def stream_audio(sound: Sound, start: float = 0.0, end: float | None = None) -> 
     position = 0
     with _frames(sound, start, end) as (begins, frames):
         position = round(begins * RATE)
-        for block in _resampled(frames):
-            if not np.isfinite(block).all():
-                raise DataError(f"The recording {name} holds NaN or infinite samples. Export it again.")
+        for block in _resampled(frames, RATE // 2):
             wanted = block[max(first - position, 0) : int(max(min(last - position, len(block)), 0))]
             position += len(block)
             _check_length(name, (min(position, last) - first) / RATE)
@@ -49,6 +49,26 @@ def stream_audio(sound: Sound, start: float = 0.0, end: float | None = None) -> 
             f"The recording {name} ends before {start if end is None else end:g} s, which this part reaches. "
             "Give a part's times in seconds, and check that the file is whole."
         )
+
+
+def stream_pipe(pipe: BufferedIOBase, raw_rate: int | None = None) -> Iterator[np.ndarray]:
+    """Samples as soon as they arrive, for any length of time. `raw_rate` is that of 16-bit mono with no header."""
+    # Left to itself, FFmpeg would wait for some seconds of sound, and `read` for a full buffer.
+    options, source = _OPTIONS | {"probesize": "32", "analyzeduration": "1"}, SimpleNamespace(read=pipe.read1)
+    if raw_rate:
+        options |= {"format_whitelist": "s16le", "sample_rate": str(raw_rate)}
+    try:
+        with av.open(
+            source, "r", "s16le" if raw_rate else None, container_options=options, metadata_errors="ignore"
+        ) as container:
+            if not container.streams.audio:
+                raise DataError("The pipe has no sound in it. Send WAV, FLAC, OGG, MP3 or WebM.")
+            yield from _resampled(_decoded(container), None)
+    except av.FFmpegError:
+        raise DataError(
+            "The pipe is empty, cut off or not a recording. Send WAV, FLAC, OGG, MP3 or WebM, "
+            "or give --rate for 16-bit mono samples with no header."
+        ) from None
 
 
 def _check_length(name: str, seconds: float) -> None:
@@ -132,11 +152,40 @@ def _frames_of_array(given: Any, rate: float) -> Iterator[av.AudioFrame]:
         yield frame
 
 
-def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
-    # The rate or the channels can change within a file, as in MP3s that were joined.
-    for _, alike in groupby(frames, lambda frame: (frame.sample_rate, frame.layout.name, frame.format.name)):
-        resampler = av.AudioResampler("flt", rate=RATE, frame_size=RATE // 2)
-        for frame in chain(alike, [None]):
-            for block in resampler.resample(frame):
-                # FFmpeg's own mix would make a stereo copy louder than the mono one.
-                yield block.to_ndarray().reshape(block.samples, -1).mean(axis=1)
+class Resampler:
+    """Frames of any kind to blocks of mono samples. With a `block` size, it holds samples back until one is full."""
+
+    def __init__(self, block: int | None = None) -> None:
+        self._block = block
+        self._kind: tuple[int, str, str] | None = None
+        self._resampler: av.AudioResampler | None = None
+
+    def of_array(self, samples: Any, rate: float) -> Iterator[np.ndarray]:
+        for frame in _frames_of_array(samples, rate):
+            yield from self.of_frame(frame)
+
+    def of_frame(self, frame: av.AudioFrame) -> Iterator[np.ndarray]:
+        # The rate or the channels can change within a file, as in MP3s that were joined.
+        if (kind := (frame.sample_rate, frame.layout.name, frame.format.name)) != self._kind:
+            yield from self.flushed()
+            self._kind, self._resampler = kind, av.AudioResampler("flt", rate=RATE, frame_size=self._block)
+        yield from self._blocks(frame)
+
+    def flushed(self) -> Iterator[np.ndarray]:
+        yield from self._blocks(None)
+        self._kind = self._resampler = None
+
+    def _blocks(self, frame: av.AudioFrame | None) -> Iterator[np.ndarray]:
+        for block in self._resampler.resample(frame) if self._resampler else ():
+            # FFmpeg's own mix would make a stereo copy louder than the mono one.
+            samples = block.to_ndarray().reshape(block.samples, -1).mean(axis=1)
+            if not np.isfinite(samples).all():
+                raise DataError("The recording holds NaN or infinite samples. Export it again.")
+            yield samples
+
+
+def _resampled(frames: Iterable[av.AudioFrame], block: int | None) -> Iterator[np.ndarray]:
+    resampler = Resampler(block)
+    for frame in frames:
+        yield from resampler.of_frame(frame)
+    yield from resampler.flushed()

@@ -20,20 +20,27 @@ _FLICKER = 1.0  # a variance in nats that whitening does not magnify: about that
 _HANN = np.hanning(_WINDOW + 1)[:-1].astype(np.float32)
 
 
-def log_mel(blocks: Iterable[np.ndarray], bands: int) -> Iterator[np.ndarray]:
+class LogMel:
     """Blocks of samples to blocks of (frames, bands). How the samples are split makes no difference.
 
     Frames are in half precision, so that a network hears the same from the cache as from a file.
     """
-    samples = np.zeros(0, np.float32)
-    for block in blocks:
-        samples = np.concatenate([samples, block])
-        if len(samples) < _WINDOW:
-            continue
-        windows = sliding_window_view(samples, _WINDOW)[::_HOP]
+
+    def __init__(self, bands: int) -> None:
+        self.bands, self._samples = bands, np.zeros(0, np.float32)
+
+    def __call__(self, block: np.ndarray) -> np.ndarray:
+        self._samples = np.concatenate([self._samples, block])
+        if len(self._samples) < _WINDOW:
+            return np.zeros((0, self.bands), np.float16)
+        windows = sliding_window_view(self._samples, _WINDOW)[::_HOP]
+        self._samples = self._samples[len(windows) * _HOP :]
         spectrum = np.fft.rfft((windows - windows.mean(axis=1, keepdims=True)) * _HANN, _FFT)
-        yield np.log((spectrum.real**2 + spectrum.imag**2) @ filters(bands) + _FLOOR).astype(np.float16)
-        samples = samples[len(windows) * _HOP :]
+        return np.log((spectrum.real**2 + spectrum.imag**2) @ filters(self.bands) + _FLOOR).astype(np.float16)
+
+
+def log_mel(blocks: Iterable[np.ndarray], bands: int) -> Iterator[np.ndarray]:
+    return filter(len, map(LogMel(bands), blocks))
 
 
 def joined(blocks: Iterable[np.ndarray], bands: int) -> np.ndarray:

@@ -82,7 +82,7 @@ def gru(wx: Tensor, h: Tensor, u: Tensor, v: Tensor) -> Tensor:
 
 def tdnn(wx: Tensor, state: Tensor, u: Tensor, v: Tensor) -> Tensor:
     """h_t = tanh(b + sum over k of W_k x_{t-k}). The state carries the sums begun for the coming steps."""
-    n = state.shape[1] // (DELAYS + 1)
+    n = u.shape[1]
     sums = wx + pad(state[:, n:], (0, n))
     return torch.cat([tanh(sums[:, :n]), sums[:, n:]], dim=1)
 

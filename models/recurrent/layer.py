@@ -10,7 +10,7 @@ from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.models.checks import check_shape, check_sizes, checked_lengths, is_exporting
 from rnnsuite.models.compiled import worth_loading
-from rnnsuite.models.recurrent import cudnn, plain
+from rnnsuite.models.recurrent import cudnn, plain, traced
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME
 from rnnsuite.models.recurrent.weights import Weights
 
@@ -93,13 +93,15 @@ class Recurrent(nn.Module):
     def summary(self, outputs: Tensor, lengths: Tensor) -> Tensor:
         """Each item's last forward output beside its first backward one: (batch, output_size)."""
         last = (torch.as_tensor(lengths, device=outputs.device).long() - 1).clamp(min=0)
-        forward = outputs[torch.arange(len(outputs), device=outputs.device), last, : self.hidden_size]
+        forward = outputs[torch.arange(outputs.shape[0], device=outputs.device), last, : self.hidden_size]
         return torch.cat([forward, outputs[:, 0, self.hidden_size :]], dim=1)
 
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}, cell={self.cell!r}, directions={self.directions}"
 
     def _kernel(self, x: Tensor, lengths: Tensor) -> Callable[..., tuple[Tensor, Tensor]]:
+        if torch.jit.is_tracing() and torch.onnx.is_in_onnx_export():
+            return traced.run
         if not self.fast or is_exporting():
             return plain.run
         if x.is_cuda and self.cell in cudnn.CELLS and lengths.all():
@@ -125,6 +127,6 @@ class Recurrent(nn.Module):
         if x.dtype != dtype and not (x.is_floating_point() and torch.is_autocast_enabled(x.device.type)):
             raise UsageError(f"x is {x.dtype}, but the layer's weights are {dtype}. Convert one of them.")
         if state is None:
-            return x.new_zeros(len(x), count, self.state_size, dtype=dtype)
+            return x.new_zeros(x.shape[0], count, self.state_size, dtype=dtype)
         check_shape("state", state, batch=len(x), layers_and_directions=count, state_size=self.state_size)
         return state.to(dtype)

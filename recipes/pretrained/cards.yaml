@@ -72,3 +72,19 @@ pos:
     from the table of BERT base, cased (Devlin et al., 2019).
   terms: The annotations are under CC BY-SA 4.0. BERT is under Apache 2.0.
   limits: It confuses proper and common nouns where capitals are missing, and tags a hyphenated compound as one word.
+speech-stream:
+  storage: float16
+  does: Transcribes spelled letters, numbers, dates and a few commands as they are spoken, in American English.
+  data: "CMU AN4 (Acero, 1993): 38 minutes from 67 speakers, with about a hundred different words."
+  terms: AN4 is copyright Carnegie Mellon University, and free for any purpose under its BSD-style terms.
+  limits: >-
+    It has the limits of `speech`, and errs more, since it cannot wait for the end of a sentence. Fine-tune it for your
+    own commands and voices.
+poems:
+  storage: int8
+  does: Writes a Tang poem, from nothing or on from its first characters.
+  data: 19,000 of the Complete Tang Poems, as digitised by the chinese-poetry project.
+  terms: The poems are in the public domain, and that collection is under the MIT licence.
+  limits: >-
+    It knows traditional characters only, so write 風 and not 风. It has learned the lengths of lines better than their
+    tones, rhymes and sense, and may end a poem with an editor's note.

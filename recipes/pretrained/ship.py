@@ -12,6 +12,7 @@ import yaml
 
 import rnnsuite
 from rnnsuite.checkpoints import format
+from rnnsuite.checkpoints.header import KEY
 from rnnsuite.checkpoints.places import BEST, CONFIG, SHIPPED
 from rnnsuite.checkpoints.storage import pack
 
@@ -21,7 +22,7 @@ CARDS = Path(__file__).with_name("cards.yaml")
 def ship(name: str, run: Path, corpus: Path) -> None:
     card = yaml.safe_load(CARDS.read_text(encoding="utf-8"))[name]
     checkpoint = format.load(run / BEST)
-    header = checkpoint[format.KEY]
+    header = checkpoint[KEY]
     pack(checkpoint, card.pop("storage"))
     with TemporaryDirectory() as folder:
         format.save(checkpoint, packed := Path(folder, BEST))

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import rnnsuite
+from rnnsuite.apps.common.opening import open_checkpoint
 from rnnsuite.cli import show
 from rnnsuite.cli.demo import demo as show_demo
 from rnnsuite.cli.parsing import parse
-from rnnsuite.loading import open_model
 from rnnsuite.training.plan import Plan
 
 
@@ -40,7 +40,7 @@ def train(app: str, json: bool = False, print_config: bool = False, out: str | N
 
 def finetune(name: str, json: bool = False, print_config: bool = False, out: str | None = None, **options: Any) -> None:
     if print_config:
-        base = open_model(name)
+        base = open_checkpoint(name)
         print(Plan.new(base.app.name, base, **options).to_yaml(), end="")
     else:
         _finish(rnnsuite.finetune(name, out=out, **options), json)
@@ -64,6 +64,14 @@ def info(name: str, json: bool = False) -> None:
     show.either(rnnsuite.info(name), json, show.info)
 
 
+def export(name: str, json: bool = False, **options: Any) -> None:
+    show.either(rnnsuite.export(name, **options).to_dict(), json, show.export)
+
+
+def serve(models: Sequence[str] = (), **options: Any) -> None:
+    rnnsuite.serve(*models, **options)
+
+
 def lab(json: bool = False, **options: Any) -> None:
     show.either(rnnsuite.lab(**options).to_dict(), json, show.findings)
 
@@ -76,5 +84,5 @@ def _finish(done: rnnsuite.Run, json: bool) -> None:
 
 BY_NAME: dict[str, Callable[..., int | None]] = {
     command.__name__.rstrip("_"): command
-    for command in (list_, demo, check, train, finetune, resume, evaluate, predict, info, lab)
+    for command in (list_, demo, check, train, finetune, resume, evaluate, predict, info, export, serve, lab)
 }

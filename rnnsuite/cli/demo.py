@@ -18,6 +18,7 @@ def demo(run: Callable[[list[str]], object]) -> None:
         ["predict", "handwriting", "The quick brown fox jumps over the lazy dog.", "--output", "runs/handwriting.svg"],
         ["predict", "pos", "They book a table and read a book."],
         ["predict", "segment", "北京是中国的首都。"],
+        ["predict", "poems", "春風"],
         ["finetune", "sentiment", "--data", str(reviews), "--epochs", "3"],
     ]:
         say(f"$ {shlex.join(['rnnsuite', *arguments])}")

@@ -9,9 +9,10 @@ from typing import Any, NoReturn
 import rnnsuite
 from rnnsuite import apps
 from rnnsuite.apps.common.config import Training
-from rnnsuite.datamodules.settings import Reading
+from rnnsuite.datamodules.settings import FOR_PREDICTION, Reading
 from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.experiments.settings import EXPERIMENTS
+from rnnsuite.serving.settings import Serving
 from rnnsuite.settings import is_repeated, kind_of
 from rnnsuite.training.plan import Device, Running, Tuning
 
@@ -31,7 +32,6 @@ COMMANDS = {
 }
 _DOTTED = re.compile(r"--(model|loader|trainer)\.([^=]*)(?:=(.*))?", re.DOTALL)
 _FLAG = re.compile(r"--[a-z][a-z_.-]*(?==|$)")
-_READING_FOR_PREDICTION = ("source", "encoding", "sheet", "media", "date_order")
 
 
 class _Parser(ArgumentParser):
@@ -110,13 +110,15 @@ def _take_sections(arguments: Sequence[str]) -> tuple[list[str], dict[str, Any]]
 def _parser(command: str, app: str | None) -> ArgumentParser:
     parser = _Parser(prog=f"rnnsuite {command}", description=COMMANDS[command].capitalize() + ".")
     add = parser.add_argument
-    subject = {"check": "APP", "train": "APP", "resume": "RUN", "list": "", "demo": ""}.get(command, "MODEL")
+    subject = {"check": "APP", "train": "APP", "resume": "RUN", "list": "", "demo": "", "serve": "[MODEL ...]"}.get(
+        command, "MODEL"
+    )
     parser.usage = f"rnnsuite {command} {subject}{' [INPUT ...]' * (command == 'predict')} [options]"
     if subject == "APP":
         add("app", metavar="APP", help=", ".join(apps.NAMES))
     elif subject == "MODEL":
-        add("name", metavar="MODEL", help="a run's folder, a checkpoint file, or a shipped model's name")
-    if command not in ("demo", "resume"):
+        add("name", metavar="MODEL", help="a run's folder, a checkpoint, an export, or a shipped model's name")
+    if command not in ("demo", "resume", "serve"):
         add("--json", action="store_true", help="print JSON")
     if command in ("check", "train", "finetune", "evaluate"):
         add("--data", action="append", metavar="SRC", help="a file, a folder or hf:NAME[:CONFIG]; may be repeated")
@@ -139,9 +141,15 @@ def _parser(command: str, app: str | None) -> ArgumentParser:
         add("inputs", nargs="*", metavar="INPUT", help="a text, or the file of a recording, picture or table")
         add("--input", metavar="SRC", help="a text file (an input a line), a table, a folder, or - for a pipe")
         add("--output", metavar="FILE", help="a .csv, .tsv, .xlsx, .jsonl, .json or .txt file; handwriting: .svg, .png")
-        add("--stream", action="store_true", help="answer each line of text as it arrives, instead of in batches")
-        _add(parser, "reading --input", [each for each in fields(Reading) if each.name in _READING_FOR_PREDICTION])
-    if command in ("resume", "evaluate", "predict"):
+        add("--stream", action="store_true", help="answer each line as it arrives; speech and lm print word by word")
+        _add(parser, "reading --input", [each for each in fields(Reading) if each.name in FOR_PREDICTION])
+    if command == "export":
+        add("--out", metavar="DIR", required=True, help="a new or empty folder")
+        add("--int8", action="store_true", help="store the weights in 8 bits, which makes it a quarter the size")
+    if command == "serve":
+        add("models", nargs="*", metavar="MODEL", help="a model, or NAME=MODEL (default: all the shipped ones)")
+        _add(parser, "the server", fields(Serving))
+    if command in ("resume", "evaluate", "predict", "serve"):
         _add(parser, "hardware", fields(Device))
     if command in ("evaluate", "predict"):
         _add_prediction_options(parser)

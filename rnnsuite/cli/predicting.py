@@ -36,13 +36,15 @@ def predict(
     model = rnnsuite.load(name, device)
     reading, options = Reading.take(given), model.app.options.of(given, "--")
     reader = model.app.inputs_class()(reading, model.trained_reading.get("source", ()))
-    if stream and reader.kind != "text":
-        raise UsageError(f"--stream answers lines of text, and this model reads {reader.kind}. Leave it out.")
+    if stream:
+        model.check_streaming(options)
     if output:
         outputs.check_output(model, Path(output), input)
-    typing = not arguments and not input and sys.stdin.isatty()
+    typing = not arguments and not input and sys.stdin.isatty() and (reader.kind == "text" or not stream)
     if typing:
         inputs = Inputs(_typed(reader))
+    elif stream:
+        inputs = reader.streamed(arguments, input)
     elif arguments:
         inputs = reader.from_arguments(arguments)
     else:
@@ -50,8 +52,7 @@ def predict(
     if typing or stream:
         model.go_live()
         if model.writes_in_parts and not json and not output:
-            _print_in_parts(model, inputs, options)
-            return 0
+            return _print_in_parts(model, inputs, options)
 
     tally = _Tally(answers(model, inputs, options))
     # Results that go to the terminal are their own sign of progress.
@@ -65,15 +66,28 @@ def predict(
         for answer in found:
             print(as_json(outputs.as_dict(*answer)) if json else _line(*answer, coloured), flush=typing or stream)
     if tally.failed and not typing:
-        raise DataError(f"{tally.failed:,} of {tally.total:,} inputs could not be used. The first: {tally.first_error}")
+        raise _some_failed(tally.failed, tally.total, tally.first_error)
     return 0
 
 
-def _print_in_parts(model: Predictor[Any, Any], inputs: Inputs, options: Any) -> None:
+def _print_in_parts(model: Predictor[Any, Any], inputs: Inputs, options: Any) -> int:
+    errors, total = [], 0
     for item in inputs.items:
-        for part in model.parts_of(item.value, options):
-            print(printable(part), end="", flush=True)
+        total += 1
+        try:
+            for part in model.parts_of(item.value, options):
+                print(printable(part), end="", flush=True)
+        except DataError as error:
+            errors.append(error)
+            print(_line(item, error, False), end="")
         print(flush=True)
+    if errors:
+        raise _some_failed(len(errors), total, errors[0])
+    return 0
+
+
+def _some_failed(failed: int, total: int, first: DataError | None) -> DataError:
+    return DataError(f"{failed:,} of {total:,} inputs could not be used. The first: {first}")
 
 
 class _Tally:

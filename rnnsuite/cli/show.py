@@ -109,6 +109,18 @@ def info(result: dict[str, Any]) -> Lines:
         )
 
 
+def export(result: dict[str, Any]) -> Lines:
+    yield f"Wrote {result['folder']}: {', '.join(f'{method}.onnx' for method in result['graphs'])}"
+    yield (
+        f"Checked against the checkpoint in {result['calls']:,} calls on inputs of several lengths. "
+        f"The outputs differ by at most {result['difference']:.1e} of their size."
+    )
+    sizes, seconds = result["bytes"], result["seconds"]
+    rows = ([name, f"{sizes[name] / 2**20:.1f}", f"{1000 * seconds[name]:,.1f}"] for name in ("checkpoint", "export"))
+    yield from _table([["", "MiB", "ms for those calls"], *rows], numbers=True)
+    yield f"\nNext: rnnsuite predict {shlex.quote(result['folder'])} {apps.get(result['app']).inputs_class().usage}"
+
+
 def findings(result: dict[str, Any]) -> Lines:
     def cell(value: Any) -> str:
         if isinstance(value, list):

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor
 
+from rnnsuite.apps.common.opening import open_checkpoint
 from rnnsuite.errors import UsageError
 from rnnsuite.experiments import Tables
 from rnnsuite.experiments.learner import UNASKED, Learner
 from rnnsuite.experiments.settings import Gates
-from rnnsuite.loading import open_model
 from rnnsuite.models.cell_names import GATED
 from rnnsuite.models.recurrent.readings import gate_readings
 from rnnsuite.models.recurrent.weights import Weights
@@ -61,7 +61,7 @@ def _typed(text: str) -> tuple[list[str], Tensor]:
 
 def _of_model(name: str, text: str) -> tuple[list[str], Weights, Tensor]:
     """The steps' names, the first layer of the model's encoder, and what that layer was given."""
-    model: Any = open_model(name).predictor()
+    model: Any = open_checkpoint(name).predictor()
     if not hasattr(model, "read"):
         raise UsageError(f"{name} is a {model.app.name} model, which reads no sentence. Try --model sentiment.")
     if model.config.cell not in GATED:

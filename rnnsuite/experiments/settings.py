@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rnnsuite.models.cell_names import CELLS, GATED
 from rnnsuite.settings import Settings, option
 
-_RECURRENT = tuple(cell for cell in CELLS if cell != "tdnn")
+RECURRENT = tuple(cell for cell in CELLS if cell != "tdnn")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,7 @@ class Experiment(Settings):
 class Gradients(Experiment):
     """How far back an error reaches, what clipping saves, and which cells remember."""
 
-    cell: tuple[str, ...] = option((), "the cells (default: all; srn, lstm and gru are trained)", choices=_RECURRENT)
+    cell: tuple[str, ...] = option((), "the cells (default: all; srn, lstm and gru are trained)", choices=RECURRENT)
     scale: tuple[float, ...] = option(
         (0.5, 1.0, 2.0, 4.0), "the largest singular values of U to try", above=0, most=100
     )

@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
+from rnnsuite.apps.common.opening import open_checkpoint
 from rnnsuite.checkpoints.places import ModelName
-from rnnsuite.loading import open_model
 from rnnsuite.terminal import reporting
 from rnnsuite.training.plan import Plan
 from rnnsuite.training.result import Run
@@ -28,7 +28,7 @@ def train(app: str, data: Any = None, *, out: str | os.PathLike[str] | None = No
 @reporting()
 def finetune(base: ModelName, data: Any = None, *, out: str | os.PathLike[str] | None = None, **options: Any) -> Run:
     """Start a run from a model's weights. Takes what `train` does, and `keep_labels` and `freeze`."""
-    saved = open_model(base)
+    saved = open_checkpoint(base)
     plan = Plan.new(saved.app.name, saved, data=data, **options)
     from rnnsuite.training import run
 

@@ -11,10 +11,10 @@ import yaml
 from rnnsuite import apps
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Config, Training
+from rnnsuite.apps.common.opening import open_checkpoint
 from rnnsuite.checkpoints.places import CONFIG
 from rnnsuite.datamodules.settings import Loader, Reading, as_sources
 from rnnsuite.errors import UsageError, choices_hint
-from rnnsuite.loading import open_model
 from rnnsuite.settings import Settings, option
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Plan:
         if (stated := values.pop("app", name)) != name:
             raise UsageError(f"{config} is for the {stated} app, not for {name}.")
         if (stated := values.pop("base", None)) and not base:
-            base = open_model(stated)
+            base = open_checkpoint(stated)
         if "data" not in values:
             if base:
                 raise UsageError("Fine-tuning needs data. Name a file or folder with --data.")

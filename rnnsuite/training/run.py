@@ -14,6 +14,7 @@ from rnnsuite.apps.common.module import AppModule
 from rnnsuite.apps.common.runner import choose_device
 from rnnsuite.apps.common.saved import SavedModel
 from rnnsuite.checkpoints import format
+from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.places import BEST, CONFIG, LAST
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.formats.sources import is_in_memory, save_source
@@ -77,7 +78,7 @@ def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None
     history.load_state_dict(last["callbacks"][history.state_key])
     plan = _extended(Plan.of_run(folder), last, epochs, minutes)
     plan = replace(plan, running=replace(plan.running, device=device or plan.running.device))
-    saved = SavedModel.of(last, folder / LAST)
+    saved = SavedModel(folder / LAST, last)
     module = plan.app.module_class().from_saved(saved, **plan.tuning.to_dict(), **plan.training.to_dict())
     data = plan.datamodule()
     require_same_data(data, saved.header, folder)
@@ -98,7 +99,7 @@ def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None
     return _report(folder, module, data, history)
 
 
-def require_same_data(data: DataModule[Any], header: format.Header, folder: Path) -> None:
+def require_same_data(data: DataModule[Any], header: Header, folder: Path) -> None:
     if data.data_hash != header.origin[-1]["data_hash"]:
         raise DataError(
             f"{data.corpus.place} has changed since the run {folder} began. Put it back as it was, "

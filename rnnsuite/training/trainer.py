@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ from pytorch_lightning.plugins.io import CheckpointIO
 
 from rnnsuite.apps.common.runner import choose_device
 from rnnsuite.checkpoints import format
-from rnnsuite.errors import UsageError
+from rnnsuite.errors import UsageError, require_extra
 from rnnsuite.models.precision import cpu_has_bf16
 from rnnsuite.training.plan import Plan, is_plain
 
@@ -39,8 +38,8 @@ class SafeCheckpointIO(CheckpointIO):
 
 
 def new_trainer(plan: Plan, callbacks: list[Callback]) -> Trainer:
-    if plan.running.tensorboard and not find_spec("tensorboard"):
-        raise UsageError("--tensorboard needs TensorBoard. Install it with: pip install tensorboard")
+    if plan.running.tensorboard:
+        require_extra("tensorboard", "--tensorboard", "tensorboard")
     theirs = _instantiated(plan.trainer)
     callbacks = [*_listed(theirs.pop("callbacks", None)), *callbacks]
     settings = {

@@ -13,6 +13,7 @@ import rnnsuite
 from rnnsuite import apps
 from rnnsuite.models import Recurrent
 from tests import tiny
+from tests.alike import assert_alike, leaves
 
 pytestmark = pytest.mark.parametrize("app", apps.NAMES)
 
@@ -48,19 +49,6 @@ METRICS = {
     "tree": {"accuracy", "node_accuracy"},
     "graph": {"accuracy"},
 }
-
-
-def leaves(value):
-    if isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from leaves(each)
-    else:
-        yield value
-
-
-def assert_alike(ours, theirs):
-    ours, theirs = (list(leaves([result.to_dict() for result in results])) for results in (ours, theirs))
-    assert ours == pytest.approx(theirs, abs=2e-3)
 
 
 def module_and_data(app, **settings):

@@ -12,7 +12,7 @@ from rnnsuite.apps.ner import NerDataModule
 from rnnsuite.checkpoints.places import shipped
 
 MAIN = ["sentiment", "ner", "speech", "translate", "caption", "handwriting"]
-SMALL = ["segment", "pos"]
+SMALL = ["segment", "pos", "poems"]
 # The corpus, and the range that the headline figure must lie in.
 REACH = {
     "sentiment": ("sst2", "accuracy", 87, 100),
@@ -23,6 +23,8 @@ REACH = {
     "handwriting": ("unipen/words", "nll", 0, 1.25),
     "segment": ("ud-zh-gsdsimp", "f1", 91, 100),
     "pos": ("ud-en-ewt", "accuracy", 94.5, 100),
+    "poems": ("tang-poems", "perplexity", 1, 188),  # the 5-gram's
+    "speech-stream": ("an4", "wer", 0, 5.17 + 6),  # six points from `speech`
 }
 CLOSING = re.compile(r"[.,;:!?%)]|\.\.\.|n't|'(s|re|ve|ll|d|m)?", re.IGNORECASE)
 
@@ -42,7 +44,7 @@ def typed(tokens):
 
 def test_they_fit_in_their_room():
     sizes = {name: path.stat().st_size / 2**20 for name, path in shipped().items()}
-    assert sorted(sizes) == sorted(MAIN + SMALL) and max(sizes.values()) <= 12
+    assert sorted(sizes) == sorted(REACH) and max(sizes.values()) <= 12 and sizes["speech-stream"] <= 3
     assert sum(sizes[name] for name in MAIN) <= 45 and sum(sizes[name] for name in SMALL) <= 10
 
 
@@ -90,6 +92,21 @@ def test_typed_news_scores_within_a_point_of_tokenised_news(corpora):
     f1 = 200 * len(found & expected) / (len(found) + len(expected))
     print(f"f1 {f1:.2f}")
     assert f1 >= rnnsuite.info("ner")["card"]["test score"]["f1"] - 1
+
+
+def test_four_poems_in_five_have_lines_all_of_five_characters_or_all_of_seven():
+    poems = [each.text for each in rnnsuite.load("poems").predict([""] * 200, temperature=0.7)]
+    regular = sum({len(line) for line in re.findall(r"[^，。？！\n]+", poem)} in ({5}, {7}) for poem in poems)
+    print(f"{regular} of 200")
+    assert regular >= 160 and len(set(poems)) == 200
+
+
+@pytest.mark.parametrize("name", ["sentiment", "ner", "speech", "translate", "handwriting"])
+def test_an_export_in_eight_bits_costs_half_a_point_at_most(corpora, tmp_path, name):
+    corpus, metric, *_ = REACH[name]
+    scored = rnnsuite.evaluate(rnnsuite.export(name, tmp_path / "export", int8=True), corpora / corpus)
+    cost = rnnsuite.info(name)["card"]["test score"][metric] - scored.metrics[metric]
+    assert cost * (-1 if metric in ("wer", "nll") else 1) <= (0.01 if metric == "nll" else 0.5)
 
 
 def test_a_pangram_is_written_to_its_end_in_any_hand():

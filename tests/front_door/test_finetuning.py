@@ -5,7 +5,7 @@ import torch
 
 import rnnsuite
 from rnnsuite import apps
-from rnnsuite.loading import open_model
+from rnnsuite.apps.common.opening import open_model
 from tests import tiny
 
 PRODUCTS = ["Zephyr9", "Quill2", "Nimbus7", "Orbit4", "Vesper3"]

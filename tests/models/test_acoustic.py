@@ -36,8 +36,8 @@ def test_in_training_more_padding_changes_no_gradient():
 
 
 @pytest.mark.parametrize("bidirectional", [False, True])
-def test_only_in_one_direction_does_an_output_wait_for_just_nine_frames(bidirectional):
+def test_only_in_one_direction_does_an_output_wait_for_just_fifteen_frames(bidirectional):
     model, features = network(bidirectional=bidirectional).eval(), torch.randn(1, 60, 8)
     whole = model(features, torch.tensor([60]))[0][0, :11]
-    so_far = model(features[:, : 30 + 1 + 9], torch.tensor([40]))[0][0, :11]
+    so_far = model(features[:, : 30 + 1 + 15], torch.tensor([46]))[0][0, :11]
     assert torch.allclose(so_far, whole, atol=1e-5) != bidirectional

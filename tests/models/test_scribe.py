@@ -2,6 +2,8 @@ import pytest
 import torch
 from torch import distributions
 
+from rnnsuite.apps.common.runner import TorchRunner
+from rnnsuite.apps.handwriting.sampling import surprises
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.models.mixture import MixtureDensity
 from rnnsuite.models.scribe import Scribe, straying
@@ -47,8 +49,10 @@ def test_stepping_gives_the_forecasts_of_the_whole_sequence(cell):
 
 def test_padding_of_text_and_ink_changes_neither_likelihood_nor_style():
     scribe, (text, text_lengths, moves, lengths) = network(), batch()
-    alone = scribe.nll(text[1:, :1], text_lengths[1:], moves[1:, :9], lengths[1:])
-    torch.testing.assert_close(scribe.nll(text, text_lengths, moves, lengths)[1:], alone)
+    padded = {"text": text, "text_lengths": text_lengths, "moves": moves, "moves_lengths": lengths}
+    by_steps = surprises(TorchRunner(scribe), {name: each.numpy() for name, each in padded.items()}, scribe.style_size)
+    alone = scribe(text[1:, :1], text_lengths[1:], moves[1:, :9], lengths[1:], torch.zeros(1, scribe.style_size))
+    assert by_steps[1] == pytest.approx(alone.nll(moves[1:, :9], lengths[1:]).item(), rel=1e-4)
     torch.testing.assert_close(scribe.describe(moves, lengths)[1:], scribe.describe(moves[1:, :9], lengths[1:]))
 
 

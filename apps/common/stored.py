@@ -1,0 +1,46 @@
+"""A model on disk, whether it is a checkpoint or an export. Importing it imports no torch."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from rnnsuite import apps
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.predictor import Predictor, Runner
+from rnnsuite.checkpoints.header import Header, damaged
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.errors import CheckpointError, UsageError
+
+
+class StoredModel(ABC):
+    def __init__(self, path: Path, header: Header) -> None:
+        self.path, self.header = path, header
+        try:
+            self.app = apps.get(header.app)
+            self.config, self.codecs = self.app.config.of(header.config), restore_codecs(self.app, header)
+        except UsageError as error:
+            raise CheckpointError(f"{path} needs a newer rnnsuite. {error}") from error
+        except (AttributeError, KeyError, TypeError) as error:
+            raise damaged(path) from error
+
+    @property
+    @abstractmethod
+    def parts(self) -> dict[str, int]:
+        """How many weights each part of the network has."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.path]
+
+    @abstractmethod
+    def runner(self, device: str) -> Runner: ...
+
+    def predictor(self, device: str = "cpu") -> Predictor[Any, Any]:
+        model = self.app.predictor_class()(self.runner(device), self.config, self.codecs)
+        model.saved_as = self.path, self.header
+        return model
+
+
+def restore_codecs(app: App, header: Header) -> Codecs:
+    types = app.predictor_class().codec_types
+    return {name: types[name](**state) for name, state in header.codecs.items()}

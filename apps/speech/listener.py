@@ -1,0 +1,86 @@
+"""Transcribing sound as it arrives, in constant memory."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rnnsuite.apps.common.predictor import Runner
+from rnnsuite.apps.speech.hearing import Hearing
+from rnnsuite.apps.speech.pieces import Passage
+from rnnsuite.apps.speech.words import Word, timed_words
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.audio import Resampler
+from rnnsuite.datamodules.codecs.mels import FRAMES_A_STEP, MARGIN, LogMel, joined
+from rnnsuite.datamodules.codecs.transcripts import word_spans
+from rnnsuite.errors import UsageError
+from rnnsuite.models.ctc import BLANK, PrefixSearch, align
+
+# In steps. A word is settled `_LAG` after the next one began, which is looked into every `_BEAT`, or by a pause.
+_LAG, _BEAT, _PAUSE, _LONGEST_WORD = 12, 4, 20, 400
+# What the language model is still shown of the settled text.
+_SYMBOLS_KEPT = 48
+
+
+class Listener:
+    """`feed` it chunks of any size, and then `finish`. Each call gives the words that it settled, which are final."""
+
+    def __init__(self, run: Runner, codecs: Codecs, new_search: Callable[[], PrefixSearch]) -> None:
+        self._characters, self._bands, self._new_search = codecs["characters"], codecs["mels"].bands, new_search
+        self._resampler, self._log_mel, self._hearing = Resampler(), LogMel(self._bands), Hearing(run, codecs["mels"])
+        self._search = new_search()
+        # The steps since the last settled word, and how many of the search's symbols lie before them.
+        self._rows: list[np.ndarray] = []
+        self._settled = self._steps = self._blanks = 0
+        self._finished = False
+
+    def feed(self, samples: Any, rate: float = 16_000) -> list[Word]:
+        """Samples are as `predict` takes them."""
+        return self.feed_frames(joined(map(self._log_mel, self._resampler.of_array(samples, rate)), self._bands))
+
+    def feed_frames(self, frames: np.ndarray, last: bool = False) -> list[Word]:
+        """frames: log-mel (frames, bands)."""
+        if self._finished:
+            raise UsageError("This listener has finished. Ask the model for another.")
+        self._finished = last
+        words = [word for block in self._hearing.hear(frames, last) for row in block for word in self._take(row)]
+        return words + self._close() if last else words
+
+    def finish(self) -> list[Word]:
+        return self.feed_frames(joined(map(self._log_mel, self._resampler.flushed()), self._bands), last=True)
+
+    def _take(self, row: np.ndarray) -> list[Word]:
+        self._search.advance(row[None])
+        self._rows.append(row)
+        self._steps += 1
+        self._blanks = self._blanks + 1 if row.argmax() == BLANK else 0
+        if self._blanks >= _PAUSE or len(self._rows) >= _LONGEST_WORD:
+            return self._close()
+        return [] if self._steps % _BEAT else self._settle()
+
+    def _settle(self) -> list[Word]:
+        best = self._search.best()
+        symbols = best[self._settled :]
+        starts = [start for start, _ in word_spans("".join(self._characters.decode(symbols)))[1:]]
+        if not starts:
+            return []
+        passage = self._passage()
+        spans = align(passage.log_probs, symbols)
+        if not (cut := max((start for start in starts if spans[start, 0] <= len(self._rows) - _LAG), default=0)):
+            return []
+        self._settled = self._search.settle(best[: self._settled + cut], _SYMBOLS_KEPT)
+        del self._rows[: spans[cut - 1, 1]]
+        return list(timed_words(passage, symbols[:cut], spans[:cut], self._characters))
+
+    def _close(self) -> list[Word]:
+        """End a sentence."""
+        words, found = [], self._search.hypotheses()
+        if symbols := found[0].symbols[self._settled :] if found else ():
+            passage = self._passage()
+            words = list(timed_words(passage, symbols, align(passage.log_probs, symbols), self._characters))
+        self._search, self._rows, self._settled, self._blanks = self._new_search(), [], 0, 0
+        return words
+
+    def _passage(self) -> Passage:
+        start = (self._steps - len(self._rows)) * FRAMES_A_STEP - MARGIN
+        return Passage(start, np.array(self._rows), 0, self._hearing.frames_heard)

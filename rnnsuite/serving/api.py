@@ -1,0 +1,124 @@
+"""The HTTP routes."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.concurrency import contextmanager_in_threadpool
+from pydantic import BaseModel
+
+import rnnsuite
+from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.errors import DataError, Error, choices_hint
+from rnnsuite.serving.batcher import Batcher, BusyError
+from rnnsuite.serving.requests import TooLargeError, from_json, from_uploads, open_options, without_folders
+from rnnsuite.serving.schemas import describe_predict
+from rnnsuite.serving.settings import MOST_INPUTS
+from rnnsuite.terminal import as_json
+
+log = logging.getLogger(__name__)
+
+# A larger body is parsed on another thread, so that the other clients need not wait.
+_PARSED_AT_ONCE = 100_000
+
+
+class Health(BaseModel):
+    status: str = "ok"
+
+
+class Model(BaseModel):
+    name: str
+    app: str
+    summary: str
+    input: str
+    options: list[str]
+
+
+class Models(BaseModel):
+    models: list[Model]
+
+
+def new_api(batchers: Mapping[str, Batcher]) -> FastAPI:
+    # FastAPI's own pages of documentation would fetch their scripts from other hosts.
+    app = FastAPI(title="rnnsuite", version=rnnsuite.__version__, docs_url=None, redoc_url=None)
+    models = {name: batcher.model for name, batcher in batchers.items()}
+
+    @app.get("/health")
+    async def health() -> Health:
+        """Needs no key."""
+        return Health()
+
+    @app.get("/v1/models")
+    async def list_models() -> Models:
+        """What each model takes as an input, and the options that a request may set."""
+        return Models(
+            models=[
+                Model(
+                    name=name,
+                    app=model.app.name,
+                    summary=model.app.summary,
+                    input=model.app.inputs_class().as_json,
+                    options=open_options(model),
+                )
+                for name, model in models.items()
+            ]
+        )
+
+    @app.post(
+        "/v1/models/{name}/predict",
+        openapi_extra=describe_predict(models.values()),
+        response_class=Response,
+        responses={422: {}},
+    )
+    async def predict(name: str, request: Request) -> Response:
+        """The results, in the order of the inputs."""
+        if name not in batchers:
+            raise HTTPException(404, f"There is no model {name[:100]!r}. {choices_hint(name, batchers)}")
+        try:
+            return _answer(await _results(batchers[name], request))
+        except BusyError as error:
+            raise HTTPException(503, str(error), {"Retry-After": "1"}) from None
+        except Error as error:
+            return _json({"detail": without_folders(error)}, 413 if isinstance(error, TooLargeError) else 400)
+
+    @app.exception_handler(Exception)
+    async def failed(request: Request, error: Exception) -> Response:
+        log.warning(f"{request.url.path} failed: {error!r}")
+        return _json({"detail": "The server failed on this request. Its log has the cause."}, 500)
+
+    return app
+
+
+async def _results(batcher: Batcher, request: Request) -> list[Any]:
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        body = await request.body()
+        sent = (
+            from_json(batcher.model, body)
+            if len(body) < _PARSED_AT_ONCE
+            else await asyncio.to_thread(from_json, batcher.model, body)
+        )
+        return await asyncio.wrap_future(batcher.submit(*sent))
+    async with request.form(max_files=10 * MOST_INPUTS) as form:
+        parts = form.multi_items()
+        files = [Media(part.filename or "upload", await part.read()) for _, part in parts if not isinstance(part, str)]
+    options = {name: part for name, part in parts if isinstance(part, str)}
+    async with contextmanager_in_threadpool(from_uploads(batcher.model, files, options)) as sent:
+        return await asyncio.wrap_future(batcher.submit(*sent))
+
+
+def _answer(results: list[Any]) -> Response:
+    lines: list[dict[str, Any]] = []
+    faults = []
+    for number, result in enumerate(results):
+        if isinstance(result, DataError):
+            lines.append({"error": without_folders(result)})
+            faults.append(f"Input {number}: {lines[-1]['error']}")
+        else:
+            lines += [part.to_dict() for part in result.split()]
+    return _json({"detail": faults[0], "results": lines}, 422) if faults else _json({"results": lines}, 200)
+
+
+def _json(content: object, status: int) -> Response:
+    return Response(as_json(content), status, media_type="application/json")

@@ -1,0 +1,85 @@
+"""A request's inputs and options. Nothing in one is ever taken as the name of a file."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+from typing import Any
+
+from rnnsuite.apps.common.inputs import TextInputs, attempt
+from rnnsuite.apps.common.predictor import Predictor
+from rnnsuite.datamodules.formats.json_values import parse_json
+from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.datamodules.settings import FOR_PREDICTION, Reading
+from rnnsuite.errors import DataError, UsageError
+from rnnsuite.serving.settings import MOST_BYTES, MOST_INPUTS
+
+_SHAPE = 'Send {"inputs": [...]}, with any "options": {...} beside it, or upload files as multipart/form-data.'
+# `media` names a folder.
+_READING = [name for name in FOR_PREDICTION if name != "media"]
+
+
+class TooLargeError(UsageError):
+    """A request past a limit."""
+
+
+def open_options(model: Predictor[Any, Any]) -> list[str]:
+    """The options of `predict` that a request may set."""
+    return [each.name for each in fields(model.app.options) if not each.metadata.get("names_a_file")]
+
+
+def options_of(model: Predictor[Any, Any], given: Mapping[str, Any]) -> Any:
+    for name in given.keys() & set(model.app.options.names()) - set(open_options(model)):
+        raise UsageError(f"The option {name} can name a file, so a request cannot set it. Leave it out.")
+    return model.app.options.of(given)
+
+
+def from_json(model: Predictor[Any, Any], body: bytes) -> tuple[list[Any], Any]:
+    try:
+        sent = parse_json(body.decode("utf-8-sig"))
+    except (DataError, UnicodeDecodeError) as error:
+        raise UsageError(f"The body cannot be read. {error} {_SHAPE}") from None
+    is_whole = (
+        isinstance(sent, dict) and isinstance(sent.get("inputs"), list) and isinstance(sent.get("options", {}), dict)
+    )
+    if not is_whole or sent.keys() - {"inputs", "options"}:
+        raise UsageError(f"The body has another shape than is needed. {_SHAPE}")
+    _check_count(len(sent["inputs"]))
+    reader = _reader(model, Reading())
+    return [attempt(reader.from_json, value) for value in sent["inputs"]], options_of(model, sent.get("options", {}))
+
+
+@contextmanager
+def from_uploads(
+    model: Predictor[Any, Any], files: Sequence[Media], form: Mapping[str, Any]
+) -> Iterator[tuple[list[Any], Any]]:
+    """The form's other fields are options. The inputs may be files in a folder that lasts as long as the block."""
+    if not files:
+        raise UsageError(f"The form has no file. {_SHAPE}")
+    _check_count(len(files))
+    reading = Reading.of({name: value for name, value in form.items() if name in _READING})
+    options = options_of(model, {name: value for name, value in form.items() if name not in _READING})
+    with TemporaryDirectory(prefix="rnnsuite-upload-") as folder:
+        inputs, size = [], 0
+        for value in _reader(model, reading).from_uploads(files, Path(folder)):
+            inputs.append(value)
+            _check_count(len(inputs))
+            if (size := size + (len(value) if isinstance(value, str) else 0)) > MOST_BYTES:
+                raise TooLargeError(f"Unpacked, the files are over the limit of {MOST_BYTES // 10**6} MB. Send less.")
+        yield inputs, options
+
+
+def _reader(model: Predictor[Any, Any], reading: Reading) -> TextInputs:
+    return model.app.inputs_class()(reading, model.trained_reading.get("source", ()))
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_INPUTS:
+        raise TooLargeError(f"The request is over the limit of {MOST_INPUTS:,} inputs. Send fewer at a time.")
+
+
+def without_folders(message: object) -> str:
+    """A message about an upload names it as its sender did."""
+    return re.sub(rf"{re.escape(gettempdir())}[/\\]rnnsuite-upload-\w+[/\\]?", "", str(message))

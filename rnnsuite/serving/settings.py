@@ -1,0 +1,17 @@
+"""The server's settings and limits, apart from its code so that `--help` needs no FastAPI."""
+
+from dataclasses import dataclass
+
+from rnnsuite.settings import Settings, option
+
+MOST_BYTES = 32_000_000
+MOST_INPUTS = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serving(Settings):
+    host: str = option("127.0.0.1", "the address to listen on; 0.0.0.0 lets other machines in")
+    port: int = option(8000, "the port; 0 takes any free one", least=0, most=65535)
+    api_key: str | None = option(None, "the key that the API and the page ask for (default: $RNNSUITE_API_KEY)")
+    queue: int = option(256, "requests that may wait for one model; more get status 503", least=1)
+    no_page: bool = option(False, "serve the API alone")

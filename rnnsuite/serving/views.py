@@ -1,0 +1,76 @@
+"""Results as HTML. Whatever comes from a user or a model goes through `escape`."""
+
+import base64
+import io
+from collections.abc import Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from rnnsuite.apps.common.plotting import PlottingPredictor
+from rnnsuite.apps.common.predictor import Predictor, Result
+from rnnsuite.errors import UsageError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CSS = """
+.result { font-size: 1.1rem; overflow-wrap: anywhere } .result img { max-width: 100%; background: white }
+.result mark, .result mark * { color: #111 !important; border-radius: 0.3em }
+.result pre { white-space: pre-wrap; font: inherit } .result .fault { color: #c0261d }
+.bar { display: grid; grid-template-columns: 9rem 1fr 3.5rem; gap: 0.6rem; align-items: center; margin: 0.3rem 0 }
+.bar i { display: block; height: 1rem; border-radius: 0.2rem; background: var(--color-accent) }
+"""
+_MOST_BARS, _MOST_LINES = 12, 200
+
+
+def view(model: Predictor[Any, Any], result: Result) -> str:
+    """By what the result can do: show itself, give scores, or be plotted. Any can be a text."""
+    if svg := getattr(result, "_repr_svg_", None):
+        return _picture(svg().encode(), "svg+xml", str(result))
+    if html := getattr(result, "_repr_html_", None):
+        return html()
+    plot = _plot(model, result)
+    if scores := getattr(result, "scores", None):
+        return _bars(sorted(scores.items(), key=lambda each: -each[1])[:_MOST_BARS]) + plot
+    lines = str(result).split("\n")
+    rest = f"\n… and {len(lines) - _MOST_LINES:,} more lines" * (len(lines) > _MOST_LINES)
+    text = as_text("\n".join(lines[:_MOST_LINES]) + rest)
+    return text + plot if len(lines) < 10 else plot + text
+
+
+def as_text(text: str) -> str:
+    return f"<pre>{escape(text) or '(nothing)'}</pre>"
+
+
+def as_fault(error: object) -> str:
+    return f'<p class="fault" role="alert">{escape(str(error))}</p>'
+
+
+def as_picture(figure: "Figure", description: str) -> str:
+    figure.savefig(file := io.BytesIO(), format="png", dpi=90)
+    return _picture(file.getvalue(), "png", description)
+
+
+def _picture(content: bytes, kind: str, description: str) -> str:
+    return (
+        f'<img alt="{escape(description[:200])}" src="data:image/{kind};base64,{base64.b64encode(content).decode()}">'
+    )
+
+
+def _bars(scores: Sequence[tuple[str, float]]) -> str:
+    return "".join(
+        f'<div class="bar"><span>{escape(label)}</span><i style="width: {score:.1%}"></i><span>{score:.0%}</span></div>'
+        for label, score in scores
+    )
+
+
+def _plot(model: Predictor[Any, Any], result: Result) -> str:
+    from matplotlib.figure import Figure
+
+    if not isinstance(model, PlottingPredictor) or getattr(model.config, "attention", None) == "none":
+        return ""
+    try:
+        model.plot(result, figure := Figure(layout="constrained"))
+    except UsageError as error:
+        return as_fault(error)
+    return as_picture(figure, "a plot of the result") if figure.axes else ""
