@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import torch
 
-from benchmarks import crf, layers, ner, process, translate, trees
+from benchmarks import crf, layers, ner, process, scale, serving, streaming, translate, trees
 from benchmarks.measure import Row
 from rnnsuite.errors import choices_hint
 
@@ -20,6 +20,9 @@ GROUPS: dict[str, Callable[[float], Iterator[Row]]] = {
     "ner": ner.beside_flair_and_spacy,
     "translate": translate.beside_joey,
     "process": process.beside_import_torch,
+    "serving": serving.beside_one_client,
+    "streaming": streaming.over_an_hour,
+    "scale": scale.beside_a_tenth,
 }
 
 
@@ -46,7 +49,10 @@ def main() -> None:
 
 
 def _line(row: Row) -> str:
-    target = "" if row.target is None else f"{row.target:g}x, {'met' if row.ratio >= row.target else 'missed'}"
+    target = ""
+    if row.target is not None:
+        met = row.ratio <= row.target if row.at_most else row.ratio >= row.target
+        target = f"{'at most ' * row.at_most}{row.target:g}x, {'met' if met else 'missed'}"
     return f"| {row.work} | {row.ours} | {row.peer} | {row.theirs} | {row.ratio:.2f}x | {target} |"
 
 

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 
 class Row(NamedTuple):
-    """`ratio` is above 1 where rnnsuite does better. `target` is the least ratio that we aim for."""
+    """`ratio` is above 1 where rnnsuite does better. `target` is the least ratio that we aim for.
+
+    With `at_most`, the ratio is how much a cost has grown, and the target its greatest.
+    """
 
     work: str
     ours: str
@@ -15,6 +18,7 @@ class Row(NamedTuple):
     theirs: str
     ratio: float
     target: float | None = None
+    at_most: bool = False
 
 
 def best_times(*calls: Callable[[], object], seconds: float) -> list[float]:

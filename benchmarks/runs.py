@@ -64,12 +64,12 @@ def train_quietly(app: str, data: Any, out: Path, **options: Any) -> rnnsuite.Ru
     return rnnsuite.train(app, data, out=out, device="cpu", **options)
 
 
-def find_corpus(name: str, rows: str) -> Path | None:
+def find_corpus(name: str, rows: str, needs_peers: bool = True) -> Path | None:
     """The corpus's folder; or None, after saying what `rows` lack."""
     corpora = os.environ.get("RNNSUITE_DATA")
     if not corpora or not Path(corpora, name).is_dir():
         print(f"Skipped {rows}: set RNNSUITE_DATA to a folder that holds {name}/.", file=sys.stderr)
-    elif not PEERS_PYTHON.exists():
+    elif needs_peers and not PEERS_PYTHON.exists():
         print(f"Skipped {rows}: the peers are not installed. Run `make .venv-peers/installed`.", file=sys.stderr)
     else:
         return Path(corpora, name)
@@ -83,11 +83,15 @@ def ask_peer(script: str, job: Json) -> Json:
         return json.loads(Path(folder, "result.json").read_text())
 
 
-def run_process(*command: str | Path, **variables: str) -> None:
-    """Run a command with as many threads as this process has. Its output is shown only if it fails."""
+def environment(**variables: str) -> dict[str, str]:
+    """For a process with as many threads as this one has."""
     threads = {f"{library}_NUM_THREADS": str(torch.get_num_threads()) for library in ("OMP", "MKL", "OPENBLAS")}
     # As in an ordinary install, Python keeps its bytecode and does not compile the source at every start.
-    environment = os.environ | threads | {"PYTHONDONTWRITEBYTECODE": ""} | variables
-    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    return os.environ | threads | {"PYTHONDONTWRITEBYTECODE": ""} | variables
+
+
+def run_process(*command: str | Path, **variables: str) -> None:
+    """Its output is shown only if it fails."""
+    done = subprocess.run(command, cwd=ROOT, env=environment(**variables), capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-4000:]}")

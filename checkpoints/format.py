@@ -2,6 +2,7 @@
 
 import pickle
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +25,13 @@ def save(checkpoint: dict[str, Any], path: Path) -> None:
     except (OSError, RuntimeError) as error:
         raise CheckpointError(
             f"Cannot write {path}: {getattr(error, 'strerror', None) or 'the disk may be full'}. "
-            "Any earlier checkpoint there is whole. Make room, or choose another folder."
+            "Any earlier checkpoint there is whole. Make room, and go on with `rnnsuite resume`."
         ) from error
 
 
 def load(path: Path) -> dict[str, Any]:
     """A checked checkpoint on the CPU, with float32 weights. Nothing in the file is run."""
-    checkpoint = _read(path)
+    checkpoint = read(path)
     check_header(checkpoint, path)
     try:
         unpack(checkpoint)
@@ -44,7 +45,8 @@ def network_weights(checkpoint: dict[str, Any]) -> dict[str, torch.Tensor]:
     return {name.removeprefix(WEIGHTS_PREFIX): w for name, w in weights if name.startswith(WEIGHTS_PREFIX)}
 
 
-def _read(path: Path) -> Any:
+def read(path: Path) -> Any:
+    """The tensors and plain values in any file that torch saved."""
     try:
         file = path.open("rb")
     except OSError as error:
@@ -57,6 +59,9 @@ def _read(path: Path) -> Any:
         try:
             with zipfile.ZipFile(file) as archive:
                 names = {Path(name).name for name in archive.namelist()}
+                # torch checks no checksum, and would take a damaged weight as it is.
+                if archive.testzip():
+                    raise damaged(path)
             # torch hands an archive with constants.pkl to TorchScript.
             if "data.pkl" not in names or "constants.pkl" in names:
                 raise foreign(path)
@@ -67,5 +72,5 @@ def _read(path: Path) -> Any:
                 f"{path} is not an rnnsuite checkpoint: it holds Python objects, which could run code, "
                 "so it was not opened. Ours hold only tensors and plain values."
             ) from error
-        except (zipfile.BadZipFile, EOFError, LookupError, OSError, RuntimeError, ValueError) as error:
+        except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, OSError, RuntimeError, ValueError) as error:
             raise damaged(path) from error

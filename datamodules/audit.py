@@ -7,6 +7,7 @@ from shlex import quote
 
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.holdout import fingerprints
 from rnnsuite.datamodules.task import R, Task
 from rnnsuite.terminal import count
 
@@ -36,6 +37,8 @@ def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]]) -> None:
 def check_unseen_labels(
     task: Task[R], train: Sequence[R], split: str, records: Sequence[R], problems: Problems
 ) -> None:
+    if not records:
+        return
     known = {label for record in train for label in task.labels(record)}
     first = {label: record.place for record in reversed(records) for label in task.labels(record)}
     for label in sorted(first.keys() - known) if known else ():
@@ -46,29 +49,30 @@ def check_unseen_labels(
 
 def check_overlaps(task: Task[R], splits: Mapping[str, Sequence[R]], problems: Problems) -> dict[str, dict[str, int]]:
     """Warn of inputs that stand twice in a split, or in two splits. Returns the counts for each split."""
-    firsts: dict[str, dict[str, R]] = {}
+    firsts: dict[str, dict[int, int]] = {}
     found = {}
     for split, records in splits.items():
-        keys = [task.key(record) for record in records]
-        first = firsts[split] = dict(zip(reversed(keys), reversed(records), strict=True))
-        repeats = [(r, first[key]) for key, r in zip(keys, records, strict=True) if first[key] is not r]
+        keys = fingerprints(map(task.key, records)).tolist()
+        first = firsts[split] = {key: index for index, key in reversed(list(enumerate(keys)))}
+        repeats = [(index, first[key]) for index, key in enumerate(keys) if first[key] != index]
         found[split] = {"duplicates": len(repeats)}
         if repeats:
-            clashes = sum(set(task.labels(one)) != set(task.labels(other)) for one, other in repeats)
+            labels = fingerprints(ascii(sorted(set(task.labels(record)))) for record in records)
+            clashes = sum(labels[one] != labels[other] for one, other in repeats)
             problems.warn(
-                repeats[0][0].place,
+                records[repeats[0][0]].place,
                 f"{split} has {count(len(repeats), 'duplicate')} of an earlier {task.key_name}"
                 + (f", {clashes:,} with other labels" if clashes else "")
-                + f"; this one repeats {repeats[0][1].place}. Remove them unless they are meant.",
+                + f"; this one repeats {records[repeats[0][1]].place}. Remove them unless they are meant.",
             )
         for earlier in list(firsts)[:-1]:
-            leaks = [(r, firsts[earlier][k]) for k, r in zip(keys, records, strict=True) if k in firsts[earlier]]
+            leaks = [(index, firsts[earlier][key]) for index, key in enumerate(keys) if key in firsts[earlier]]
             found[split][f"also_in_{earlier}"] = len(leaks)
             if leaks:
                 problems.warn(
-                    leaks[0][0].place,
+                    records[leaks[0][0]].place,
                     f"Leak: {len(leaks):,} of {len(records):,} {split} examples have a {task.key_name} that is "
-                    f"also in {earlier}; this one overlaps {leaks[0][1].place}. "
+                    f"also in {earlier}; this one overlaps {splits[earlier][leaks[0][1]].place}. "
                     f"The {split} score may flatter the model. Remove them from one of the two.",
                 )
     return found

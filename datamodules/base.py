@@ -14,6 +14,7 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.corpus import Corpus
 from rnnsuite.datamodules.loader import BatchLoader
 from rnnsuite.datamodules.settings import Loader, Reading, as_sources
+from rnnsuite.datamodules.store import digest_of
 from rnnsuite.datamodules.task import MOST_STEPS, R, Task
 from rnnsuite.terminal import track
 
@@ -41,6 +42,10 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         self.corpus = Corpus(self, as_sources(data), as_sources(dev), self.reading)
         self._examples: dict[tuple[str, str], tuple[Examples, np.ndarray]] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A spawned process maps the cache for itself."""
+        return vars(self) | {"_examples": {}}
+
     @abstractmethod
     def fit_codecs(self, records: Sequence[R], base: Codecs | None, keep_labels: bool) -> Codecs:
         """Codecs for the training records. With a `base`, they extend that model's."""
@@ -58,12 +63,12 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
 
     def encode_all(self, records: Sequence[R]) -> tuple[Examples, np.ndarray]:
         """The examples of a split, and each one's size in steps."""
-        key = content_hash(type(self).__name__, self.settings, self.codecs, list(records))
+        key = content_hash(type(self).__name__, self.settings, self.codecs, digest_of(records))
         examples = cached(key, lambda: map(self.encode, track(records, "Encoding")))
-        return examples, np.array([self.corpus.size_of(record) for record in records])
+        return examples, self.corpus.sizes_of(records)
 
     @cached_property
-    def splits(self) -> dict[str, list[R]]:
+    def splits(self) -> dict[str, Sequence[R]]:
         """The train and dev records. Bad data stops here, before anything is trained."""
         return self.corpus.for_training(self.settings.dev_fraction, self.seed)
 
@@ -75,7 +80,7 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
     @cached_property
     def data_hash(self) -> str:
         """Tells whether the data is still what a run began with."""
-        return content_hash(self.splits["train"], self.splits["dev"])
+        return content_hash(digest_of(self.splits["train"]), digest_of(self.splits["dev"]))
 
     def examples(self, split: str) -> tuple[Examples, np.ndarray]:
         key = (split, content_hash(self.codecs))
@@ -83,7 +88,7 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
             self._examples[key] = self.encode_all(self.records(split))
         return self._examples[key]
 
-    def records(self, split: str) -> list[R]:
+    def records(self, split: str) -> Sequence[R]:
         if split not in self.splits:
             self.splits[split] = self.corpus.for_scoring(split)[1]
         return self.splits[split]

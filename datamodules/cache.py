@@ -29,7 +29,9 @@ def content_hash(*values: Any) -> str:
     media_hashes: dict[Media, bytes] = {}
 
     def add(value: Any) -> None:
-        if isinstance(value, Media):
+        if isinstance(value, str):  # most values, and so first
+            digest.update(ascii(value).encode())
+        elif isinstance(value, Media):
             if value not in media_hashes:
                 with value.open() as file:
                     media_hashes[value] = hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
@@ -44,7 +46,9 @@ def content_hash(*values: Any) -> str:
             for item in sorted(value.items()):
                 add(item[0])
                 add(item[1])
-        elif isinstance(value, list | tuple) and value and not isinstance(value[0], str | int | float):
+        elif isinstance(value, Iterator) or (
+            isinstance(value, list | tuple) and value and not isinstance(value[0], str | int | float)
+        ):
             for item in value:
                 add(item)
         else:
@@ -59,7 +63,8 @@ class CachedExamples:
     """Random access to the examples in one cache file, without copying them."""
 
     def __init__(self, path: Path) -> None:
-        reader = pa.ipc.open_file(pa.memory_map(str(path)))
+        # Python opens both files, because Arrow cannot spell every path where the locale is not UTF-8.
+        reader = pa.ipc.open_file(pa.py_buffer(np.memmap(path, mode="r")))
         chunks = [reader.get_batch(number) for number in range(reader.num_record_batches)]
         self._starts = [0, *accumulate(chunk.num_rows for chunk in chunks)]
         self._chunks = [
@@ -82,20 +87,27 @@ class CachedExamples:
 def cached(key: str, encode: Callable[[], Iterable[Example]]) -> CachedExamples:
     """The examples stored under `key`. `encode` is called only if there are none, and gives at least one."""
     path = cache_folder() / "examples" / f"{key[:40]}-{_ENCODING_VERSION}.arrow"
-    with suppress(OSError, pa.ArrowInvalid):
+    with suppress(OSError, ValueError):
         return CachedExamples(path)
     chunks = _chunks(encode())
     first = next(chunks)
     try:
-        with replacing(path) as partial, pa.ipc.new_file(str(partial), first.schema) as writer:
+        with replacing(path) as partial, partial.open("wb") as file, pa.ipc.new_file(file, first.schema) as writer:
             for chunk in chain([first], chunks):
                 writer.write_batch(chunk)
     except OSError as error:
-        raise Error(
-            f"Cannot write the cache in {path.parent}: {error.strerror or error}. "
-            "Set RNNSUITE_CACHE to a folder that can be written and has room."
-        ) from error
+        # On Windows, a file that another run has just written and mapped cannot be replaced.
+        with suppress(OSError, ValueError):
+            return CachedExamples(path)
+        raise unwritable(error) from error
     return CachedExamples(path)
+
+
+def unwritable(error: OSError) -> Error:
+    return Error(
+        f"Cannot write the cache in {cache_folder()}: {error.strerror or error}. "
+        "Set RNNSUITE_CACHE to a folder that can be written and has room."
+    )
 
 
 def _chunks(examples: Iterable[Example]) -> Iterator[pa.RecordBatch]:

@@ -5,17 +5,21 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain
+from operator import add
 from typing import Any, Generic
+
+import numpy as np
 
 from rnnsuite.datamodules.audit import check_spellings, check_unseen_labels
 from rnnsuite.datamodules.formats.problems import Problem, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sources import is_in_memory
 from rnnsuite.datamodules.formats.tables import read_table
-from rnnsuite.datamodules.holdout import FEWEST_GROUPS, MOST_HELD_OUT, hold_out
+from rnnsuite.datamodules.holdout import FEWEST_GROUPS, MOST_HELD_OUT, fingerprints, hold_out
 from rnnsuite.datamodules.settings import Reading, as_sources
+from rnnsuite.datamodules.store import Records, Store
 from rnnsuite.datamodules.task import R, Task
 from rnnsuite.errors import DataError, Error, UsageError, choices_hint
 from rnnsuite.terminal import count, track
@@ -30,10 +34,17 @@ class Corpus(Generic[R]):
     def __init__(self, task: Task[R], data: list[Any], dev: list[Any], reading: Reading) -> None:
         self.task, self.data, self.dev, self.reading = task, data, dev, reading
         self.problems = Problems()
-        self._sizes: dict[int, int] = {}
-        self._read: dict[str, list[R]] = {}
+        self._store: Store[R] = Store(spills=not task.records_share_data)
+        self._read: dict[str, Records[R]] = {}
         self._labels_seen: set[str] = set()
         self._renames = _renames(reading.rename)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Open files cannot go to a spawned process, which reads what it still needs anew."""
+        return self.task, self.data, self.dev, self.reading
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        Corpus.__init__(self, *state)
 
     @cached_property
     def _streams(self) -> dict[str, list[Iterator[R]]]:
@@ -83,41 +94,43 @@ class Corpus(Generic[R]):
     def place(self) -> Place:
         return Place(", ".join("the data" if is_in_memory(source) else str(source) for source in self.data))
 
-    def records(self, split: str) -> list[R]:
+    def records(self, split: str) -> Records[R]:
         """A split's readable records. What is wrong with the others goes to `problems`."""
         if split not in self._read:
-            self._read[split] = []
+            first = len(self._store.sizes)
+            self._read[split] = Records(self._store, np.arange(0))  # what is left of it if the file has a fault
             for record in track(chain(*self._streams.get(split, [])), "Reading"):
                 if self._renames:
                     self._labels_seen.update(self.task.labels(record))
                     record = self.task.renamed(record, self._renames)
                 with self.problems.row(record.place):
-                    self._sizes[id(record)] = self.task.size(record)
-                    self._read[split].append(record)
+                    self._store.add(record, self.task.size(record))
+            self._read[split] = Records(self._store, np.arange(first, len(self._store.sizes)))
         return self._read[split]
 
-    def size_of(self, record: R) -> int:
-        return self._sizes.get(id(record)) or self.task.size(record)
+    def sizes_of(self, records: Sequence[R]) -> np.ndarray:
+        return records.sizes if isinstance(records, Records) else np.array([self.task.size(each) for each in records])
 
-    def trainable(self) -> list[R]:
+    def trainable(self) -> Records[R]:
         """The records to learn from."""
-        records = []
-        for record in self.records("train") + self.records("all"):
+        records = self.records("train") + self.records("all")
+        usable = np.zeros(len(records), bool)
+        for index, (record, size) in enumerate(zip(records, records.sizes, strict=True)):
             with self.problems.row(record.place):
-                self.task.check_trainable(record, self.size_of(record))
-                records.append(record)
-        return records
+                self.task.check_trainable(record, int(size))
+                usable[index] = True
+        return records[usable]
 
     def bad_rows(self) -> list[Problem]:
         return sorted(self.problems.bad_rows, key=lambda problem: (problem.place.file, problem.place.line or 0))
 
-    def check_whole(self, train: list[R]) -> None:
+    def check_whole(self, train: Sequence[R]) -> None:
         if "train" not in self.names and "all" not in self.names:
             found = " and ".join(self.names)
             raise SourceError(self.place, f"It has {found} data but no train. Add that, or name a file itself.")
         if not train:
             raise SourceError(self.place, "There are no examples to train on. Add some.")
-        labelled = [(record.place, self.task.labels(record)) for record in train + self.records("dev")]
+        labelled = ((record.place, self.task.labels(record)) for record in chain(train, self.records("dev")))
         for old in sorted(self._renames.keys() - self._labels_seen):
             known = ", ".join(repr(label[:40]) for label in sorted(self._labels_seen)[:20])
             self.problems.warn(self.place, f"--rename: no example has the label {old!r}. The labels are {known}.")
@@ -125,7 +138,7 @@ class Corpus(Generic[R]):
         check_spellings(labelled)
         check_unseen_labels(self.task, train, "dev", self.records("dev"), self.problems)
 
-    def for_training(self, dev_fraction: float, seed: int) -> dict[str, list[R]]:
+    def for_training(self, dev_fraction: float, seed: int) -> dict[str, Sequence[R]]:
         train, dev = self.trainable(), self.records("dev")
         self._stop_at_bad_rows()
         self.check_whole(train)
@@ -134,7 +147,7 @@ class Corpus(Generic[R]):
             train, dev = self._hold_out(train, dev_fraction, seed)
         return {"train": train, "dev": dev}
 
-    def for_scoring(self, split: str | None) -> tuple[str, list[R]]:
+    def for_scoring(self, split: str | None) -> tuple[str, Records[R]]:
         """The named split; by default a file whole, or a folder's test, dev or train, whichever comes first."""
         if split is None:
             wanted = [name for name in reversed(self.names) if name != "all"][:1]
@@ -143,32 +156,32 @@ class Corpus(Generic[R]):
             wanted = [split if split in self.names else "all"]
         else:
             raise UsageError(f"{self.place} has no {split} split. {choices_hint(split, self.names)}")
-        records = [record for name in wanted for record in self.records(name)]
+        records = reduce(add, map(self.records, wanted))
         self._stop_at_bad_rows()
         self._say_warnings()
         if not records:
             raise SourceError(self.place, "There are no examples to score. Add some.")
         return wanted[0], records
 
-    def _hold_out(self, records: list[R], fraction: float, seed: int) -> tuple[list[R], list[R]]:
+    def _hold_out(self, records: Records[R], fraction: float, seed: int) -> tuple[Records[R], Records[R]]:
         task = self.task
         if task.runs_on(records) and len(records) > 1:
             last = max(1, min(MOST_HELD_OUT, round(fraction * len(records)), len(records) - 1))
             log.info(f"No dev data: holding out the last {last:,} of {len(records):,} examples.")
             return records[:-last], records[-last:]
-        makers = [task.group(record) for record in records]
-        groups = [maker or task.key(record) for maker, record in zip(makers, records, strict=True)]
-        by = f"by {task.group_name if any(makers) else task.key_name}"
-        labels = [task.labels(record) for record in records]
-        held = hold_out(groups, labels, fraction, seed) if len(set(groups)) >= FEWEST_GROUPS else set()
+        groups = fingerprints((task.group(record) or task.key(record) for record in records), seed)
+        by = f"by {task.group_name if task.group_name and any(map(task.group, records)) else task.key_name}"
+        distinct = len(np.unique(groups))
+        held = hold_out(groups, map(task.labels, records), fraction) if distinct >= FEWEST_GROUPS else set()
         if not held:
-            by = f"as single rows, since they fall into only {count(len(set(groups)), 'group')} {by}"
-            held = hold_out([str(index) for index in range(len(records))], labels, fraction, seed)
+            by = f"as single rows, since they fall into only {count(distinct, 'group')} {by}"
+            held = hold_out(fingerprints(map(str, range(len(records))), seed), map(task.labels, records), fraction)
         if not held:
             log.warning("There are too few examples to hold any out, so the dev score is on the training data.")
             return records, records
         log.info(f"No dev data: holding out {len(held):,} of {len(records):,} examples, {by}.")
-        return [r for index, r in enumerate(records) if index not in held], [records[i] for i in sorted(held)]
+        is_held = np.isin(np.arange(len(records)), list(held))
+        return records[~is_held], records[is_held]
 
     def _stop_at_bad_rows(self) -> None:
         bad = self.bad_rows()

@@ -15,6 +15,7 @@ from rnnsuite.datamodules.formats import conversations
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Exchange
 from rnnsuite.datamodules.settings import PieceLoader, Reading
+from rnnsuite.datamodules.store import sample_of
 
 
 class DialogueDataModule(DataModule[Exchange]):
@@ -39,7 +40,9 @@ class DialogueDataModule(DataModule[Exchange]):
         return record.history[0]
 
     def fit_codecs(self, records: Sequence[Exchange], base: Codecs | None, keep_labels: bool) -> Codecs:
-        texts = list(dict.fromkeys(text for record in records for text in (record.history[-1], record.reply)))
+        texts = list(
+            dict.fromkeys(text for record in sample_of(records) for text in (record.history[-1], record.reply))
+        )
         pieces = Pieces.fit(texts, self.settings.vocabulary_size, (base or {}).get("target"))
         return {"source": pieces, "target": pieces, "turns": Turns()}
 

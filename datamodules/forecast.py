@@ -20,6 +20,7 @@ _FEWEST_ROWS = 8
 
 class ForecastDataModule(DataModule[Moment]):
     steps_name, key_name = "step", "time"
+    records_share_data = True
     # The app sets these from its config.
     sizes: tuple[int | None, int | None, int | None] = None, None, None
 

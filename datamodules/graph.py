@@ -25,6 +25,7 @@ _NODES_A_BATCH = 2048
 class GraphDataModule(DataModule[Target]):
     Settings = GraphLoader
     steps_name, key_name = "nodes", "graph or node"
+    records_share_data = True
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Target]]:
         return graph_sources.read(source, reading, problems)

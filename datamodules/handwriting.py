@@ -18,6 +18,7 @@ from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Ink
 from rnnsuite.datamodules.loader import BatchLoader
 from rnnsuite.datamodules.settings import InkLoader, Reading
+from rnnsuite.datamodules.store import digest_of
 from rnnsuite.errors import DataError
 from rnnsuite.terminal import track
 
@@ -72,7 +73,7 @@ class HandwritingDataModule(DataModule[Ink]):
     def encode_all(self, records: Sequence[Ink]) -> tuple[Examples, np.ndarray]:
         """A writer's records share one scale, so they are measured together first."""
         examples = cached(
-            content_hash(type(self).__name__, self.codecs, list(records)),
+            content_hash(type(self).__name__, self.codecs, digest_of(records)),
             lambda: map(self.encode, track(records, "Encoding"), letter_lengths(records), _writers(records)),
         )
         return examples, np.array([len(examples[index]["moves"]) for index in range(len(records))])

@@ -1,11 +1,16 @@
 """Choosing dev examples from the training data, when the user gave none."""
 
 import hashlib
+import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 MOST_HELD_OUT = 2000
 FEWEST_GROUPS = 10
+# Of more examples, only these many are chosen from, so that memory stays flat.
+_CANDIDATES = 100_000
 
 
 def fingerprint(key: str, seed: int = 0) -> int:
@@ -14,13 +19,24 @@ def fingerprint(key: str, seed: int = 0) -> int:
     return int.from_bytes(digest) >> 1
 
 
-def hold_out(groups: Sequence[str], labels: Sequence[Sequence[str]], fraction: float, seed: int) -> set[int]:
-    """The indices to hold out: whole groups, but not one that is far too large or has a label's last examples."""
-    members = defaultdict(list)
-    for index, group in enumerate(groups):
-        members[group].append(index)
+def fingerprints(keys: Iterable[str], seed: int = 0) -> np.ndarray:
+    return np.fromiter((fingerprint(key, seed) for key in keys), np.int64)
+
+
+def hold_out(groups: np.ndarray, labelled: Iterable[Sequence[str]], fraction: float) -> set[int]:
+    """The indices to hold out: whole groups, but not one that is far too large or has a label's last examples.
+
+    `groups` are seeded fingerprints, whose order is the order of chance.
+    """
+    limit = np.partition(groups, _CANDIDATES)[_CANDIDATES] if len(groups) > _CANDIDATES else math.inf
+    members, labels = defaultdict(list), {}
+    total: Counter[str] = Counter()
+    for index, (group, own) in enumerate(zip(groups, labelled, strict=True)):
+        total.update(set(own))
+        if group < limit:
+            members[group].append(index)
+            labels[index] = own
     wanted = max(1, min(MOST_HELD_OUT, round(fraction * len(groups))))
-    total = Counter(label for each in labels for label in set(each))
     left = total.copy()
     held: set[int] = set()
 
@@ -31,7 +47,7 @@ def hold_out(groups: Sequence[str], labels: Sequence[Sequence[str]], fraction: f
             held.update(indices)
             left.subtract(leaving)
 
-    shuffled = [members[group] for group in sorted(members, key=lambda group: fingerprint(group, seed))]
+    shuffled = [members[group] for group in sorted(members)]
     # Rare labels go first: by chance alone they would often be missing from dev.
     for indices in shuffled:
         names = {label for index in indices for label in labels[index]}

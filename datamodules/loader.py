@@ -30,7 +30,7 @@ class BatchLoader:
         ranks: int = 1,
     ) -> None:
         self.make, self.sizes, self.seed, self.rank, self.ranks = make, sizes, seed, rank, ranks
-        self.sorted_batches = by_length(sizes, batch_size * ranks, batch_steps * ranks)
+        self.sorted_batches = _at_least(ranks, by_length(sizes, batch_size * ranks, batch_steps * ranks))
         self.epoch, self.position = first_epoch - 1, 0
         self._resuming = False
 
@@ -44,7 +44,7 @@ class BatchLoader:
         for indices in self._batches()[self.position :]:
             self.position += 1
             rng = None if self.seed is None else np.random.default_rng([self.seed, self.epoch, self.position])
-            # Every process must take every step, so with too few examples to go round one is shared.
+            # Every process must take every step, so if the whole data is too little to go round, some is shared.
             own = indices[min(self.rank, len(indices) - 1) :: self.ranks]
             yield {name: torch.from_numpy(array) for name, array in self.make(own, rng).items()}
 
@@ -63,6 +63,19 @@ class BatchLoader:
     def load_state_dict(self, state: dict[str, int]) -> None:
         self.epoch, self.position = state["epoch"], state["position"]
         self._resuming = 0 < self.position < len(self)
+
+
+def _at_least(count: int, batches: list[np.ndarray]) -> list[np.ndarray]:
+    """A batch that is too small to give each process an example joins its neighbour."""
+    joined: list[np.ndarray] = []
+    for batch in batches:
+        if joined and len(joined[-1]) < count:
+            joined[-1] = np.concatenate([joined[-1], batch])
+        else:
+            joined.append(batch)
+    if len(joined) > 1 and len(joined[-1]) < count:
+        joined[-2:] = [np.concatenate(joined[-2:])]
+    return joined
 
 
 class StreamLoader(BatchLoader):

@@ -11,6 +11,7 @@ from rnnsuite.datamodules.formats import segmented
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
 from rnnsuite.datamodules.settings import Reading
+from rnnsuite.datamodules.store import sample_of
 from rnnsuite.datamodules.tagger import TaggerDataModule
 from rnnsuite.errors import UsageError
 
@@ -36,7 +37,7 @@ class SegmentDataModule(TaggerDataModule):
     def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
         base, most = base or {}, self.settings.vocabulary_size
         characters = (word_form(token) for record in records for token in record.tokens)
-        pairs = (pair for record in records for pair in token_pairs(record.tokens))
+        pairs = (pair for record in sample_of(records) for pair in token_pairs(record.tokens))
         return {
             "words": Vocabulary.fit(characters, base.get("words"), most=most),
             "pairs": Vocabulary.fit(pairs, base.get("pairs"), 2, most),

@@ -21,6 +21,7 @@ from rnnsuite.datamodules.formats.records import LabelledText, Place
 from rnnsuite.datamodules.loader import BatchLoader
 from rnnsuite.datamodules.rare_words import RareWordDropout
 from rnnsuite.datamodules.settings import Reading, WordLoader
+from rnnsuite.datamodules.store import sample_of
 
 _FEW_EXAMPLES = 5
 
@@ -69,11 +70,12 @@ class SentimentDataModule(DataModule[LabelledText]):
         base = base or {}
         counts = Counter(label for record in records for label in record.labels)
         labels = fit_classes(counts, base.get("labels") if keep_labels else None, any(r.multi_label for r in records))
-        texts = [folded_words(record.text) for record in records]
+        words = (word for record in records for word in folded_words(record.text))
+        pairs = (pair for record in sample_of(records) for pair in word_pairs(folded_words(record.text)))
         most = self.settings.vocabulary_size
         return {
-            "words": Vocabulary.fit((word for text in texts for word in text), base.get("words"), most=most),
-            "pairs": Vocabulary.fit((p for text in texts for p in word_pairs(text)), base.get("pairs"), 3, most),
+            "words": Vocabulary.fit(words, base.get("words"), most=most),
+            "pairs": Vocabulary.fit(pairs, base.get("pairs"), 3, most),
             "labels": labels,
         }
 

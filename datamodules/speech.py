@@ -78,7 +78,7 @@ class SpeechDataModule(DataModule[Utterance]):
             raise SourceError(self.corpus.place, "No transcript has a word. Name the text's column with --target.")
 
     def fit_codecs(self, records: Sequence[Utterance], base: Codecs | None, keep_labels: bool) -> Codecs:
-        sizes = [self.corpus.size_of(record) for record in records]
+        sizes = self.corpus.sizes_of(records).tolist()
         if base:
             # The weights were learned on features scaled by the base's statistics.
             mels = replace(base["mels"], typical=median_high(sizes), longest=max(*sizes, base["mels"].longest))

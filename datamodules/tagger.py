@@ -1,5 +1,6 @@
 """What the datamodules of the taggers share. Entities, words and parts of speech are all spans over tokens."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -44,10 +45,16 @@ class TaggerDataModule(DataModule[TaggedText]):
             )
 
     def word_codecs(self, records: Sequence[TaggedText], base: Codecs) -> Codecs:
-        tokens = [token for record in records for token in record.tokens]
+        tokens = Counter(token for record in records for token in record.tokens)
+        words: Counter[str] = Counter()
+        characters: Counter[str] = Counter()
+        for token, times in tokens.items():
+            words[word_form(token)] += times
+            for character in spelling(token):
+                characters[character] += times
         return {
-            "words": Vocabulary.fit(map(word_form, tokens), base.get("words"), most=self.settings.vocabulary_size),
-            "characters": Vocabulary.fit("".join(map(spelling, tokens)), base.get("characters")),
+            "words": Vocabulary.fit(words, base.get("words"), most=self.settings.vocabulary_size),
+            "characters": Vocabulary.fit(characters, base.get("characters")),
         }
 
     def encode(self, record: TaggedText) -> Example:

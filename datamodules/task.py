@@ -17,6 +17,8 @@ class Task(ABC, Generic[R]):
     steps_name: ClassVar[str] = "tokens"
     key_name: ClassVar[str] = "text"
     group_name: ClassVar[str] = ""
+    # Whether records point into something large that they share, and so cannot wait on disk one by one.
+    records_share_data: ClassVar[bool] = False
 
     @abstractmethod
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[R]]:

@@ -14,6 +14,7 @@ from rnnsuite.datamodules.formats import parallel
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import SentencePair
 from rnnsuite.datamodules.settings import PieceLoader, Reading
+from rnnsuite.datamodules.store import sample_of
 
 
 class TranslateDataModule(DataModule[SentencePair]):
@@ -36,8 +37,8 @@ class TranslateDataModule(DataModule[SentencePair]):
     def fit_codecs(self, records: Sequence[SentencePair], base: Codecs | None, keep_labels: bool) -> Codecs:
         base, size = base or {}, self.settings.vocabulary_size
         return {
-            "source": Pieces.fit([record.source for record in records], size, base.get("source")),
-            "target": Pieces.fit([record.target for record in records], size, base.get("target")),
+            "source": Pieces.fit([record.source for record in sample_of(records)], size, base.get("source")),
+            "target": Pieces.fit([record.target for record in sample_of(records)], size, base.get("target")),
         }
 
     def encode(self, record: SentencePair) -> Example:

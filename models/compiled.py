@@ -2,6 +2,8 @@
 
 import hashlib
 import logging
+import pickle
+import shutil
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -43,10 +45,15 @@ def kernel(signature: str, **options: Any) -> Callable[[Callable[..., Any]], Cal
     import numba
 
     def compile_(function: Callable[..., Any]) -> Callable[..., Any]:
-        with _compiling:
+        with _compiling, numba.core.event.install_listener("numba:compile", _announcer()):
             compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
             _cache_on_disk(compiled, vars(numba.config))
-            with numba.core.event.install_listener("numba:compile", _announcer()):
+            try:
+                compiled.compile(signature)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                # The kept kernels are cut off, or the disk is full. The next process will try to keep them anew.
+                shutil.rmtree(_kernel_folder(), ignore_errors=True)
+                compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
                 compiled.compile(signature)
             compiled.disable_compile()
         worth_loading(_SECONDS_TO_LOAD)  # now that it is paid for, every later call may as well use it

@@ -19,8 +19,8 @@ class Features(nn.Module):
     def forward(self, names: Tensor, values: Tensor, counts: Tensor) -> Tensor:
         """counts: (items,), each item's share of the rows `names` and their `values`. Returns (items, size)."""
         starts = counts.cumsum(0) - counts
-        if not len(names):
-            return self.bias.expand(len(counts), -1)
+        if not len(self.weight):  # The sum gives even this weight the gradient that DDP waits for.
+            return self.bias.expand(len(counts), -1) + self.weight.sum()
         return self.bias + F.embedding_bag(
             names, self.weight, starts, mode="sum", per_sample_weights=self.dropout(values)
         )

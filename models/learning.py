@@ -42,7 +42,7 @@ class RealTime:
         w, u, b, v = (tensor.squeeze(0) for tensor in self.weights.tensors())
 
         def update(wx: Tensor, state: Tensor, u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
-            return (cell.update(wx[None], state[None], u, v)[0],) * 2  # type: ignore[return-value]
+            return (cell.update(wx[None], state[None], u, v)[0],) * 2
 
         # What this one step owes to its four arguments.
         (by_wx, by_state, by_u, by_v), self.state = jacrev(update, (0, 1, 2, 3), has_aux=True)(

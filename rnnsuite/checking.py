@@ -35,7 +35,7 @@ def check(app: str, data: Any = None, *, dev: Any = None, **options: Any) -> Che
     record, reading = apps.get(app), Reading.of(options)
     task = record.datamodule_class()(record.example if data is None else data, dev, **reading.to_dict())
     corpus, fatal = task.corpus, []
-    splits: dict[str, list[Any]] = {}
+    splits: dict[str, Any] = {}
     try:
         for name in corpus.names:
             name = "train" if name == "all" else name
@@ -54,7 +54,7 @@ def check(app: str, data: Any = None, *, dev: Any = None, **options: Any) -> Che
     overlaps = check_overlaps(task, splits, corpus.problems)
     summaries = {}
     for name, records in splits.items():
-        sizes = [corpus.size_of(each) for each in records] or [0]
+        sizes = corpus.sizes_of(records).tolist() or [0]
         summaries[name] = {
             "examples": len(records),
             "labels": dict(Counter(label for each in records for label in task.labels(each)).most_common()),

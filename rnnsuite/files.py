@@ -8,6 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+PARTIAL_FILES = ".*.partial.*"
+
 
 def cache_folder() -> Path:
     """Holds only what can be made again, so it may be deleted between runs."""

@@ -45,7 +45,7 @@ def trained(tmp_path_factory):
     def run(app):
         epochs = {"sentiment": 8, "ner": 8, "translate": 8, "pos": 4, "dialogue": 4, "vqa": 6}.get(app, 2)
         out = tmp_path_factory.mktemp(app) / "run"
-        return rnnsuite.train(app, out=out, epochs=epochs, learning_rate=0.01, model=tiny.MODELS[app])
+        return rnnsuite.train(app, out=out, epochs=epochs, learning_rate=0.01, model=tiny.MODELS[app], device="cpu")
 
     return run
 

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from rnnsuite.apps.caption import APP
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.vectors import start_from_vectors
 from rnnsuite.apps.common.vision_module import VisionModule
 from rnnsuite.datamodules.codecs import Codecs
 
@@ -18,11 +17,8 @@ class CaptionModule(VisionModule):
         features = self.features(batch)
         return self.network(features, batch["caption"], batch["caption_lengths"], self.config.label_smoothing)
 
-    def new_network(self, codecs: Codecs) -> nn.Module:
-        network: Any = super().new_network(codecs)
-        if self.config.vectors and not self.codecs:
-            start_from_vectors(self.config.vectors, (network.decoder.embedding.weight, codecs["pieces"].names))
-        return network
+    def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:
+        return [(network.decoder.embedding.weight, codecs["pieces"].names)]
 
     def predictions(self, data: Any, split: str) -> list[str]:
         """From the cache, so that no picture is decoded and encoded again each epoch."""

@@ -114,14 +114,20 @@ class DecoderConfig(TextConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decoding(Settings):
+class Drawing(Settings):
+    """The options of `predict` for sampling tokens, beside the temperature."""
+
+    top_k: int | None = option(None, "draw only from this many of the likeliest tokens", least=1)
+    top_p: float = option(1.0, "draw only from the likeliest tokens that make up this probability", above=0, most=1)
+    seed: int = option(0, "seeds the sampling", least=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoding(Drawing):
     """The options of `predict` for the apps that write text."""
 
     beam: int | None = option(4, "hypotheses kept at each step; 1 is greedy search", least=1, most=256)
     nbest: int | None = option(None, "also give this many alternatives, best first", least=1, most=256)
     length_penalty: float = option(1.0, "higher favours longer output", least=0, most=10)
     temperature: float | None = option(None, "sample at this temperature instead of searching", least=0, most=100)
-    top_k: int | None = option(None, "draw only from this many of the likeliest tokens", least=1)
-    top_p: float = option(1.0, "draw only from the likeliest tokens that make up this probability", above=0, most=1)
-    seed: int = option(0, "seeds the sampling", least=0)
     plot: str | None = file_option("draw the attention into this PNG, SVG or PDF file, numbered from the second on")

@@ -45,7 +45,7 @@ class OnnxRunner:
         for method in methods:
             path = manifest.graph_file(folder, method)
             try:
-                session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+                session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
             except Exception as error:  # Its errors share no base class.
                 raise damaged(path) from error
             # A graph lacks the arguments that its method never reads.

@@ -23,9 +23,6 @@ class LabelScorer(Scorer[R, Any]):
     def shown(self, record: R) -> str:
         """The input, as a report shows it."""
 
-    def metrics(self, records: Sequence[R], predictions: Sequence[Any]) -> dict[str, float]:
-        return {"accuracy": self.from_tallies(self.tallies(records, predictions).sum(axis=0))}
-
     def tallies(self, records: Sequence[R], predictions: Sequence[Any]) -> np.ndarray:
         return np.array([(self.expected(r) == p.label, 1) for r, p in zip(records, predictions, strict=True)])
 

@@ -1,6 +1,5 @@
 """The LightningModule that every app extends: building, growing, optimising, scoring and saving."""
 
-import heapq
 import math
 import time
 from abc import ABC, abstractmethod
@@ -9,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import torch
 from pytorch_lightning import Callback, LightningModule
 from torch import Tensor, nn
@@ -22,12 +22,13 @@ from rnnsuite.apps.common.runner import TorchRunner
 from rnnsuite.apps.common.saved import SavedModel
 from rnnsuite.apps.common.schedule import LEAST_STEPS, Schedule, default_patience
 from rnnsuite.apps.common.stored import restore_codecs
+from rnnsuite.apps.common.vectors import start_from_vectors
 from rnnsuite.checkpoints.grow import grow
 from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.storage import unpack
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.holdout import fingerprint
+from rnnsuite.datamodules.holdout import fingerprints
 from rnnsuite.errors import CheckpointError, Error, UsageError
 from rnnsuite.terminal import figure
 
@@ -78,6 +79,13 @@ class AppModule(LightningModule, ABC):
     def new_network(self, codecs: Codecs) -> nn.Module:
         return self.config.build(codecs)
 
+    def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:
+        """The tables whose rows start from `--model.vectors`, each with its rows' names as subword pieces."""
+        return []
+
+    def take_vectors(self, source: str, network: Any, codecs: Codecs) -> None:
+        start_from_vectors(source, *self.embeddings(network, codecs))
+
     def pace(self, weight: str) -> float:
         """The share of the learning rate that a weight gets."""
         # At the full rate, a decoder's attention saturates before it has learned where to look.
@@ -107,13 +115,14 @@ class AppModule(LightningModule, ABC):
             return
         codecs = self.fit_codecs(data)
         network = self.new_network(codecs)
+        if not self.codecs and (vectors := getattr(self.config, "vectors", None)):
+            self.take_vectors(vectors, network, codecs)
         base = self.eval().predictor() if self.codecs else None
         if base:
             grow(network, self.network, self.config.named_axes, names_of(codecs), names_of(self.codecs))
         self.network, self.codecs, self._fitted_to = network, codecs, data
         self.attach(data)
-        keys = {fingerprint(data.key(record)) for record in data.records("train")}
-        self.fingerprints = heapq.nsmallest(FINGERPRINTS_KEPT, keys)
+        self.fingerprints = np.unique(fingerprints(map(data.key, data.records("train"))))[:FINGERPRINTS_KEPT].tolist()
         self.origin = [*self.origin, {"examples": len(data.records("train")), "data_hash": data.data_hash}]
         if base:
             self.learn_from(base, data)
@@ -226,7 +235,8 @@ class AppModule(LightningModule, ABC):
         every = self.trainer.log_every_n_steps  # type: ignore[attr-defined]
         if batch_idx == 0 or (every and (self.global_step + 1) % every == 0):
             self.log("train_loss", loss, prog_bar=True, batch_size=1)
-        return loss
+        # An infinite loss can have finite gradients. With these spoiled, every process skips the step.
+        return loss if math.isfinite(loss.item()) else loss * math.nan
 
     # Scoring
 
@@ -264,7 +274,8 @@ class AppModule(LightningModule, ABC):
 
     def _log_scores(self, split: str, predictions: list[Any]) -> dict[str, float]:
         scores = self._metrics(self._data.records(split), predictions)
-        self.last_loss = self.mean_loss(scores)
+        # Each process scores all of the split. On unlike machines they could differ, and disagree on when to stop.
+        scores, self.last_loss = self.trainer.strategy.broadcast((scores, self.mean_loss(scores)))
         if math.isnan(self.last_loss):
             raise _diverged()
         self.log_dict({f"{split}_{name}": value for name, value in {"loss": self.last_loss, **scores}.items()})

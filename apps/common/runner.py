@@ -1,12 +1,14 @@
 """Where a predictor meets torch: arrays in, arrays out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from rnnsuite.errors import UsageError
+from rnnsuite.errors import Error, UsageError
 
 
 def choose_device(name: str) -> torch.device:
@@ -17,6 +19,17 @@ def choose_device(name: str) -> torch.device:
         usable = ", ".join(["auto", *(device for device, there in available.items() if there)])
         raise UsageError(f"The device {name!r} is not available here. Choose --device from: {usable}.")
     return torch.device(name)
+
+
+@contextmanager
+def memory_advice(remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        # Apple's GPUs raise a plain RuntimeError.
+        if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+            raise
+        raise Error(f"The GPU has run out of memory. {remedy}.") from error
 
 
 class TorchRunner:
@@ -32,7 +45,7 @@ class TorchRunner:
             name: torch.from_numpy(np.require(array, requirements=["C", "W"])).to(self.device)
             for name, array in arrays.items()
         }
-        with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
+        with torch.no_grad(), torch.autocast(self.device.type, enabled=False), memory_advice("Use --device cpu"):
             result = getattr(self.network, method)(**tensors)
         if isinstance(result, tuple):
             return tuple(tensor.detach().cpu().numpy() for tensor in result)

@@ -45,8 +45,9 @@ class Scorer(ABC, Generic[R, P]):
     def predict(self, model: Any, records: Sequence[R], options: Any) -> list[P]:
         """What a predictor makes of each record, leaving none out."""
 
-    @abstractmethod
-    def metrics(self, records: Sequence[R], predictions: Sequence[P]) -> dict[str, float]: ...
+    def metrics(self, records: Sequence[R], predictions: Sequence[P]) -> dict[str, float]:
+        """By default the headline figure alone."""
+        return {self.metric: self.from_tallies(self.tallies(records, predictions).sum(axis=0))}
 
     @abstractmethod
     def tallies(self, records: Sequence[R], predictions: Sequence[P]) -> np.ndarray:

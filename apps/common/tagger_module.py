@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.vectors import ReadsVectors
+from rnnsuite.apps.common.vectors_module import ReadsVectors
 
 _FEATURES = ("spellings", "spelled", "pieces", "pairs")
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from torch import Tensor, nn
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
@@ -47,4 +48,7 @@ class VisionModule(AppModule):
         data.features = None
         if self.config.borrows_encoder:
             key = f"{self.codecs['encoder'].sha256} {self.config.grid}"
-            data.features = Features(lambda pixels: TorchRunner(self.network)("look", pixels=pixels), key)
+            data.features = Features(self._look, key)
+
+    def _look(self, pixels: np.ndarray) -> np.ndarray:
+        return TorchRunner(self.network)("look", pixels=pixels)

@@ -21,9 +21,6 @@ class HandwritingScorer(Scorer[Ink, Surprise]):
     def predict(self, model: HandwritingPredictor, records: Sequence[Ink], options: Any) -> list[Surprise]:
         return model.nll(records)
 
-    def metrics(self, records: Sequence[Ink], predictions: Sequence[Surprise]) -> dict[str, float]:
-        return {"nll": self.from_tallies(self.tallies(records, predictions).sum(axis=0))}
-
     def tallies(self, records: Sequence[Ink], predictions: Sequence[Surprise]) -> np.ndarray:
         return np.array(predictions)
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from rnnsuite.apps.common.config import TextConfig, cell_option, layers_option, rate_option, size_option
+from rnnsuite.apps.common.config import Drawing, TextConfig, cell_option, layers_option, rate_option, size_option
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.settings import Settings, option
+from rnnsuite.settings import option
 
 if TYPE_CHECKING:
     from rnnsuite.models.language import LanguageModel
@@ -33,10 +33,7 @@ class LmConfig(TextConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LmOptions(Settings):
+class LmOptions(Drawing):
     length: int = option(300, "the most tokens to write", least=0, most=100_000)
     temperature: float = option(0.7, "lower is more predictable; 0 takes the likeliest token", least=0, most=100)
-    top_k: int | None = option(None, "draw only from this many of the likeliest tokens", least=1)
-    top_p: float = option(1.0, "draw only from the likeliest tokens that make up this probability", above=0, most=1)
-    seed: int = option(0, "seeds the sampling", least=0)
     score: bool = option(False, "score the text instead of continuing it")

@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
-from rnnsuite.apps.common.vectors import start_from_vectors
+from rnnsuite.apps.common.ranks import of_every_rank, own
 from rnnsuite.apps.lm import APP
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.errors import UsageError
@@ -35,18 +35,12 @@ class LmModule(AppModule):
     def fit_codecs(self, data: Any) -> Codecs:
         if self.codecs and (unit := self.codecs["units"].kind) != self.config.unit:
             raise UsageError(f"The base reads {unit}, and fine-tuning keeps that. Leave out --model.unit.")
-        data.unit = self.config.unit
+        self._carried, data.unit = None, self.config.unit
         return super().fit_codecs(data)
 
-    def new_network(self, codecs: Codecs) -> nn.Module:
-        self._carried = None
-        network = self.config.build(codecs)
-        if self.config.vectors and not self.codecs:
-            mark = "" if self.config.unit == "subwords" else "▁"
-            start_from_vectors(
-                self.config.vectors, (network.embedding.weight, [mark + n for n in codecs["units"].names])
-            )
-        return network
+    def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:
+        mark = "" if self.config.unit == "subwords" else "▁"
+        return [(network.embedding.weight, [mark + name for name in codecs["units"].names])]
 
     def validation_step(self, batch: TensorBatch, batch_idx: int) -> None:
         """Nothing: the perplexity is the loss, and a second pass over dev would double its cost."""
@@ -58,8 +52,8 @@ class LmModule(AppModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)
-        checkpoint["carried"] = self._carried
+        checkpoint["carried"] = of_every_rank(None if self._carried is None else self._carried.cpu())
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_load_checkpoint(checkpoint)
-        self._carried = checkpoint.get("carried")
+        self._carried = own(checkpoint.get("carried", [None]), self.global_rank)

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.vectors import start_from_vectors
 from rnnsuite.apps.common.vision_module import VisionModule
 from rnnsuite.apps.vqa import APP
 from rnnsuite.datamodules.codecs import Codecs
@@ -24,13 +23,9 @@ class VqaModule(VisionModule):
         # The sum's gradients, and the value of the loss that matters.
         return (seeing + blind - blind.detach()) / len(answers)
 
-    def new_network(self, codecs: Codecs) -> nn.Module:
-        network: Any = super().new_network(codecs)
-        if self.config.vectors and not self.codecs:
-            names = [f"▁{word}" for word in codecs["words"].names]
-            tables = ((reader.embedding.weight, names) for reader in (network.question, network.blind))
-            start_from_vectors(self.config.vectors, *tables)
-        return network
+    def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:
+        names = [f"▁{word}" for word in codecs["words"].names]
+        return [(reader.embedding.weight, names) for reader in (network.question, network.blind)]
 
     def predictions(self, data: Any, split: str) -> list[str]:
         """From the cache, so that no picture is decoded and encoded again each epoch."""

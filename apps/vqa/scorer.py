@@ -21,9 +21,6 @@ class VqaScorer(Scorer[Question, str]):
         asked = ((record.image, record.question) for record in records)
         return [result.answer for result in predict_all(model, records, asked, options)]
 
-    def metrics(self, records: Records, predictions: Sequence[str]) -> dict[str, float]:
-        return {"accuracy": self.from_tallies(self.tallies(records, predictions).sum(axis=0))}
-
     def tallies(self, records: Records, predictions: Sequence[str]) -> np.ndarray:
         return np.array([(record.answer == answer, 1) for record, answer in zip(records, predictions, strict=True)])
 

@@ -33,7 +33,10 @@ class Vocabulary(Names):
 
     @classmethod
     def fit(cls, tokens: Iterable[str], base: Names | None = None, min_count: int = 1, most: int | None = None) -> Self:
-        """What `base` knew keeps its row. At most `most` new tokens follow, commonest first."""
+        """What `base` knew keeps its row. At most `most` new tokens follow, commonest first.
+
+        `tokens` may be a Counter.
+        """
         names = dict.fromkeys(base.names if base else ["<pad>", "<unk>"])
         new = [name for name, n in Counter(tokens).most_common() if n >= min_count and name not in names]
         return cls([*names, *new[:most]])

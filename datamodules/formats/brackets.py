@@ -32,7 +32,8 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
 
 def gathered(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Lines, with those of an indented tree joined. One that starts at the margin never continues another."""
-    first, held, open_brackets, size = 0, [], 0, 0
+    held: list[str] = []
+    first = open_brackets = size = 0
     for number, line in lines:
         if held and not line.startswith((" ", "\t", ")")):
             yield first, " ".join(held)

@@ -1,5 +1,6 @@
 """Which examples `evaluate` scores."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.apps.common.scorer import TrainingData
 from rnnsuite.checkpoints.places import CONFIG
-from rnnsuite.datamodules.holdout import fingerprint
+from rnnsuite.datamodules.holdout import fingerprints
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
 from rnnsuite.training.plan import Plan, read_yaml
@@ -20,12 +21,13 @@ _SPLIT_NAMES = {"val": "dev", "valid": "dev", "validation": "dev"}
 
 def examples_to_score(
     model: Predictor[Any, Any], data: Any, split: str | None, reading: Reading
-) -> tuple[str, list[Any], TrainingData, list[str]]:
+) -> tuple[str, Sequence[Any], TrainingData, list[str]]:
     """The split's name, its records, the training data beside them, and notes."""
     path, header = model.saved_as or (None, None)
     split = _SPLIT_NAMES.get(split or "", split)
     if split not in (None, "train", "dev", "test"):
         raise UsageError(f"There is no {split} split. Choose from: train, dev, test.")
+    records: Sequence[Any]
     if data is not None:
         datamodule = model.app.datamodule_class()(data, **reading.to_dict())
         datamodule.corpus.inherit(model.trained_reading)
@@ -41,9 +43,9 @@ def examples_to_score(
         records = datamodule.corpus.for_scoring(split)[1] if split == "test" else datamodule.records(split)
     else:
         raise UsageError("This model is not in a run's folder, so it has no data of its own. Name some with --data.")
-    keys = [fingerprint(datamodule.key(record)) for record in records]
+    keys = fingerprints(map(datamodule.key, records)).tolist()
 
-    def train() -> list[Any]:
+    def train() -> Sequence[Any]:
         if data is None:
             return datamodule.records("train")
         return datamodule.corpus.records("train") if split != "train" else []

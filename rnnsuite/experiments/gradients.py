@@ -27,7 +27,7 @@ def run(settings: Gradients, figure: "Figure") -> Tables:
     cells = settings.cell or [cell for cell in CELLS if cell != "tdnn"]
     rows = -(-len(cells) // _PANELS_A_ROW)
     figure.set_size_inches(13, 2.7 * rows + 0.6 + 3.3 * bool(settings.steps))
-    parts = figure.subfigures(2, height_ratios=(2.7 * rows + 0.6, 3.3)) if settings.steps else [figure]
+    parts: Any = figure.subfigures(2, height_ratios=(2.7 * rows + 0.6, 3.3)) if settings.steps else [figure]
     parts[0].suptitle("The error's norm at each distance back in time, and dashed, the predicted $\\gamma^{t-k}$")
     panels = parts[0].subplots(rows, min(len(cells), _PANELS_A_ROW), sharey=True, squeeze=False).ravel()
     fading = []

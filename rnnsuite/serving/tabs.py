@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -36,11 +37,13 @@ style="background: white; border: 1px solid #bbb; border-radius: 6px; touch-acti
 def model_tab(batcher: Batcher) -> None:
     model = batcher.model
     kind, options = model.app.inputs_class().kind, {each.name: each.default for each in fields(model.app.options)}
-    gr.Markdown(model.app.summary[0].upper() + model.app.summary[1:] + ".")
+    card = model.saved_as[1].card if model.saved_as else {}
+    gr.HTML(escape(card.get("does") or f"{model.app.summary[0].upper()}{model.app.summary[1:]}."))
     with gr.Row():
         with gr.Column(scale=2):
             given, controls = _input_of(kind), _controls(options)
             button = gr.Button("Run", variant="primary")
+            controls |= _pad() if "style" in options else {}
         with gr.Column(scale=3):
             shown = gr.HTML(elem_classes="result")
 
@@ -83,12 +86,16 @@ def _controls(defaults: dict[str, Any]) -> dict[str, Any]:
         controls["seed"] = gr.Slider(0, 99, 0, step=1, label="Seed")
     if "question" in defaults:
         controls["question"] = gr.Textbox(label="Question")
-    if "style" in defaults:
-        gr.Markdown("To have your own hand imitated, write a few words on the pad, and type them below it.")
-        script = Path(__file__).with_name("pad.js").read_text(encoding="utf-8")
-        controls["strokes"] = gr.HTML("", html_template=_PAD, js_on_load=script)
-        controls["written"] = gr.Textbox(label="What you wrote")
     return controls
+
+
+def _pad() -> dict[str, Any]:
+    gr.Markdown("To have your own hand imitated, write a few words on the pad, and type them below it.")
+    script = Path(__file__).with_name("pad.js").read_text(encoding="utf-8")
+    return {
+        "strokes": gr.HTML("", html_template=_PAD, js_on_load=script),
+        "written": gr.Textbox(label="What you wrote"),
+    }
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """Keeps a run's folder up to date, whatever happens to the process."""
 
 import logging
+import multiprocessing
+import shlex
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +15,20 @@ import torch
 from pytorch_lightning import Callback, Trainer
 
 from rnnsuite.apps.common.module import AppModule
+from rnnsuite.apps.common.ranks import of_every_rank, own
+from rnnsuite.apps.common.runner import memory_advice
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.places import BEST, LAST
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.errors import Error
+from rnnsuite.terminal import reporting
 from rnnsuite.training.history import History
 
 log = logging.getLogger(__name__)
 SECONDS_BETWEEN_SAVES = 20
 # With fewer dev examples, the best score is luck, and is often that of an untrained network.
 FEWEST_TO_CHOOSE_BY = 20
+_LESS_MEMORY = "Start again with a smaller --batch_size, or where a few examples are very long, --loader.batch_steps"
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -39,35 +45,48 @@ class Keeper(Callback):
         self._best: tuple[float, ...] = ()
         self._saved_at = 0.0
         self._signal: int | None = None
-        self._random_state: torch.Tensor | None = None
+        self._device = torch.device("cpu")
+        self._random_states: list[dict[str, torch.Tensor]] = []
 
     def fit(self, trainer: Trainer, module: AppModule, data: DataModule[Any], last: Path | None = None) -> None:
         """`trainer.fit`. A signal is held back until the run is saved, and then takes its usual course."""
         self._keeps_latest = len(data.records("dev")) < FEWEST_TO_CHOOSE_BY
         try:
-            with self._holding_signals():
+            with self._holding_signals(), memory_advice(_LESS_MEMORY):
                 trainer.fit(module, datamodule=data, ckpt_path=last, weights_only=True)
         except _StoppedError:
-            log.info(f"Stopped. Go on with: rnnsuite resume {self.folder}")
+            log.info(f"Stopped. Go on with: rnnsuite resume {shlex.quote(str(self.folder))}")
+            # Lightning would answer any other status by killing the first process, which has yet to give its own.
+            if trainer.local_rank:
+                raise SystemExit(0) from None
         if self._signal is not None:
             signal.raise_signal(self._signal)
             raise Error(f"The run {self.folder} was stopped by {signal.Signals(self._signal).name}.")
-        if not (self.folder / BEST).exists():
+        if trainer.is_global_zero and not (self.folder / BEST).exists():
             raise Error(f"{self.folder} ended before a dev score. Train for longer: rnnsuite resume {self.folder}")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A spawned process is outside the call that shows our messages and hides Lightning's, so it makes its own."""
+        vars(self).update(state, _reporting=ExitStack())
+        if multiprocessing.current_process().name != "MainProcess":
+            vars(self)["_reporting"].enter_context(reporting())
 
     def setup(self, trainer: Trainer, module: Any, stage: str) -> None:
         self.folder = trainer.strategy.broadcast(self.folder)
         # After a crash, model.ckpt may be newer than last.ckpt, so it alone knows the score to beat.
-        if (self.folder / BEST).exists():
+        if trainer.is_global_zero and (self.folder / BEST).exists():
             self._best = tuple(format.load(self.folder / BEST)["standing"])
 
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
         # Lightning has just put a SIGTERM handler of its own in front of ours.
         self._listen()
-        if self._random_state is not None:
-            torch.set_rng_state(self._random_state)
+        if self._random_states:
+            _set_random_state(own(self._random_states, trainer.global_rank), module.device)
+        elif trainer.global_rank:
+            torch.manual_seed(module.settings.seed + trainer.global_rank)  # or all would drop the same features
+        self._device = module.device
         self._saved_at = module.schedule.seconds
-        if not (self.folder / LAST).exists() or trainer.global_step == 0:
+        if trainer.global_step == 0:
             self._save_last(trainer, module)
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
@@ -97,10 +116,10 @@ class Keeper(Callback):
         self._save_if_due(trainer, module)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"finished": self.finished, "random_state": torch.get_rng_state()}
+        return {"finished": self.finished, "random_states": of_every_rank(_random_state(self._device))}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._random_state = state["random_state"]
+        self._random_states = state["random_states"]
 
     def _save_if_due(self, trainer: Trainer, module: AppModule) -> None:
         stopping = trainer.strategy.reduce_boolean_decision(self._signal is not None, all=False)
@@ -145,3 +164,16 @@ class Keeper(Callback):
         if self._signal == number == signal.SIGINT:
             raise _StoppedError  # A second Ctrl-C does not wait for the save.
         self._signal = number
+
+
+def _random_state(device: torch.device) -> dict[str, torch.Tensor]:
+    state = {"cpu": torch.get_rng_state()}
+    return (
+        state if device.type == "cpu" else state | {device.type: torch.get_device_module(device).get_rng_state(device)}
+    )
+
+
+def _set_random_state(state: dict[str, torch.Tensor], device: torch.device) -> None:
+    torch.set_rng_state(state["cpu"])
+    if device.type != "cpu" and device.type in state:
+        torch.get_device_module(device).set_rng_state(state[device.type], device)

@@ -2,12 +2,14 @@
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from itertools import count as numbers
 from pathlib import Path
 from typing import Any
 
 import torch
+from pytorch_lightning import Trainer
 
 from rnnsuite.apps.common.freezing import freeze_parts
 from rnnsuite.apps.common.module import AppModule
@@ -17,14 +19,15 @@ from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.places import BEST, CONFIG, LAST
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.formats.sources import is_in_memory, save_source
+from rnnsuite.datamodules.formats.sources import is_in_memory
 from rnnsuite.errors import CheckpointError, DataError, UsageError
-from rnnsuite.files import replacing
 from rnnsuite.terminal import count, reporting
 from rnnsuite.training.changes import report_changes
+from rnnsuite.training.folder import holding, new_folder, require_unused, write_plan
 from rnnsuite.training.history import History
-from rnnsuite.training.keeper import FEWEST_TO_CHOOSE_BY, Keeper
+from rnnsuite.training.keeper import Keeper
 from rnnsuite.training.plan import Plan
+from rnnsuite.training.report import report
 from rnnsuite.training.result import Run
 from rnnsuite.training.trainer import log_to_tensorboard, new_trainer
 
@@ -34,14 +37,13 @@ _REMEMBERED = ("source", "target", "rename", "label_separator", "date_order")
 
 # Once more, because importing Lightning has turned its messages on again.
 @reporting()
-def start(plan: Plan, out: str | os.PathLike[str] | None) -> Run:
+def start(plan: Plan, out: str | os.PathLike[str] | None, again: bool = False) -> Run:
+    """`again` says that `out` is this run's own folder already."""
     out = None if out is None else Path(out).expanduser()
-    history = History()
-    keeper = Keeper(history)
-    trainer = new_trainer(plan, [history, keeper])
-    if trainer.is_global_zero and out is not None:
-        _require_unused(out)
-    with torch.random.fork_rng():
+    trainer, keeper = _new_trainer(plan)
+    if trainer.is_global_zero and out is not None and not again:
+        require_unused(out)
+    with _one_voice(trainer), torch.random.fork_rng():
         torch.manual_seed(plan.training.seed)
         data = plan.datamodule()
         module = _fine_tuned(plan, plan.base, data) if plan.base else _new(plan, data)
@@ -54,28 +56,28 @@ def start(plan: Plan, out: str | os.PathLike[str] | None) -> Run:
         _encode(module, data)
         # Only now, so that bad data or a wrong flag leaves no folder behind.
         if trainer.is_global_zero:
-            keeper.folder = _new_folder(out, plan.app.name)
-            _write_plan(plan, keeper.folder)
+            keeper.folder = out if out and again else new_folder(out, plan.app.name)
             log.info(f"The run is kept in {keeper.folder}.")
-        if plan.running.tensorboard:
-            log_to_tensorboard(trainer, keeper.folder)
-        keeper.fit(trainer, module, data)
-    return _report(keeper.folder, module, data, history)
+        return _fit(plan, trainer, keeper, module, data)
 
 
 @reporting()
 def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None, device: str | None) -> Run:
     folder = Path(run).expanduser()
     folder = folder.parent if folder.is_file() else folder
+    if (folder / CONFIG).is_file() and not (folder / LAST).exists() and not (folder / BEST).exists():
+        # It was killed before its first step.
+        return start(Plan.of_run(folder), folder, again=True)
     if not (folder / LAST).is_file():
         raise CheckpointError(
             f"{folder} is not a run that can be resumed: it holds no {LAST}. "
             "Name a run's folder, or start from a model's weights with `rnnsuite finetune`."
         )
-    history = History()
-    keeper = Keeper(history, folder)
     last = format.load(folder / LAST)
-    history.load_state_dict(last["callbacks"][history.state_key])
+    if Keeper.__name__ not in last.get("callbacks", {}):
+        raise CheckpointError(
+            f"{folder / LAST} holds no state of a run. Start from its weights with `rnnsuite finetune`."
+        )
     plan = _extended(Plan.of_run(folder), last, epochs, minutes)
     plan = replace(plan, running=replace(plan.running, device=device or plan.running.device))
     saved = SavedModel(folder / LAST, last)
@@ -85,18 +87,47 @@ def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None
     module.resume_with(data)
     if plan.base and plan.tuning.keep_labels:
         module.learn_from(SavedModel.open(plan.base).predictor(), data)
-    if last["callbacks"][keeper.state_key]["finished"] and epochs is None and minutes is None:
+    if last["callbacks"][Keeper.__name__]["finished"] and epochs is None and minutes is None:
         log.info(f"{folder} has finished. To train it further, add --epochs or --minutes.")
-        return _report(folder, module, data, history)
-    trainer = new_trainer(plan, [history, keeper])
-    _encode(module, data)
-    if trainer.is_global_zero:
-        _write_plan(plan, folder)
-    if plan.running.tensorboard:
-        log_to_tensorboard(trainer, folder)
-    with torch.random.fork_rng():
-        keeper.fit(trainer, module, data, folder / LAST)
-    return _report(folder, module, data, history)
+        return report(folder, module, data)
+
+    trainer, keeper = _new_trainer(plan)
+    keeper.folder = folder
+    with _one_voice(trainer), torch.random.fork_rng():
+        _encode(module, data)
+        return _fit(plan, trainer, keeper, module, data, folder / LAST)
+
+
+def _new_trainer(plan: Plan) -> tuple[Trainer, Keeper]:
+    keeper = Keeper(History())
+    return new_trainer(plan, [keeper.history, keeper]), keeper
+
+
+def _fit(
+    plan: Plan, trainer: Trainer, keeper: Keeper, module: AppModule, data: DataModule[Any], last: Path | None = None
+) -> Run:
+    """Only the first process touches the folder, which the others may not even see."""
+    first = trainer.is_global_zero
+    with holding(keeper.folder) if first else nullcontext():
+        if first:
+            write_plan(plan, keeper.folder)
+        if plan.running.tensorboard:
+            log_to_tensorboard(trainer, keeper.folder)
+        keeper.fit(trainer, module, data, last)
+    result: Any = report(keeper.folder, module, data) if first else None
+    return trainer.strategy.broadcast(result)
+
+
+@contextmanager
+def _one_voice(trainer: Trainer) -> Iterator[None]:
+    """Every process of a run has the same to say, and the first says it."""
+    ours = logging.getLogger("rnnsuite")
+    level = ours.level
+    ours.setLevel(level if trainer.is_global_zero else logging.ERROR)
+    try:
+        yield
+    finally:
+        ours.setLevel(level)
 
 
 def require_same_data(data: DataModule[Any], header: Header, folder: Path) -> None:
@@ -154,61 +185,3 @@ def _extended(plan: Plan, last: dict[str, Any], epochs: int | None, minutes: flo
     total = asked.minutes and asked.minutes + last["schedule"]["seconds"] / 60
     trainer = {name: value for name, value in plan.trainer.items() if name not in ("max_epochs", "max_steps")}
     return replace(plan, training=replace(asked, minutes=total), trainer=trainer)
-
-
-def _require_unused(folder: Path) -> None:
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
-        remedy = f", or go on with `rnnsuite resume {folder}`" if (folder / LAST).exists() else ""
-        raise UsageError(f"{folder} already exists, and a run is never overwritten. Choose another --out{remedy}.")
-
-
-def _new_folder(out: Path | None, app: str) -> Path:
-    try:
-        for folder in [out] if out is not None else (Path("runs", f"{app}-{number}") for number in numbers(1)):
-            if out is None and folder.exists():
-                continue
-            folder.mkdir(parents=True, exist_ok=True)
-            # Of two runs that reach one folder together, only one can make this file.
-            (folder / CONFIG).touch(exist_ok=False)
-            break
-    except OSError as error:
-        raise UsageError(f"Cannot start a run in {folder}: {error.strerror}. Choose another --out.") from error
-    return folder
-
-
-def _write_plan(plan: Plan, folder: Path) -> None:
-    def written(sources: list[Any], role: str) -> list[Any]:
-        return [
-            save_source(source, folder, f"{role}-{number}").name if is_in_memory(source) else source
-            for number, source in enumerate(sources, 1)
-        ]
-
-    plan = plan.with_absolute_paths()
-    plan = replace(plan, data=written(plan.data, "data"), dev=written(plan.dev, "heldout"))
-    with replacing(folder / CONFIG) as partial:
-        partial.write_text(plan.to_yaml(), encoding="utf-8")
-
-
-def _report(folder: Path, module: AppModule, data: DataModule[Any], history: History) -> Run:
-    best = SavedModel.open(folder / BEST)
-    module.cpu().eval().network.load_state_dict(best.weights)
-    cases = module.scorer.samples(module.predictor(), data.records("dev"))
-    remarks = module.remarks(data)
-    if (dev := len(data.records("dev"))) < FEWEST_TO_CHOOSE_BY:
-        remarks.append(f"Dev has only {count(dev, 'example')}: its score says little, and the last epoch was kept.")
-    before = best.header.origin[-1].get("before")
-    if before and module.scorer.merit(before) > module.scorer.merit(best.header.scores):
-        remarks.append("The base scores better on dev. Train for longer, add data, or lower --learning_rate.")
-    if module.schedule.skipped_steps:
-        remarks.append(f"Skipped {count(module.schedule.skipped_steps, 'step')} whose gradients were not finite.")
-    return Run(
-        app=module.app.name,
-        folder=folder,
-        checkpoint=best.path,
-        metrics=best.header.scores,
-        before=before,
-        epochs=history.rows[-1]["epoch"],
-        seconds=history.rows[-1]["seconds"],
-        samples=[{"input": case.input, "expected": case.expected, "predicted": case.predicted} for case in cases],
-        remarks=remarks,
-    )

@@ -31,7 +31,8 @@ class SafeCheckpointIO(CheckpointIO):
         format.save(checkpoint, Path(path))
 
     def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: Any = None) -> dict[str, Any]:
-        return format.load(Path(path))
+        # Spawned processes hand their weights back in a file that has no header.
+        return (format.read if Path(path).name == ".temp.ckpt" else format.load)(Path(path))
 
     def remove_checkpoint(self, path: Any) -> None:
         Path(path).unlink(missing_ok=True)

@@ -1,17 +1,32 @@
 import os
+import pickle
 import shutil
 
 import pytest
 import torch
+from pytorch_lightning import Trainer
 
 import rnnsuite
-from rnnsuite.apps.ner import NerModule
+from rnnsuite import apps
+from rnnsuite.apps.ner import NerDataModule, NerModule
 from rnnsuite.apps.sentiment import SentimentModule
 from rnnsuite.checkpoints import format, storage
 from rnnsuite.checkpoints.grow import grow
 from tests import tiny
 
-WAYS_TO_LOAD = [rnnsuite.load, rnnsuite.info, NerModule.load_from_checkpoint, lambda path: rnnsuite.finetune(path, "x")]
+WAYS_TO_LOAD = {
+    "load": rnnsuite.load,
+    "info": rnnsuite.info,
+    "evaluate": rnnsuite.evaluate,
+    "load_from_checkpoint": NerModule.load_from_checkpoint,
+    "finetune": lambda path: rnnsuite.finetune(path, "x"),
+    "base in a config": lambda path: rnnsuite.train("ner", "x", config={"base": str(path)}),
+    "resume": lambda path: rnnsuite.resume(shutil.copy(path, path.with_name("last.ckpt"))),
+    "export": lambda path: rnnsuite.export(path, path.with_name("out")),
+    "serve": lambda path: rnnsuite.serve(path, port=0),
+    "lab": lambda path: rnnsuite.lab("gates", path.with_name("gates.png"), model=path),
+    "--lm": lambda path: rnnsuite.load("speech").predict(tiny.inputs("speech")[0], lm=path),
+}
 
 
 class MakesAFolder:
@@ -22,12 +37,13 @@ class MakesAFolder:
         return os.mkdir, (str(self.path),)
 
 
-@pytest.mark.parametrize("load", WAYS_TO_LOAD)
+@pytest.mark.parametrize("load", WAYS_TO_LOAD.values(), ids=WAYS_TO_LOAD)
 def test_a_cut_off_foreign_newer_or_code_carrying_file_is_named_as_such(trained, tmp_path, load):
     good, path = trained("ner").checkpoint, tmp_path / "model.ckpt"
     checkpoint = torch.load(good, weights_only=True)
     makers = {
         "cut off": lambda: path.write_bytes(good.read_bytes()[:5000]),
+        "or damaged": lambda: path.write_bytes(bytes(b ^ (at == 100_000) for at, b in enumerate(good.read_bytes()))),
         "is not an rnnsuite checkpoint. Name": lambda: path.write_text("hello"),
         "not an rnnsuite checkpoint. Name a": lambda: torch.save({"state_dict": {}}, path),
         "newer rnnsuite: it has format 99": lambda: torch.save({"rnnsuite": {"format": 99}}, path),
@@ -37,6 +53,16 @@ def test_a_cut_off_foreign_newer_or_code_carrying_file_is_named_as_such(trained,
         make()
         with pytest.raises(rnnsuite.CheckpointError, match=message):
             load(path)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_plain_trainer_runs_nothing_in_a_checkpoint_either(trained, tmp_path):
+    checkpoint = torch.load(trained("ner").folder / "last.ckpt", weights_only=True)
+    torch.save({**checkpoint, "x": MakesAFolder(tmp_path / "ran")}, path := tmp_path / "last.ckpt")
+    module, data = NerModule.load_from_checkpoint(trained("ner").checkpoint), NerDataModule(apps.get("ner").example)
+    with pytest.raises(pickle.UnpicklingError):
+        Trainer(default_root_dir=tmp_path).validate(module, data, ckpt_path=path)
     assert not (tmp_path / "ran").exists()
 
 

@@ -10,7 +10,7 @@ from rnnsuite.datamodules.batches import by_length
 from rnnsuite.datamodules.cache import cached, content_hash
 from rnnsuite.datamodules.formats.records import LabelledText, Media, Place
 from rnnsuite.datamodules.handwriting import HandwritingDataModule
-from rnnsuite.datamodules.holdout import hold_out
+from rnnsuite.datamodules.holdout import fingerprints, hold_out
 from rnnsuite.datamodules.loader import BatchLoader
 from rnnsuite.datamodules.sentiment import SentimentDataModule
 from rnnsuite.errors import Error
@@ -89,14 +89,14 @@ def test_the_key_follows_content_and_not_places(tmp_path):
 def test_holding_out_keeps_every_label_in_train_and_takes_two_thousand_at_most():
     labels = [("single",), *[("rare",)] * 6, *[("usual",)] * 30_000]
     for seed in range(3):
-        held = hold_out([str(index) for index in range(len(labels))], labels, 0.1, seed)
+        held = hold_out(fingerprints(map(str, range(len(labels))), seed), labels, 0.1)
         assert len(held) == 2000 and 0 not in held
         assert 1 <= sum(labels[index] == ("rare",) for index in held) < 6
 
 
 def test_a_group_that_is_most_of_the_data_is_never_held_out():
     groups = ["large"] * 180 + [str(number // 2) for number in range(20)]
-    assert all(hold_out(groups, [()] * 200, 0.1, seed) == set(range(180, 200)) for seed in range(6))
+    assert all(hold_out(fingerprints(groups, seed), [()] * 200, 0.1) == set(range(180, 200)) for seed in range(6))
 
 
 def test_a_repeated_text_is_never_on_both_sides_and_dev_words_are_not_learned():

@@ -1,4 +1,3 @@
-import csv
 import json
 import logging
 import os
@@ -21,36 +20,11 @@ from rnnsuite import apps
 from rnnsuite.apps.common.optimizer import LazyAdamW, clip_gradients
 from rnnsuite.checkpoints import format
 from tests import tiny
+from tests.runs import At, CrashError, crash, history, weights
 
 EXAMPLE = apps.get("sentiment").example
 QUICK = {"data": EXAMPLE / "dev.csv", "model": tiny.MODELS["sentiment"], "batch_size": 18}  # five steps an epoch
 FLAGS = [f"--model.{name}={value}" for name, value in tiny.MODELS["sentiment"].items()]
-
-
-class CrashError(Exception):
-    pass
-
-
-class At(Callback):
-    def __init__(self, step, act):
-        self.step, self.act = step, act
-
-    def on_train_batch_start(self, trainer, *_):
-        if trainer.global_step == self.step:
-            self.act()
-
-
-def crash():
-    raise CrashError
-
-
-def weights(folder, name="last.ckpt"):
-    return format.load(folder / name)["state_dict"]
-
-
-def history(folder):
-    with (folder / "metrics.csv").open() as file:
-        return [{name: float(value) for name, value in row.items()} for row in csv.DictReader(file)]
 
 
 @pytest.fixture(scope="module")
@@ -155,7 +129,7 @@ def test_a_step_that_is_not_finite_is_skipped_and_a_run_that_diverges_stops(tmp_
                 module.network.output.bias.grad[0] = torch.nan
 
     run = rnnsuite.train("sentiment", out=tmp_path / "a", epochs=1, trainer={"callbacks": [Spoil([1])]}, **QUICK)
-    assert "Skipped 1 step whose gradients were not finite." in run.remarks
+    assert "Skipped 1 step whose loss or gradients were not finite." in run.remarks
     assert all(weight.isfinite().all() for weight in weights(run.folder).values())
     with pytest.raises(rnnsuite.Error, match="lower --learning_rate"):
         rnnsuite.train("sentiment", out=tmp_path / "b", epochs=9, trainer={"callbacks": [Spoil(range(1, 99))]}, **QUICK)

@@ -1,0 +1,79 @@
+"""A run's folder: finding a new one, and keeping other runs out of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from rnnsuite.checkpoints.places import CONFIG, LAST
+from rnnsuite.datamodules.formats.sources import is_in_memory, save_source
+from rnnsuite.errors import Error, UsageError
+from rnnsuite.files import PARTIAL_FILES, replacing
+from rnnsuite.training.plan import Plan
+
+_LOCK = ".lock"
+
+
+def require_unused(folder: Path) -> None:
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        remedy = f", or go on with `rnnsuite resume {folder}`" if (folder / LAST).exists() else ""
+        raise UsageError(f"{folder} already exists, and a run is never overwritten. Choose another --out{remedy}.")
+
+
+def new_folder(out: Path | None, app: str) -> Path:
+    """Of two runs that reach one folder together, only one can make its first file."""
+    for number in count(1):
+        folder = Path("runs", f"{app}-{number}") if out is None else out
+        try:
+            folder.mkdir(parents=True, exist_ok=out is not None)
+            (folder / CONFIG).touch(exist_ok=False)
+            break
+        except OSError as error:
+            if out is None and folder.exists():
+                continue
+            if isinstance(error, FileExistsError):
+                require_unused(folder)
+            raise UsageError(f"Cannot start a run in {folder}: {error.strerror}. Choose another --out.") from error
+    return folder
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """For as long as a run writes to its folder. The system frees the lock if the process is killed."""
+    lock = FileLock(folder / _LOCK, blocking=False)
+    try:
+        with lock:
+            try:
+                for left_by_a_kill in folder.glob(PARTIAL_FILES):
+                    left_by_a_kill.unlink()
+                yield
+            finally:
+                with suppress(OSError):
+                    (folder / _LOCK).unlink()
+    except Timeout:
+        raise UsageError(f"Another process is training in {folder}. Wait for it, or stop it first.") from None
+    except OSError as error:
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise Error(
+            f"Cannot write {error.filename or folder}: {error.strerror or error}. "
+            f"The checkpoints in {folder} are whole. Make room, or copy the folder to where it can be written, "
+            "and go on with `rnnsuite resume`."
+        ) from error
+
+
+def write_plan(plan: Plan, folder: Path) -> None:
+    def written(sources: list[Any], role: str) -> list[Any]:
+        return [
+            save_source(source, folder, f"{role}-{number}").name if is_in_memory(source) else source
+            for number, source in enumerate(sources, 1)
+        ]
+
+    plan = plan.with_absolute_paths()
+    plan = replace(plan, data=written(plan.data, "data"), dev=written(plan.dev, "heldout"))
+    with replacing(folder / CONFIG) as partial:
+        partial.write_text(plan.to_yaml(), encoding="utf-8")

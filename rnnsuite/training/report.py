@@ -1,0 +1,41 @@
+"""What a run ends by saying."""
+
+from pathlib import Path
+from typing import Any
+
+from rnnsuite.apps.common.module import AppModule
+from rnnsuite.apps.common.saved import SavedModel
+from rnnsuite.checkpoints import format
+from rnnsuite.checkpoints.places import BEST, LAST
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.terminal import count
+from rnnsuite.training.history import History
+from rnnsuite.training.keeper import FEWEST_TO_CHOOSE_BY
+from rnnsuite.training.result import Run
+
+
+def report(folder: Path, module: AppModule, data: DataModule[Any]) -> Run:
+    """From the folder's files, since the training may have been another process's."""
+    best, last = SavedModel.open(folder / BEST), format.load(folder / LAST)
+    latest = last["callbacks"][History.__name__]["rows"][-1]
+    module.cpu().eval().network.load_state_dict(best.weights)
+    cases = module.scorer.samples(module.predictor(), data.records("dev"))
+    remarks = module.remarks(data)
+    if (dev := len(data.records("dev"))) < FEWEST_TO_CHOOSE_BY:
+        remarks.append(f"Dev has only {count(dev, 'example')}: its score says little, and the last epoch was kept.")
+    before = best.header.origin[-1].get("before")
+    if before and module.scorer.merit(before) > module.scorer.merit(best.header.scores):
+        remarks.append("The base scores better on dev. Train for longer, add data, or lower --learning_rate.")
+    if skipped := last["schedule"]["skipped_steps"]:
+        remarks.append(f"Skipped {count(skipped, 'step')} whose loss or gradients were not finite.")
+    return Run(
+        app=module.app.name,
+        folder=folder,
+        checkpoint=best.path,
+        metrics=best.header.scores,
+        before=before,
+        epochs=latest["epoch"],
+        seconds=latest["seconds"],
+        samples=[{"input": case.input, "expected": case.expected, "predicted": case.predicted} for case in cases],
+        remarks=remarks,
+    )
