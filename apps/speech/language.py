@@ -20,7 +20,7 @@ class CharacterGrams:
         rows[rows[:, -1] == START, -1] = BLANK
         model = KneserNey(rows, len(characters), np.array(list(grams.counts.values())))
         self._context = model.order - 1
-        self._after = lru_cache(maxsize=1 << 14)(model.after)
+        self._after = lru_cache(maxsize=1 << 12)(model.after)
 
     def __call__(self, prefix: tuple[int, ...], symbol: int) -> float:
         return float(self._after(prefix[max(0, len(prefix) - self._context) :])[symbol])

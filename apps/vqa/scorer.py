@@ -18,8 +18,12 @@ class VqaScorer(Scorer[Question, str]):
     needs_baselines = True
 
     def predict(self, model: VqaPredictor, records: Records, options: Any) -> list[str]:
-        asked = ((record.image, record.question) for record in records)
-        return [result.answer for result in predict_all(model, records, asked, options)]
+        # A picture's questions go together, so that it is decoded and encoded once.
+        numbered = sorted(enumerate(records), key=lambda each: each[1].image.name)
+        ordered = [record for _, record in numbered]
+        results = predict_all(model, ordered, ((record.image, record.question) for record in ordered), options)
+        answers = {number: result.answer for (number, _), result in zip(numbered, results, strict=True)}
+        return [answers[number] for number in range(len(records))]
 
     def tallies(self, records: Records, predictions: Sequence[str]) -> np.ndarray:
         return np.array([(record.answer == answer, 1) for record, answer in zip(records, predictions, strict=True)])

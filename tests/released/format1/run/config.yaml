@@ -1,0 +1,41 @@
+app: sentiment
+data:
+- data-1.jsonl
+dev: []
+source: []
+target: null
+rename: []
+label_separator: null
+encoding: null
+sheet: null
+media: null
+date_order: null
+skip_bad: false
+epochs: 3
+minutes: null
+patience: null
+learning_rate: null
+weight_decay: 0.01
+average_weights: null
+batch_size: null
+seed: 0
+device: auto
+tensorboard: false
+model:
+  vectors: null
+  vector_size: 128
+  vector_words: 50000
+  cell: gru
+  embedding_size: 16
+  pair_size: 8
+  hidden_size: 16
+  layers: 1
+  bidirectional: true
+  pooling: attention
+  dropout: 0.1
+loader:
+  dev_fraction: 0.1
+  batch_steps: 40000
+  vocabulary_size: 50000
+  word_dropout: 1.0
+trainer: {}
