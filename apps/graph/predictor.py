@@ -1,5 +1,6 @@
 """Labelling nodes, or whole graphs."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import numpy as np
 from rnnsuite.apps.common.predictor import Predictor, Result, when_set
 from rnnsuite.apps.graph import APP
 from rnnsuite.apps.graph.inputs import GraphFiles
-from rnnsuite.datamodules.codecs.graphs import FeatureNames, Shape, graph_example, union
+from rnnsuite.datamodules.codecs.graphs import FeatureNames, Shape, graph_example, union, unknown_features
 from rnnsuite.datamodules.codecs.vocabulary import Labels
 from rnnsuite.datamodules.formats.graph_sources import read_graphs
 from rnnsuite.datamodules.formats.graphs import Graph
@@ -19,6 +20,8 @@ from rnnsuite.datamodules.formats.memory import Held
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,10 +91,12 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
         if problems.bad_rows:
             raise DataError(str(problems.bad_rows[0]))
         known = self.codecs["node_features"]
-        if known and not any(name in known for graph in graphs for name in graph.node_features.names):
+        if known and not any(known.row_of(name) >= 0 for graph in graphs for name in graph.node_features.names):
             raise DataError(
                 f"The nodes have none of the model's features, such as {', '.join(known.names[:5])}. Add them."
             )
+        for note in unknown_features(graphs, self.codecs):
+            log.warning(note)
         return [replace(graphs[0], name="")] if isinstance(item, Mapping) and "id" not in item else graphs
 
     def infer(self, prepared: Sequence[list[Graph]], options: Any) -> list[Labelling]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from rnnsuite.apps.common.label_scorer import LabelScorer
 from rnnsuite.apps.graph.predictor import GraphPredictor, Labelled
+from rnnsuite.datamodules.codecs.graphs import unknown_features
 from rnnsuite.datamodules.formats.graphs import Target
 from rnnsuite.errors import DataError
 
@@ -24,3 +25,6 @@ class GraphScorer(LabelScorer[Target]):
 
     def shown(self, record: Target) -> str:
         return f"{'graph' if record.node is None else 'node'} {record.id}"
+
+    def notes(self, model: Any, records: Sequence[Target]) -> list[str]:
+        return super().notes(model, records) + unknown_features(dict.fromkeys(r.graph for r in records), model.codecs)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from typing import Any, ClassVar, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -162,7 +163,7 @@ class LmPredictor(Predictor[Prompt, Continuation]):
         # A prompt that ends in a space has supplied the one before the next word.
         before = [units.start if p.given.endswith(" ") else row for p, row in zip(prompts, last.tolist(), strict=True)]
         decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in prompts]
-        rngs = [seeded(options.seed + prompt.repeat, prompt.given) for prompt in prompts]
+        rngs = [seeded(options.seed + prompt.repeat, normalize("NFC", prompt.given)) for prompt in prompts]
         sampling = Sampling(options.temperature, options.top_k, options.top_p)
         limits = np.full(len(prompts), options.length)
         for number, token, _ in draws(_Writing(self.run, state, units.documents), limits, last, END, rngs, sampling):

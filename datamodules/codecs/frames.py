@@ -36,12 +36,15 @@ class Scaling(Names):
 
     def scaled(self, names: Sequence[str], values: np.ndarray) -> np.ndarray:
         """(steps, names) to (steps, the codec's own names)."""
-        if lacking := [name for name in self.names if name not in names]:
+        columns = {name.casefold(): at for at, name in enumerate(names)} | {name: at for at, name in enumerate(names)}
+        if lacking := [name for name in self.names if name.casefold() not in columns]:
             raise DataError(
                 f"The model reads {', '.join(map(repr, lacking[:20]))}, which the table lacks. "
                 "Rename its columns, or fine-tune the model on it."
             )
-        return (values[:, [names.index(name) for name in self.names]] - self.means) / self.deviations
+        return (
+            values[:, [columns.get(name, columns[name.casefold()]) for name in self.names]] - self.means
+        ) / self.deviations
 
 
 @dataclass(frozen=True)

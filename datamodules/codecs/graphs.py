@@ -1,8 +1,10 @@
 """Graphs as arrays. Training and prediction both encode through this."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,6 +13,8 @@ from rnnsuite.datamodules.batches import Batch, Example
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import Names
 from rnnsuite.datamodules.formats.graphs import Attributes, Graph
+from rnnsuite.datamodules.formats.text import shown
+from rnnsuite.terminal import count
 
 
 @dataclass(frozen=True)
@@ -45,19 +49,44 @@ class FeatureNames(Names):
             )
         return cls(list(known), [mean for mean, _ in known.values()], [scale for _, scale in known.values()])
 
+    def row_of(self, name: str) -> int:
+        """-1 for an unknown name. Letter case and a closing full stop count only among names that are known."""
+        return self.rows.get(name, self._loose_rows.get(_loose(name), -1))
+
+    @cached_property
+    def _loose_rows(self) -> dict[str, int]:
+        return {_loose(name): row for name, row in self.rows.items()}
+
     def encode(self, features: Attributes, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Rows, values, and how many of them each of `items` has. Unknown names are left out."""
         counts = features.counts[items]
         owners = np.arange(len(items)).repeat(counts)
         starts = (features.counts.cumsum() - features.counts)[items] - (counts.cumsum() - counts)
         taken = starts[owners] + np.arange(len(owners))
-        rows = np.array([self.rows.get(name, -1) for name in features.names], np.int64)[features.rows[taken]]
+        rows = np.array([self.row_of(name) for name in features.names], np.int64)[features.rows[taken]]
         means, scales = (np.array([*each, 0], np.float32)[rows] for each in (self.means, self.scales))
         values = (features.values[taken] - means) / np.where(scales, scales, 1)
         kept = (rows >= 0) & (values != 0)
         flags = np.bincount(owners[kept & (scales == 0)], minlength=len(items))
         values = np.where(scales, values, values / np.maximum(flags[owners], 1))
         return rows[kept], values[kept].astype(np.float32), np.bincount(owners[kept], minlength=len(items))
+
+
+def _loose(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
+def unknown_features(graphs: Iterable[Graph], codecs: Codecs) -> list[str]:
+    """A note on the features that the graphs have and the model lacks, if there are any."""
+    unknown = {
+        name: None
+        for graph in graphs
+        for kind in ("node_features", "edge_features")
+        for name in getattr(graph, kind).names
+        if codecs[kind].row_of(name) < 0
+    }
+    listed = ", ".join(map(shown, list(unknown)[:5]))
+    return [f"The model leaves out {count(len(unknown), 'feature')} that it never saw: {listed}."] * bool(unknown)
 
 
 def graph_example(graph: Graph, codecs: Codecs) -> Example:

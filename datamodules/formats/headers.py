@@ -81,7 +81,7 @@ def _named_rows(
     for line, values, fault in rows:
         place = Place(file, line)
         if line <= top:
-            could_be_a_row = 1 < needed <= sum(value != "" for value in values) <= width
+            could_be_a_row = width == 1 or 1 < needed <= sum(value != "" for value in values) <= width
             if line < top and (could_be_a_row or not start.known_names):
                 problems.warn(place, "This line lies above the table, and is left out as a title or note.")
             if line < top or start.headed:
@@ -146,7 +146,9 @@ def _may_be_header(grid: list[list[str]], index: int, known: int, sample: Sequen
         below = [row for row in grid[1:_MOST_NOTES] if _filled(row) > 1]
         return _filled(cells) > 1 or len(below) < max(2, 0.8 * len(grid[1:_MOST_NOTES]))
     gaps = [i for i in range(1, len(sample)) if sample[i].line > sample[i - 1].line + 1]
-    after_gap = gaps[-1:] == [index] and index < min(10, len(grid) / 2) and _filled(cells) > 1
+    after_gap = (
+        gaps[-1:] == [index] and index < min(10, len(grid) / 2) and (_filled(cells) > 1 or max(map(_filled, grid)) == 1)
+    )
     return after_gap or all(_filled(row) < _filled(cells) for row in grid[:index])
 
 

@@ -71,3 +71,10 @@ def test_a_chat_remembers_its_turns_until_an_empty_line(trained, cli):
     ).json()
     assert second["history"] == ["a", first["reply"], "b"] and third["history"] == ["c"]
     assert cli("predict", trained("dialogue").folder, "--json", stdin="a\nb\n").json()[1]["history"] == ["b"]
+
+
+def test_a_title_above_a_table_of_one_column_is_no_prompt(trained, cli, tmp_path):
+    (tmp_path / "a.csv").write_text("Orders\n\nprompt\nHello!\nSome tea.\nThank you\n", encoding="utf-8")
+    done = cli("predict", trained("dialogue").folder, "--input", "a.csv", "--json")
+    assert [each["history"] for each in done.json()] == [["Hello!"], ["Some tea."], ["Thank you"]]
+    assert "a.csv:1: This line lies above the table" in done.err

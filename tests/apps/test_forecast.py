@@ -186,3 +186,8 @@ def test_predict_gives_a_line_a_step_a_table_and_a_picture(trained, cli, tmp_pat
 def test_a_table_of_another_kind_is_refused(trained, cli, tmp_path, rows, message):
     done = cli("predict", trained("forecast").folder, tiny.write_csv(tmp_path / "a.csv", rows))
     assert done.status == 2 and message in done.err
+
+
+def test_columns_in_other_letter_case_are_the_model_s_series(trained):
+    model, table = rnnsuite.load(trained("forecast")), pd.read_csv(EXAMPLE / "test.csv")
+    assert model.predict(table.rename(columns=str.upper)).steps == model.predict(table).steps

@@ -134,6 +134,15 @@ def test_a_graph_with_other_features_or_other_labels_is_refused(trained, village
         rnnsuite.finetune(trained("graph"), villages, out=tmp_path / "run")
 
 
+def test_a_category_in_other_letter_case_is_known_and_a_new_one_gets_a_warning(trained, cli, tmp_path):
+    shouted = json.loads(json.dumps(MOLECULE).replace("double", "DOUBLE.").replace("atom", "Atom"))
+    rows = [MOLECULE, shouted, MOLECULE | {"nodes": [*MOLECULE["nodes"][:3], {"atom": "Br"}]}]
+    write(tmp_path, {"new.jsonl": "\n".join(map(json.dumps, rows))})
+    done = cli("predict", trained("graph").folder, "new.jsonl", "--json")
+    assert done.json()[0]["scores"] == pytest.approx(done.json()[1]["scores"], abs=1e-5)
+    assert "1 feature that it never saw: 'atom=Br'" in done.err
+
+
 def test_fine_tuning_adds_a_feature_and_keeps_the_rows_of_the_others(trained, tmp_path):
     rows = [
         MOLECULE | {"label": "active"},
