@@ -23,7 +23,10 @@ class QuestionReader(nn.Module):
 
 
 class Answerer(Looking):
-    """`blind` reads the question again for a second set of answers, which shares no weight and sees no picture."""
+    """`blind` reads the question again for a second set of answers, which shares no weight and sees no picture.
+
+    Once trained, the two are mixed as logits, with `prior` as the blind one's share.
+    """
 
     def __init__(
         self,
@@ -34,10 +37,11 @@ class Answerer(Looking):
         blind: QuestionReader,
         answers: int,
         dropout: float,
+        prior: float = 0.0,
     ) -> None:
         size = question.encoder.output_size
         super().__init__(encoder, borrowed, grid, size, dropout)
-        self.question, self.blind = question, blind
+        self.question, self.blind, self.prior = question, blind, prior
         self.attention = Attention(size)
         self.whole = nn.Sequential(
             nn.LayerNorm(encoder.channels), nn.Dropout(dropout), nn.Linear(encoder.channels, size)
@@ -58,6 +62,8 @@ class Answerer(Looking):
         seen = self.attention(asked, memory, padding) + self.whole(features.float().amax(dim=1))[pictures].unsqueeze(1)
         # The product lets one linear layer ask whether the picture has what the question names.
         logits = self.output(self.fusion(torch.cat([asked, seen, asked * seen], dim=2))).squeeze(1)
+        if self.prior and not self.training:
+            logits = logits.lerp(self.guess(words, lengths), self.prior)
         return logits, self.attention.weights(asked.detach(), memory.detach(), padding).mean(dim=(1, 2))
 
     def guess(self, words: Tensor, lengths: Tensor) -> Tensor:

@@ -6,3 +6,4 @@ seed: 0
 average_weights: true
 model:
   dropout: 0.35
+  prior: 0.5

@@ -20,6 +20,7 @@ class VqaConfig(VisionConfig, TextConfig):
     layers: int = layers_option(1)
     bidirectional: bool = option(True, "read the question in both directions")
     dropout: float = rate_option(0.1, "the share of features dropped in training")
+    prior: float = rate_option(0.0, "the share of an answer's logit that comes from the question alone")
 
     named_axes: ClassVar = {
         "question.embedding.weight": ("words",),
@@ -34,7 +35,7 @@ class VqaConfig(VisionConfig, TextConfig):
         sizes = self.embedding_size, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout
         question, blind = (QuestionReader(len(codecs["words"]), Recurrent(*sizes), self.dropout) for _ in range(2))
         encoder, answers = self.image_encoder(codecs), len(codecs["answers"])
-        return Answerer(encoder, self.borrows_encoder, self.grid, question, blind, answers, self.dropout)
+        return Answerer(encoder, self.borrows_encoder, self.grid, question, blind, answers, self.dropout, self.prior)
 
 
 @dataclass(frozen=True, kw_only=True)
