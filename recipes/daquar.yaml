@@ -5,5 +5,6 @@ epochs: 15
 seed: 0
 average_weights: true
 model:
+  encoder: resnet50
   dropout: 0.35
   prior: 0.5

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.common.scorer import predict_all
 from rnnsuite.apps.speech import APP
-from rnnsuite.apps.speech.predictor import Clip
+from rnnsuite.apps.speech.sounds import Clip
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.grams import Grams

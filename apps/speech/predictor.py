@@ -1,15 +1,11 @@
 """From a recording to its words and their times."""
 
-import heapq
-import math
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from io import BufferedIOBase
 from itertools import chain, islice
-from numbers import Real
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,27 +15,19 @@ from rnnsuite.apps.speech.config import SpeechOptions
 from rnnsuite.apps.speech.language import CharacterGrams, TrainedLanguage
 from rnnsuite.apps.speech.listener import Listener
 from rnnsuite.apps.speech.pieces import WINDOW, Piece, cut, is_silent, passages
+from rnnsuite.apps.speech.searching import DEFAULT_BEAM, PRUNING_MARGIN, Alternative, alternatives, search
+from rnnsuite.apps.speech.sounds import Clip, frames_of, is_samples
 from rnnsuite.apps.speech.wordlist import lexicon_of
 from rnnsuite.apps.speech.words import Word, timed_words
 from rnnsuite.datamodules.batches import Example, pad
-from rnnsuite.datamodules.codecs.audio import Resampler, stream_audio, stream_pipe
 from rnnsuite.datamodules.codecs.grams import Grams
-from rnnsuite.datamodules.codecs.mels import Mels, joined, log_mel, padded
-from rnnsuite.datamodules.codecs.transcripts import join_words
+from rnnsuite.datamodules.codecs.mels import Mels, joined, padded
+from rnnsuite.datamodules.codecs.transcripts import join_spoken
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
-from rnnsuite.datamodules.formats.records import Media, Utterance
 from rnnsuite.errors import DataError, UsageError
-from rnnsuite.models.ctc import BLANK, Fusion, Hypothesis, Lexicon, PrefixSearch, align, beam_search, greedy_search
+from rnnsuite.models.ctc import BLANK, Fusion, PrefixSearch, align
 
 _PIECES_AT_ONCE = 32
-_DEFAULT_BEAM, _WIDEST_BEAM = 8, 64
-_MARGIN = 10.0
-
-
-@dataclass(frozen=True)
-class Alternative(Result):
-    text: str
-    score: float
 
 
 @dataclass(frozen=True)
@@ -55,13 +43,6 @@ class Transcript(Result):
         return with_alternatives(self.text, self.alternatives)
 
 
-class Clip(NamedTuple):
-    """A recording as log-mel (frames, bands)."""
-
-    name: str | None
-    frames: np.ndarray
-
-
 class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
     """Takes a path, a file's bytes, or `(samples, rate)`."""
 
@@ -71,7 +52,7 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
     chunk_size, batch_size = 64, 32
 
     def is_single(self, inputs: Any) -> bool:
-        return _is_samples(inputs) or isinstance(inputs, np.ndarray | BufferedIOBase) or super().is_single(inputs)
+        return is_samples(inputs) or isinstance(inputs, np.ndarray | BufferedIOBase) or super().is_single(inputs)
 
     def prepare(self, item: Any, options: SpeechOptions) -> Clip | Transcript:
         """A short recording waits for its batch. A long one is transcribed as it is read, and never held.
@@ -79,10 +60,10 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         So is any by a one-direction model, whose text is then that of its stream.
         """
         mels = self.codecs["mels"]
-        name, blocks = _frames_of(item, mels.bands, options)
+        name, blocks = frames_of(item, mels.bands, options)
         if self.writes_in_parts and not options.nbest:
             words = list(self._words_heard(blocks, options))
-            return Transcript(name, join_words([word.word for word in words]), words)
+            return Transcript(name, join_spoken([word.word for word in words]), words)
         head, length = [], 0
         for block in blocks:
             head.append(block)
@@ -127,16 +108,16 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         if isinstance(item, DataError):
             raise item
         before: list[str] = []
-        for word in self._words_heard(_frames_of(item, self.codecs["mels"].bands, options)[1], options):
-            yield join_words([*before, word.word])[len("".join(before)) :]
+        for word in self._words_heard(frames_of(item, self.codecs["mels"].bands, options)[1], options):
+            yield join_spoken([*before, word.word])[len("".join(before)) :]
             before = [word.word]
 
     def _listener(self, options: SpeechOptions) -> Listener:
         self.check_streaming(options)
         lexicon = lexicon_of(options.words, self.codecs["characters"]) if options.words else None
         fusion = self._fusion(options)
-        beam = options.beam or (_DEFAULT_BEAM if lexicon or fusion else 1)
-        return Listener(self.run, self.codecs, partial(PrefixSearch, beam, lexicon, fusion, _MARGIN))
+        beam = options.beam or (DEFAULT_BEAM if lexicon or fusion else 1)
+        return Listener(self.run, self.codecs, partial(PrefixSearch, beam, lexicon, fusion, PRUNING_MARGIN))
 
     def _words_heard(self, blocks: Iterable[np.ndarray], options: SpeechOptions) -> Iterator[Word]:
         listener = self._listener(options)
@@ -169,13 +150,13 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         words: list[Word] = []
         choices = []
         for passage in passages(heard, characters.rows[" "]):
-            found = _search(passage.log_probs, characters.rows[" "], lexicon, self._fusion(options), options)
+            found = search(passage.log_probs, characters.rows[" "], lexicon, self._fusion(options), options)
             if best := found[0].symbols:
                 words += timed_words(passage, best, align(passage.log_probs, best), characters)
             if options.nbest:
                 choices.append([("".join(characters.decode(symbols)), score) for symbols, score in found])
-        result = Transcript(name, join_words([word.word for word in words]), words)
-        return replace(result, alternatives=_alternatives(choices, options.nbest)) if options.nbest else result
+        result = Transcript(name, join_spoken([word.word for word in words]), words)
+        return replace(result, alternatives=alternatives(choices, options.nbest)) if options.nbest else result
 
     def _fusion(self, options: SpeechOptions) -> Fusion | None:
         if not options.lm_weight or not (options.lm or "grams" in self.codecs):
@@ -192,72 +173,3 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
     @cached_property
     def _languages(self) -> dict[str | None, CharacterGrams | TrainedLanguage]:
         return {}
-
-
-def _is_samples(item: Any) -> bool:
-    return isinstance(item, tuple) and len(item) == 2 and any(isinstance(each, Real) for each in item)
-
-
-def _frames_of(item: Any, bands: int, options: SpeechOptions) -> tuple[str | None, Iterator[np.ndarray]]:
-    if isinstance(item, Clip):
-        return item.name, iter([item.frames])
-    if isinstance(item, Utterance):
-        return item.audio.name, log_mel(stream_audio(item.audio, item.start, item.end), bands)
-    if _is_samples(item):
-        return None, log_mel(stream_audio(item), bands)
-    if isinstance(item, BufferedIOBase):
-        return None, log_mel(stream_pipe(item, options.rate), bands)
-    if isinstance(item, Iterator):
-        return None, log_mel(_of_chunks(item), bands)
-    if isinstance(item, bytes):
-        return None, log_mel(stream_audio(Media("given", item)), bands)
-    if isinstance(item, str | os.PathLike | Media):
-        media = item if isinstance(item, Media) else Media(os.fspath(item))
-        return media.name, log_mel(stream_audio(media), bands)
-    raise DataError(f"This model hears sound, and was given {type(item).__name__}. Pass a path, or (samples, rate).")
-
-
-def _of_chunks(chunks: Iterator[Any]) -> Iterator[np.ndarray]:
-    resampler = Resampler()
-    for chunk in chunks:
-        if not _is_samples(chunk):
-            raise DataError(f"A chunk of sound is (samples, rate), not {type(chunk).__name__}.")
-        yield from resampler.of_array(*chunk)
-    yield from resampler.flushed()
-
-
-def _search(
-    log_probs: np.ndarray, space: int, lexicon: Lexicon | None, fusion: Fusion | None, options: SpeechOptions
-) -> list[Hypothesis]:
-    if not lexicon and not fusion and not options.nbest and options.beam in (None, 1):
-        return [greedy_search(log_probs)]
-    if not options.nbest:
-        return beam_search(log_probs, options.beam or _DEFAULT_BEAM, lexicon, fusion, _MARGIN)
-    # Many differ only in their spaces, so the beam widens until enough read differently.
-    beam = max(options.beam or _DEFAULT_BEAM, 2 * options.nbest)
-    while True:
-        found = beam_search(log_probs, beam, lexicon, fusion)
-        readings = {tuple(symbol for symbol in each.symbols if symbol != space) for each in found}
-        if len(readings) >= options.nbest or len(found) < beam or (beam := 2 * beam) > _WIDEST_BEAM:
-            return found
-
-
-def _alternatives(choices: list[list[tuple[str, float]]], most: int) -> list[Alternative]:
-    """The likeliest ways to take one (text, log-probability) from each passage, best first."""
-    # A way is a linked list, so that its cost does not grow with the recording.
-    ways: list[tuple[float, Any]] = [(0.0, None)]
-    for found in choices:
-        # Texts that differ only in their spaces read the same. The likeliest one stands for them.
-        distinct = {join_words(text.split()): log_prob for text, log_prob in reversed(found)}
-        longer = ((total + log_prob, (way, text)) for total, way in ways for text, log_prob in distinct.items())
-        ways = heapq.nlargest(most, longer, key=lambda each: each[0])
-    totals: dict[str, float] = {}
-    for total, way in ways:
-        texts = []
-        while way:
-            way, text = way
-            texts.append(text)
-        totals.setdefault(join_words(" ".join(reversed(texts)).split()), total)
-    # All are averaged over the best one's characters, so that scores fall in the order of probability.
-    length = max(1, len(next(iter(totals))))
-    return [Alternative(text, min(1.0, math.exp(total / length))) for text, total in totals.items()]

@@ -16,10 +16,10 @@ def normalise(text: str) -> str:
     """Lower case and NFC, with no punctuation but apostrophes and what is within numbers."""
     text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).replace("İ", "i").lower()
     text = _QUOTED.sub(r"\1", text).replace("’", "'").replace("‘", "'")
-    return join_words(_UNHEARD.sub(" ", unicodedata.normalize("NFC", text)).split())
+    return join_spoken(_UNHEARD.sub(" ", unicodedata.normalize("NFC", text)).split())
 
 
-def join_words(words: list[str]) -> str:
+def join_spoken(words: list[str]) -> str:
     """With spaces, except next to a script that is written without them."""
     parts, spaced = [], False
     for word in words:

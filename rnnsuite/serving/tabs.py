@@ -13,7 +13,7 @@ from typing import Any
 import gradio as gr
 
 from rnnsuite.datamodules.codecs.audio import stream_audio
-from rnnsuite.datamodules.codecs.transcripts import join_words
+from rnnsuite.datamodules.codecs.transcripts import join_spoken
 from rnnsuite.datamodules.formats.json_values import parse_json
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError, Error
@@ -135,7 +135,7 @@ def _live_microphone(model: Any) -> None:
         with turn:
             for block in stream_audio(Media(path)) if path and "listener" in heard else ():
                 heard["words"] += [word.word for word in heard["listener"].feed(block)]
-        return as_text(join_words(heard.get("words", [])) + " …" * ("listener" in heard))
+        return as_text(join_spoken(heard.get("words", [])) + " …" * ("listener" in heard))
 
     def finish(heard: dict[str, Any]) -> str:
         with turn:

@@ -12,7 +12,7 @@ import torch
 
 import rnnsuite
 from rnnsuite.apps.speech import APP, SpeechConfig, SpeechDataModule, SpeechModule, SpeechPredictor, SpeechScorer
-from rnnsuite.apps.speech.predictor import Clip
+from rnnsuite.apps.speech.sounds import Clip
 from rnnsuite.datamodules.codecs.audio import RATE, stream_audio
 from rnnsuite.datamodules.codecs.mels import SILENCE, Mels
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary

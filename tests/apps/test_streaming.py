@@ -50,7 +50,7 @@ def test_frames_in_parts_give_the_outputs_of_the_whole_recording(model, sound, s
     ours = np.concatenate([*parts, *hearing.hear(frames[:0], last=True)])
     features = mels.normalise(padded(frames))
     whole = model.run("forward", features=features[None], lengths=np.array([len(features)]))[0][0]
-    heard = np.isfinite(ours)
+    heard = np.isfinite(ours) & np.isfinite(ours[:, -1:])  # Steps of silence are set to blank.
     assert ours.shape == whole.shape and heard.mean() > 0.8 and ours[heard] == pytest.approx(whole[heard], abs=1e-3)
 
 
