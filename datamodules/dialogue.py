@@ -37,7 +37,7 @@ class DialogueDataModule(DataModule[Exchange]):
 
     def group(self, record: Exchange) -> str:
         """By its opening, so that a copy of a conversation goes with it."""
-        return record.history[0]
+        return record.opening or record.history[0]
 
     def fit_codecs(self, records: Sequence[Exchange], base: Codecs | None, keep_labels: bool) -> Codecs:
         texts = list(

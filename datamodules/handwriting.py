@@ -11,7 +11,7 @@ from rnnsuite.datamodules.base import DataModule, Examples
 from rnnsuite.datamodules.batches import Batch, Example
 from rnnsuite.datamodules.cache import cached, content_hash
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, letter_lengths, reshaped
+from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, ink_example, letter_lengths, reshaped
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats import ink
 from rnnsuite.datamodules.formats.problems import Problems
@@ -64,11 +64,7 @@ class HandwritingDataModule(DataModule[Ink]):
         }
 
     def encode(self, record: Ink, letter_length: float | None = None, writer: int = 0) -> Example:
-        return {
-            "text": self.codecs["characters"].encode(as_written(record.text)),
-            "moves": self.codecs["strokes"].encode(record, letter_length),
-            "writer": np.array(writer),
-        }
+        return ink_example(record, letter_length, self.codecs) | {"writer": np.array(writer)}
 
     def encode_all(self, records: Sequence[Ink]) -> tuple[Examples, np.ndarray]:
         """A writer's records share one scale, so they are measured together first."""

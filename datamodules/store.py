@@ -1,6 +1,7 @@
 """Records in any number. The first ones stay in memory, and the others wait in a temporary file."""
 
 import math
+import mmap
 import pickle
 import tempfile
 import weakref
@@ -66,8 +67,10 @@ class Store(Generic[R]):
 
     def _read(self, block: slice) -> bytes:
         assert self._file
-        self._file.seek(block.start)
-        return self._file.read(block.stop - block.start)
+        # Forked processes share the file's position, and a map has none.
+        start = block.start - block.start % mmap.ALLOCATIONGRANULARITY
+        with mmap.mmap(self._file.fileno(), block.stop - start, access=mmap.ACCESS_READ, offset=start) as mapped:
+            return mapped[block.start - start :]
 
     def __getstate__(self) -> dict[str, Any]:
         """A spawned process gets a file of its own."""

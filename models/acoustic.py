@@ -5,6 +5,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from rnnsuite.models.layers import is_padding
 from rnnsuite.models.recurrent import Recurrent
 
 
@@ -71,11 +72,11 @@ class Subsampling(nn.Module):
 
     def forward(self, features: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """features: (batch, frames, bands). Returns (batch, steps, width), and the lengths in steps."""
-        x = torch.where(_is_real(features, lengths).unsqueeze(-1), features, 0)
+        x = torch.where(is_padding(lengths, features.shape[1]).unsqueeze(-1), 0, features)
         lengths = (lengths + self.stride - 1) // self.stride
         for convolution, norm in (self.first, self.first_norm), (self.second, self.second_norm):
             x = convolution(x.transpose(1, 2)).transpose(1, 2)
-            x = _normalised(norm, x, _is_real(x, lengths)).relu()
+            x = _normalised(norm, x, ~is_padding(lengths, x.shape[1])).relu()
         return self.norm(x), lengths
 
 
@@ -95,10 +96,6 @@ class _Block(nn.Module):
 
 def _whole(x: Tensor) -> Tensor:
     return torch.full(x.shape[:1], x.shape[1], device=x.device)
-
-
-def _is_real(x: Tensor, lengths: Tensor) -> Tensor:
-    return torch.arange(x.shape[1], device=x.device) < lengths.to(x.device).unsqueeze(-1)
 
 
 def _normalised(norm: nn.BatchNorm1d, x: Tensor, is_real: Tensor) -> Tensor:

@@ -5,12 +5,18 @@ from numbers import Integral
 import torch
 from torch import Tensor
 
-from rnnsuite.errors import UsageError
+from rnnsuite.errors import UsageError, choices_hint
+from rnnsuite.models.cell_names import CELLS
 
 
 def is_exporting() -> bool:
     """Whether torch is recording a graph, which can hold no compiled kernel and no check of a value."""
     return torch.jit.is_tracing() or torch.compiler.is_compiling()
+
+
+def check_cell(cell: str) -> None:
+    if cell not in CELLS:
+        raise UsageError(f"There is no cell {cell!r}. {choices_hint(str(cell), CELLS)}")
 
 
 def check_sizes(**sizes: object) -> None:

@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn, sigmoid, tanh
 from torch.nn.functional import linear
 
-from rnnsuite.errors import UsageError, choices_hint
-from rnnsuite.models.cell_names import CELLS
-from rnnsuite.models.checks import check_shape, check_sizes
+from rnnsuite.errors import UsageError
+from rnnsuite.models.checks import check_cell, check_shape, check_sizes
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME
 from rnnsuite.models.recurrent.weights import Weights
 
@@ -25,8 +24,7 @@ class Recursive(nn.Module):
 
     def __init__(self, input_size: int, hidden_size: int, cell: str = "lstm", arity: int = 2) -> None:
         super().__init__()
-        if cell not in CELLS:
-            raise UsageError(f"There is no cell {cell!r}. {choices_hint(str(cell), CELLS)}")
+        check_cell(cell)
         check_sizes(input_size=input_size, hidden_size=hidden_size, arity=arity)
         self.input_size, self.hidden_size, self.arity = input_size, hidden_size, arity
         self.chain = Weights(CELL_BY_NAME[cell], input_size, hidden_size, directions=1)

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from rnnsuite.models.checks import is_exporting
+from rnnsuite.models.layers import is_padding
 from rnnsuite.models.mixture import Mixture, MixtureDensity
 from rnnsuite.models.recurrent import Recurrent
 from rnnsuite.models.window import Window
@@ -36,7 +37,7 @@ class Forecast(NamedTuple):
     def nll(self, moves: Tensor, lengths: Tensor) -> Tensor:
         """moves: (batch, time, 3). Returns (batch,) nats, summed over each item's moves."""
         pen = F.cross_entropy(self.pen.transpose(1, 2), moves[..., 2].long(), reduction="none")
-        real = torch.arange(moves.shape[1], device=moves.device) < lengths[:, None]
+        real = ~is_padding(lengths, moves.shape[1])
         return ((pen - self.offset.log_density(moves[..., :2])) * real).sum(dim=1)
 
 

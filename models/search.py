@@ -84,7 +84,7 @@ class Sampling(NamedTuple):
 
     def choose(self, scores: np.ndarray, rng: np.random.Generator) -> int:
         """scores: (vocabulary,) log-probabilities. At a temperature of 0, the likeliest."""
-        if not self.temperature:
+        if self.temperature < 1e-6:
             return int(scores.argmax())
         narrows = self.top_k or self.top_p < 1
         tokens = np.argsort(-scores, kind="stable")[: self.top_k] if narrows else np.arange(len(scores))

@@ -16,6 +16,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RNNSUITE_CACHE") or user_cache_path("rnnsuite")).expanduser()
 
 
+def is_taken(folder: Path) -> bool:
+    return folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a hidden path beside `path` to write to, which takes its place if the block succeeds."""

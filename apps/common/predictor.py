@@ -39,7 +39,7 @@ def unlisted() -> Any:
 
 @dataclass(frozen=True)
 class Result:
-    """A prediction. Its first field is the input; `str` gives the line that a terminal shows."""
+    """A prediction, or a part of one. `str` gives the line that a terminal shows."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain values: what `predict --json` prints."""

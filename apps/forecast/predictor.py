@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_PANELS = 12
+_ENDINGS = {"": "value", "_low": "low", "_high": "high"}  # of a series' columns in a table
 _PARTS = ("low", "value", "high")
 
 
@@ -40,9 +41,8 @@ class Future(Result):
     series: dict[str, Estimate]
 
     def cells(self) -> dict[str, Any]:
-        columns = {"": "value", "_low": "low", "_high": "high"}
         estimates = {
-            f"{name}{end}": getattr(each, part) for name, each in self.series.items() for end, part in columns.items()
+            f"{name}{end}": getattr(each, part) for name, each in self.series.items() for end, part in _ENDINGS.items()
         }
         return {"time": self.time, **estimates}
 
@@ -85,7 +85,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast]):
 
     @property
     def columns(self) -> tuple[str, ...]:  # type: ignore[override]
-        return ("time", *(f"{name}{end}" for name in self.codecs["series"].names for end in ("", "_low", "_high")))
+        return ("time", *(f"{name}{end}" for name in self.codecs["series"].names for end in _ENDINGS))
 
     def is_single(self, inputs: Any) -> bool:
         records = isinstance(inputs, list) and inputs and isinstance(inputs[0], Mapping)
@@ -128,9 +128,9 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast]):
         )
         figure.set_size_inches(9, 1 + 1.9 * len(names))
         panels = figure.subplots(len(names), sharex=True, squeeze=False)[:, 0]
-        for axes, name in zip(panels, names, strict=True):
+        for axes, name, column in zip(panels, names, self.codecs["series"].columns_in(past.names), strict=False):
             low, value, high = ([getattr(step.series[name], part) for step in result] for part in _PARTS)
-            axes.plot(before, past.values[shown, past.names.index(name)], color="0.3", linewidth=1, label="past")
+            axes.plot(before, past.values[shown, column], color="0.3", linewidth=1, label="past")
             axes.plot(after, value, color="C0", label="forecast", marker="." if len(result) < 30 else None)
             axes.fill_between(after, low, high, color="C0", alpha=0.2, linewidth=0, label="80% interval")
             axes.set_title(name, loc="left", parse_math=False)
@@ -142,9 +142,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast]):
     def _continued(self, series: Series, horizon: int) -> np.ndarray:
         """(horizon, series, 3), in the table's units. Past its own horizon, the model goes on from its medians."""
         scaling, now = self.codecs["series"], series.known
-        given = series.outside[
-            now : now + horizon, [series.inputs.index(n) for n in self.codecs["inputs"].names if n in series.inputs]
-        ]
+        given = series.outside[now : now + horizon, self.codecs["inputs"].columns_in(series.inputs)]
         if given.shape[1] and (len(given) < horizon or np.isnan(given).all(axis=0).any()):
             raise DataError(
                 f"The model needs {', '.join(self.codecs['inputs'].names)} for each of the {horizon:,} steps to "

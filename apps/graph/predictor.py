@@ -17,6 +17,7 @@ from rnnsuite.datamodules.codecs.vocabulary import Labels
 from rnnsuite.datamodules.formats.graph_sources import read_graphs
 from rnnsuite.datamodules.formats.graphs import Graph
 from rnnsuite.datamodules.formats.memory import Held
+from rnnsuite.datamodules.formats.names import LABEL, key_of
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
@@ -87,7 +88,7 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
         else:
             raise DataError(f"This model reads graphs, and was given {type(item).__name__}. Pass a path, or a dict.")
         problems = Problems()
-        graphs = read_graphs(part, reading, problems, self.codecs["shape"].of_graphs).graphs
+        graphs = read_graphs(part, reading, problems, of_graphs=True).graphs
         if problems.bad_rows:
             raise DataError(str(problems.bad_rows[0]))
         known = self.codecs["node_features"]
@@ -95,7 +96,7 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
             raise DataError(
                 f"The nodes have none of the model's features, such as {', '.join(known.names[:5])}. Add them."
             )
-        for note in unknown_features(graphs, self.codecs):
+        for note in unknown_features(graphs, self.codecs, self._is_no_feature):
             log.warning(note)
         return [replace(graphs[0], name="")] if isinstance(item, Mapping) and "id" not in item else graphs
 
@@ -106,6 +107,13 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
     def label(self, graphs: Sequence[Graph]) -> list[list[Labelled]]:
         """For each graph, its own result, or one for each node."""
         return self.batched(graphs, [len(graph.ids) for graph in graphs], self._label_batch)
+
+    def _is_no_feature(self, column: str) -> bool:
+        """Here every column of the nodes is read as a feature. Their labels, and what --source left out, are none."""
+        source, target = (self.trained_reading.get(flag) for flag in ("source", "target"))
+        if source:
+            return key_of(column) not in map(key_of, source)
+        return key_of(column) == key_of(target) if target else bool(LABEL.among([column]))
 
     def _label_batch(self, graphs: list[Graph]) -> Iterator[list[Labelled]]:
         rows = iter(

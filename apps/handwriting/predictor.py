@@ -16,7 +16,7 @@ from rnnsuite.apps.handwriting.layout import Word, set_out, words_of
 from rnnsuite.apps.handwriting.sampling import Sample, sample_words, surprises
 from rnnsuite.apps.handwriting.style import read_samples
 from rnnsuite.datamodules.batches import Example, pad
-from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, letter_lengths
+from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, ink_example, letter_lengths
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
 from rnnsuite.datamodules.formats.records import Ink
 from rnnsuite.errors import DataError
@@ -108,13 +108,7 @@ class HandwritingPredictor(Predictor[Text, Handwriting]):
         surprises(self.run, pad(examples), self.config.style_size)
 
     def encode(self, inks: Sequence[Ink]) -> list[Example]:
-        return [
-            {
-                "text": self.codecs["characters"].encode(as_written(ink.text)),
-                "moves": self.codecs["strokes"].encode(ink, letter_length),
-            }
-            for ink, letter_length in zip(inks, letter_lengths(inks), strict=True)
-        ]
+        return [ink_example(*each, self.codecs) for each in zip(inks, letter_lengths(inks), strict=True)]
 
     def nll(self, inks: Sequence[Ink]) -> list[tuple[float, int]]:
         """For each sample, the nats of its ink given its text, and its number of moves."""

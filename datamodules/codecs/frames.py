@@ -34,17 +34,19 @@ class Scaling(Names):
             list(names), np.ma.filled(known.mean(axis=0), 0).tolist(), np.where(deviations, deviations, 1).tolist()
         )
 
-    def scaled(self, names: Sequence[str], values: np.ndarray) -> np.ndarray:
-        """(steps, names) to (steps, the codec's own names)."""
-        columns = {name.casefold(): at for at, name in enumerate(names)} | {name: at for at, name in enumerate(names)}
+    def columns_in(self, names: Sequence[str]) -> list[int]:
+        """Where each of the codec's own names is among `names`, in any letter case."""
+        columns = {name.casefold(): at for at, name in enumerate(names)}
         if lacking := [name for name in self.names if name.casefold() not in columns]:
             raise DataError(
                 f"The model reads {', '.join(map(repr, lacking[:20]))}, which the table lacks. "
                 "Rename its columns, or fine-tune the model on it."
             )
-        return (
-            values[:, [columns.get(name, columns[name.casefold()]) for name in self.names]] - self.means
-        ) / self.deviations
+        return [names.index(name) if name in names else columns[name.casefold()] for name in self.names]
+
+    def scaled(self, names: Sequence[str], values: np.ndarray) -> np.ndarray:
+        """(steps, names) to (steps, the codec's own names)."""
+        return (values[:, self.columns_in(names)] - self.means) / self.deviations
 
 
 @dataclass(frozen=True)

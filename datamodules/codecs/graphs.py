@@ -1,8 +1,7 @@
 """Graphs as arrays. Training and prediction both encode through this."""
 
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -13,7 +12,7 @@ from rnnsuite.datamodules.batches import Batch, Example
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import Names
 from rnnsuite.datamodules.formats.graphs import Attributes, Graph
-from rnnsuite.datamodules.formats.text import shown
+from rnnsuite.datamodules.formats.text import loosely, shown
 from rnnsuite.terminal import count
 
 
@@ -51,11 +50,11 @@ class FeatureNames(Names):
 
     def row_of(self, name: str) -> int:
         """-1 for an unknown name. Letter case and a closing full stop count only among names that are known."""
-        return self.rows.get(name, self._loose_rows.get(_loose(name), -1))
+        return self.rows.get(name, self._loose_rows.get(loosely(name), -1))
 
     @cached_property
     def _loose_rows(self) -> dict[str, int]:
-        return {_loose(name): row for name, row in self.rows.items()}
+        return {loosely(name): row for name, row in self.rows.items()}
 
     def encode(self, features: Attributes, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Rows, values, and how many of them each of `items` has. Unknown names are left out."""
@@ -72,18 +71,16 @@ class FeatureNames(Names):
         return rows[kept], values[kept].astype(np.float32), np.bincount(owners[kept], minlength=len(items))
 
 
-def _loose(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-
-
-def unknown_features(graphs: Iterable[Graph], codecs: Codecs) -> list[str]:
+def unknown_features(
+    graphs: Iterable[Graph], codecs: Codecs, is_no_feature: Callable[[str], bool] = lambda _: False
+) -> list[str]:
     """A note on the features that the graphs have and the model lacks, if there are any."""
     unknown = {
         name: None
         for graph in graphs
         for kind in ("node_features", "edge_features")
         for name in getattr(graph, kind).names
-        if codecs[kind].row_of(name) < 0
+        if codecs[kind].row_of(name) < 0 and not (kind == "node_features" and is_no_feature(name.partition("=")[0]))
     }
     listed = ", ".join(map(shown, list(unknown)[:5]))
     return [f"The model leaves out {count(len(unknown), 'feature')} that it never saw: {listed}."] * bool(unknown)

@@ -13,7 +13,9 @@ from typing import Self
 import numpy as np
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-PAD, UNKNOWN, FIRST, END = range(4)
+from rnnsuite.datamodules.codecs.vocabulary import PAD, UNKNOWN
+
+FIRST, END = UNKNOWN + 1, UNKNOWN + 2
 _FIXED = 4 + 256
 _MOST_MERGES = 8000
 _MOST_TEXTS = 200_000

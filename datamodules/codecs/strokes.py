@@ -14,6 +14,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rnnsuite.datamodules.batches import Example
+from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.formats.records import Ink
 
 DOWN, LIFT, END = 0, 1, 2
@@ -165,3 +167,9 @@ def _baseline(strokes: Sequence[np.ndarray], text: str) -> float:
     low = low[low <= np.quantile(heights, 0.6)]
     standing = low[sum(character in _DESCENDERS for character in text) :]
     return float(np.median(standing) if len(standing) else np.median(heights))
+
+
+def ink_example(ink: Ink, letter_length: float | None, codecs: Codecs) -> Example:
+    """Training and scoring both encode through this."""
+    text = codecs["characters"].encode(as_written(ink.text))
+    return {"text": text, "moves": codecs["strokes"].encode(ink, letter_length)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from rnnsuite.datamodules.formats import names
 from rnnsuite.datamodules.formats.columns import one_column
-from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read
+from rnnsuite.datamodules.formats.folders import files_to_read
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, Tree
 from rnnsuite.datamodules.formats.rows import Row, convert_rows, peek
@@ -19,7 +19,7 @@ from rnnsuite.errors import DataError
 
 DEEPEST = 10_000
 _NO_LABEL_YET = ("?", "_")
-_SUFFIXES = {".txt", ".mrg", ".tree", ".trees", ".ptb", ".parse", ".penn", ""}
+SUFFIXES = (".txt", ".mrg", ".tree", ".trees", ".ptb", ".parse", ".penn")
 # Treebanks hold no-break spaces inside words, so one parts tokens only beside a bracket or after a label.
 _TOKEN = re.compile(r"[()]|(?<=\()[^()\s]+|[^()\s]+(?:\xa0[^()\s]+)*")
 _OPENING = re.compile(r"\(\s*([^()\s]*)")
@@ -122,13 +122,12 @@ def written(tree: Tree) -> str:
 
 
 def _is_data(path: Path) -> bool:
-    return path.is_dir() or is_table(path) or suffix_of(path) in _SUFFIXES
+    return path.is_dir() or is_table(path) or suffix_of(path) in (*SUFFIXES, "")
 
 
 def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Tree]:
     if isinstance(part, Path) and part.is_dir():
-        if not (files := data_files(part, _is_data)):
-            raise nothing_to_read(part, "files of bracketed trees")
+        files = files_to_read(part, _is_data, "files of bracketed trees")
         for path in files:
             yield from _read_part(path, reading, problems)
         return

@@ -8,7 +8,7 @@ from typing import Any
 from rnnsuite.datamodules.formats import names
 from rnnsuite.datamodules.formats.cells import as_list
 from rnnsuite.datamodules.formats.columns import find_columns, named_column
-from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read
+from rnnsuite.datamodules.formats.folders import files_to_read
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Exchange, Place
 from rnnsuite.datamodules.formats.rows import Row, Table, as_text, convert_rows, peek
@@ -57,8 +57,7 @@ def _is_data(path: Path) -> bool:
 
 def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Exchange]:
     if isinstance(part, Path) and part.is_dir():
-        if not (files := data_files(part, _is_data)):
-            raise nothing_to_read(part, "text file or table")
+        files = files_to_read(part, _is_data, "text file or table")
         return chain.from_iterable(_read_part(path, reading, problems) for path in files)
     if isinstance(part, Path) and not is_table(part):
         first, lines = peek((number, line) for number, line in read_lines(part, reading.encoding) if line.strip())
@@ -88,7 +87,7 @@ def _exchanges(place: Place, turns: list[Turn]) -> list[Exchange]:
     """Every turn but the first is a reply. Where one side is an assistant, only its turns are."""
     texts, one_sided = tuple(text for _, text in turns), any(role in _ANSWERING for role, _ in turns)
     return [
-        Exchange(place, texts[max(0, number - _MOST_TURNS_BEFORE) : number], text)
+        Exchange(place, texts[max(0, number - _MOST_TURNS_BEFORE) : number], text, texts[0])
         for number, (role, text) in enumerate(turns)
         if number and not (one_sided and role in _ASKING)
     ]

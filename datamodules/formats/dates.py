@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -45,26 +46,25 @@ def parse_time(text: str, day_first: bool, counts: bool = False) -> Time:
     """A time with a zone is moved to UTC."""
     if counts and _WHOLE.fullmatch(text):
         return int(text)
-    if quarter := _QUARTER.fullmatch(text):
-        return datetime(int(quarter["year"] or quarter["y"]), 3 * int(quarter["quarter"] or quarter["q"]) - 2, 1)
     try:
-        time = datetime.fromisoformat(text)
-    except ValueError:
+        if quarter := _QUARTER.fullmatch(text):
+            return datetime(int(quarter["year"] or quarter["y"]), 3 * int(quarter["quarter"] or quarter["q"]) - 2, 1)
         time = _parsed(text, day_first)
-    return time.astimezone(UTC) if time.tzinfo else time
+        return time.astimezone(UTC) if time.tzinfo else time
+    except (ValueError, OverflowError):
+        raise DataError(f"{shown(text)} is not a date or a time. Write it as 2024-03-31 or 2024-03-31 14:30.") from None
 
 
 def _parsed(text: str, day_first: bool) -> datetime:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
     plain = text[:100].translate(_CHINESE).strip(" -")
     # As in Excel's Jan-24, where the number is a year.
     plain = re.sub(r"^([A-Za-z]{3,9})[-/ ']+(\d\d)$", r"1 \1 \2", plain)
-    try:
-        if not _DATE_LIKE.search(plain):
-            raise ValueError
-        first = day_first if _FIRST_TWO.match(plain) else bool(re.match(r"\d\d?\W+[A-Za-z]", plain))
-        return parser.parse(plain, default=datetime(2000, 1, 1), dayfirst=first)
-    except (ValueError, OverflowError):
-        raise DataError(f"{shown(text)} is not a date or a time. Write it as 2024-03-31 or 2024-03-31 14:30.") from None
+    if not _DATE_LIKE.search(plain):
+        raise ValueError
+    first = day_first if _FIRST_TWO.match(plain) else bool(re.match(r"\d\d?\W+[A-Za-z]", plain))
+    return parser.parse(plain, default=datetime(2000, 1, 1), dayfirst=first)
 
 
 def _is_day_first(texts: Sequence[str], given: str | None) -> bool:

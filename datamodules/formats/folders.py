@@ -8,6 +8,7 @@ from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.text import file_errors, suffix_of
 
+ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz", ".zst")
 SPLITS = ("train", "dev", "test")
 _SPLIT_WORDS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -84,9 +85,15 @@ def by_split(paths: list[Path]) -> dict[str, list[Path]]:
     return splits
 
 
+def files_to_read(folder: Path, is_data: Callable[[Path], bool], expected: str) -> list[Path]:
+    if not (files := data_files(folder, is_data)):
+        raise nothing_to_read(folder, expected)
+    return files
+
+
 def nothing_to_read(folder: Path, expected: str) -> SourceError:
     found = entries(folder)
-    if archives := [path.name for path in found if suffix_of(path) in (".zip", ".tar", ".tgz", ".7z", ".rar")]:
+    if archives := [path.name for path in found if suffix_of(path) in ARCHIVES]:
         remedy = f"Unpack {archives[0]} first."
     elif inner := [path.name for path in found if path.is_dir()]:
         remedy = f"Name a file, or one of the folders in it: {', '.join(inner[:10])}."

@@ -1,7 +1,7 @@
 """Two layouts that research corpora come in: TU Dortmund's, and Cora's `.content` and `.cites`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rnnsuite.datamodules.formats.graphs import Assembled, Edge, Node, Whole, assemble
@@ -27,9 +27,11 @@ def from_tu(files: dict[str, Path], encoding: str | None, problems: Problems) ->
         found: list[dict[str, float]] = [{} for _ in range(count)]
         for own, (_, cells) in zip(found, lines(f"{kind}_labels", count), strict=False):
             own[f"label={' '.join(cells)}"] = 1.0
-        for own, (place, cells) in zip(found, lines(f"{kind}_attributes", count), strict=False):
+        attributes = lines(f"{kind}_attributes", count)
+        flags = _are_flags(cells for _, cells in attributes)
+        for own, (place, cells) in zip(found, attributes, strict=False):
             with problems.row(place):
-                own |= _numbers(cells)
+                own |= _numbers(cells, flags)
         return found
 
     members, links = lines("graph_indicator"), lines("a")
@@ -44,12 +46,12 @@ def from_tu(files: dict[str, Path], encoding: str | None, problems: Problems) ->
 
 def from_citations(content: Path, cites: Path, encoding: str | None, problems: Problems) -> Assembled:
     """A line of `content` is an id, its features and its label. One of `cites` is a cited id and the citing one."""
-    nodes, width = [], None
+    nodes, width, flags = [], None, _are_flags(cells[1:-1] for _, cells in fields(content, encoding))
     for place, cells in fields(content, encoding):
         with problems.row(place):
             if len(cells) != (width := width or len(cells)) or width < 2:
                 raise DataError(f"The line has {len(cells):,} fields, and the first has {width:,}. Mend or remove it.")
-            nodes.append(Node(place, "", cells[0], _numbers(cells[1:-1]), cells[-1]))
+            nodes.append(Node(place, "", cells[0], _numbers(cells[1:-1], flags), cells[-1]))
     links = [(place, cells[::-1]) for place, cells in fields(cites, encoding)]
     return assemble(nodes, _edges(links, [{}] * len(links), problems), [], problems)
 
@@ -70,9 +72,13 @@ def _edges(lines: list[Line], features: list[dict[str, float]], problems: Proble
             problems.bad_row(place, f"An edge is two ids, and this line has {len(cells):,}. Mend or remove it.")
 
 
-def _numbers(cells: list[str]) -> dict[str, float]:
-    """Named by their positions. Among zeros and ones, such as mark a paper's words, only the ones are kept."""
-    if set(cells) <= {"0", "1"}:
+def _are_flags(rows: Iterable[list[str]]) -> bool:
+    return all(set(cells) <= {"0", "1"} for cells in rows)
+
+
+def _numbers(cells: list[str], flags: bool) -> dict[str, float]:
+    """Named by their positions. Of `flags`, such as mark a paper's words, only the ones are kept."""
+    if flags:
         return {f"[{index}]": 1.0 for index, cell in enumerate(cells) if cell == "1"}
     found = {}
     for index, cell in enumerate(cells):

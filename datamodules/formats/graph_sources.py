@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from rnnsuite.datamodules.formats.folders import SPLITS, by_split, data_files, n
 from rnnsuite.datamodules.formats.graph_corpora import fields, from_citations, from_tu
 from rnnsuite.datamodules.formats.graph_tables import from_rows, from_tables
 from rnnsuite.datamodules.formats.graphs import Assembled, Target
-from rnnsuite.datamodules.formats.problems import Problems, SourceError
+from rnnsuite.datamodules.formats.problems import NoRowsError, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sources import Part, local_path, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, read_table
@@ -42,7 +43,7 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
 def read_graphs(part: Part, reading: Reading, problems: Problems, of_graphs: bool = False) -> Assembled:
     """A folder, any one of its files, or a table with a graph in each row.
 
-    `of_graphs` says that labels belong to whole graphs, even where the data has none.
+    `of_graphs` says that no column of the nodes is to be taken as their label, even where the graphs have none.
     """
     files = _layout(part) if isinstance(part, Path) else {}
     if "a" in files:
@@ -50,7 +51,9 @@ def read_graphs(part: Part, reading: Reading, problems: Problems, of_graphs: boo
     if "content" in files:
         return from_citations(files["content"], files["cites"], reading.encoding, problems)
     if files:
-        nodes, edges = (read_table(files[name], reading, problems) for name in ("nodes", "edges"))
+        nodes, edges = read_table(files["nodes"], reading, problems), None
+        with suppress(NoRowsError):
+            edges = read_table(files["edges"], reading, problems)
         wholes = read_table(files["graphs"], reading, problems) if "graphs" in files else None
         return from_tables(nodes, edges, wholes, reading, problems, of_graphs)
     if isinstance(part, Path) and part.is_dir():
@@ -71,7 +74,7 @@ def _role(path: Path) -> str | None:
 
 
 def _layout(path: Path) -> dict[str, Path]:
-    """The files that make up the graphs, by their roles. None where `path` is not such a folder, or a file of one."""
+    """The files that make up the graphs, by their roles. Empty where `path` is not such a folder, or a file of one."""
     if not path.is_dir() and not _role(path):
         return {}
     roles = defaultdict(list)

@@ -20,11 +20,13 @@ _AS_A_ROW = '{"nodes": [{"id": "a"}, {"id": "b"}], "edges": [["a", "b"]], "label
 
 
 def from_tables(
-    nodes: Table, edges: Table, wholes: Table | None, reading: Reading, problems: Problems, of_graphs: bool
+    nodes: Table, edges: Table | None, wholes: Table | None, reading: Reading, problems: Problems, of_graphs: bool
 ) -> Assembled:
     found = list(_wholes(wholes, reading, problems)) if wholes else []
     of_graphs |= any(whole.label for whole in found)
-    return assemble(_nodes(nodes, reading, problems, of_graphs), _edges(edges, problems), found, problems)
+    return assemble(
+        _nodes(nodes, reading, problems, of_graphs), _edges(edges, problems) if edges else [], found, problems
+    )
 
 
 def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: bool) -> Assembled:
@@ -35,7 +37,9 @@ def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: boo
             f"It has no column of nodes. Name a folder with tables of nodes and edges, or give rows as {_AS_A_ROW}."
         )
         raise SourceError(table.place, message)
-    label = reading.target if reading.target in table.columns else optional_column(table, names.LABEL)
+    label = optional_column(table, names.LABEL)
+    if reading.target:  # It may name a key of the nodes instead.
+        label = next((each for each in table.columns if names.key_of(each) == names.key_of(reading.target)), None)
     own, split = (optional_column(table, role) for role in (names.NODE, names.SPLIT))
     node_rows: list[Row] = []
     edge_rows: list[Row] = []
@@ -51,7 +55,9 @@ def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: boo
         seen.add(name)
         for number, node in enumerate(nodes):
             cells = node if isinstance(node, dict) else {"features": node} if isinstance(node, list) else {"id": node}
-            node_rows.append(Row(row.place, {"id": number, **_given(cells), "graph": name}))
+            cells = _given(cells)
+            own_id = next((cells.pop(key) for key in list(cells) if key.lower() in names.NODE.tiers[0]), number)
+            node_rows.append(Row(row.place, {"id": own_id, **cells, "graph": name}))
         for edge in edges:
             cells = edge if isinstance(edge, dict) else dict(zip(("source", "target", "kind"), edge, strict=False))
             edge_rows.append(Row(row.place, {**_given(cells), "graph": name}))
@@ -67,7 +73,7 @@ def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: boo
 
 def _given(cells: dict[str, Any]) -> dict[str, Any]:
     """Parquet gives every node the keys of all."""
-    return {name: cell for name, cell in cells.items() if cell is not None}
+    return {str(name): cell for name, cell in cells.items() if cell is not None}
 
 
 def _whole_table(place: Place, rows: list[Row]) -> Table:

@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from rnnsuite.datamodules.formats.names import CUSTOMARY, key_of, language_of
-from rnnsuite.datamodules.formats.problems import Problems, SourceError
+from rnnsuite.datamodules.formats.problems import NoRowsError, Problems
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.rows import Row, Table, as_text, numbered, peek
 from rnnsuite.datamodules.formats.text import tidy
@@ -69,7 +69,7 @@ def name_cells(place: Place, start: Start, rows: Iterable[Cells], problems: Prob
         problems.warn(Place(place.file, start.row.line), message)
     first, named = peek(_named_rows(place.file, columns, start, rows, problems))
     if not first:
-        raise SourceError(place, "There is a header and no rows under it. Add some, or check the export.")
+        raise NoRowsError(place, "There is a header and no rows under it. Add some, or check the export.")
     return Table(place, columns, named, [row for row in first if not row.fault], start.headed)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from rnnsuite.datamodules.formats import names
 from rnnsuite.datamodules.formats.columns import doubt, find_columns, flags, joined
-from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read, split_of
+from rnnsuite.datamodules.formats.folders import data_files, files_to_read, split_of
 from rnnsuite.datamodules.formats.names import language_of
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, SentencePair
@@ -54,8 +54,7 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
 
     def read_part(part: Part) -> Iterator[SentencePair]:
         if isinstance(part, Path) and part.is_dir():
-            if not (files := data_files(part, is_data)):
-                raise nothing_to_read(part, "table, and no pair of files such as train.de and train.en")
+            files = files_to_read(part, is_data, "table, and no pair of files such as train.de and train.en")
             for path in files:
                 yield from read_part(path)
         elif isinstance(part, Path) and (pair := pair_of(part)):

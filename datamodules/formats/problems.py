@@ -38,6 +38,10 @@ class SourceError(DataError):
         return str(self.problem)
 
 
+class NoRowsError(SourceError):
+    """A table that is a header alone."""
+
+
 @dataclass
 class Problems:
     """A message gives the cause and the remedy in whole sentences; the place is put before it."""

@@ -9,7 +9,7 @@ from typing import Any
 from rnnsuite.datamodules.formats import names
 from rnnsuite.datamodules.formats.cells import as_list
 from rnnsuite.datamodules.formats.columns import doubt, holds_numbers, mean_length, named_column
-from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read
+from rnnsuite.datamodules.formats.folders import data_files, files_to_read
 from rnnsuite.datamodules.formats.media import IMAGE_SUFFIXES, MediaFinder, is_media
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Question
@@ -31,8 +31,7 @@ def _is_data(path: Path) -> bool:
 
 def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Question]:
     if isinstance(part, Path) and part.is_dir():
-        if not (files := data_files(part, is_table)):
-            raise nothing_to_read(part, "table with the columns image, question and answer")
+        files = files_to_read(part, is_table, "table with the columns image, question and answer")
         return chain.from_iterable(_read_part(path, reading, problems) for path in files)
     table = read_table(part, reading, problems)
     image, question, answer = _find_columns(table, reading)

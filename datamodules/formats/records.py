@@ -102,10 +102,11 @@ class Passage(Record):
 
 @dataclass(frozen=True, slots=True)
 class Exchange(Record):
-    """A turn of a conversation, after all those before it."""
+    """A turn of a conversation, after the latest of those before it. `opening` is the first of all."""
 
     history: tuple[str, ...]
     reply: str
+    opening: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)

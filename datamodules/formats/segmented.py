@@ -10,7 +10,7 @@ from rnnsuite.datamodules.formats import names, tagged
 from rnnsuite.datamodules.formats.cells import as_list
 from rnnsuite.datamodules.formats.columns import one_column
 from rnnsuite.datamodules.formats.conll import read_conll
-from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read
+from rnnsuite.datamodules.formats.folders import files_to_read
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
 from rnnsuite.datamodules.formats.rows import Row, as_text, convert_rows
@@ -32,8 +32,7 @@ def _is_data(path: Path) -> bool:
 
 def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[TaggedText]:
     if isinstance(part, Path) and part.is_dir():
-        if not (files := data_files(part, _is_data)):
-            raise nothing_to_read(part, "text file or table")
+        files = files_to_read(part, _is_data, "text file or table")
         return chain.from_iterable(_read_part(path, reading, problems) for path in files)
     if isinstance(part, Path) and (not is_table(part) or _has_a_token_a_line(part, reading)):
         return _from_file(part, reading, problems)
@@ -53,7 +52,7 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Tag
 def _marks_words(cells: list[Any]) -> bool:
     """Whether tags are B, M, E and S, or spans, and not the parts of speech or entities of whole words."""
     items = [item for cell in cells for item in as_list(cell) or str(cell).split()]
-    return all(not isinstance(item, str) or item.upper() in "BMIES" for item in items)
+    return all(not isinstance(item, str) or item.upper() in set("BMIES") for item in items)
 
 
 def _has_a_token_a_line(path: Path, reading: Reading) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rnnsuite.datamodules.formats.arrow import is_saved_set, load_hub_set, load_saved_set
-from rnnsuite.datamodules.formats.folders import by_split, entries, find_splits, split_of
+from rnnsuite.datamodules.formats.folders import ARCHIVES, by_split, entries, find_splits, split_of
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, is_media
 from rnnsuite.datamodules.formats.memory import Held
 from rnnsuite.datamodules.formats.problems import SourceError
@@ -19,8 +19,6 @@ from rnnsuite.files import replacing
 
 Part = Path | Held
 R = TypeVar("R")
-
-_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz", ".zst")
 
 
 def is_in_memory(source: Any) -> bool:
@@ -96,7 +94,7 @@ def _find_parts(source: Any, is_data: Callable[[Path], bool]) -> Mapping[str, It
         if not path.exists():
             raise _missing(path)
         if not path.is_dir():
-            if suffix_of(path) in _ARCHIVES:
+            if suffix_of(path) in ARCHIVES:
                 raise SourceError(Place(str(path)), "This is an archive. Unpack it, and name what it held.")
             return {"all": [path]}
         if is_saved_set(path):

@@ -10,7 +10,7 @@ from typing import Any
 from rnnsuite.datamodules.formats import label_studio, names
 from rnnsuite.datamodules.formats.cells import as_list, is_rejected
 from rnnsuite.datamodules.formats.columns import find_columns, optional_column
-from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read
+from rnnsuite.datamodules.formats.folders import files_to_read
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
 from rnnsuite.datamodules.formats.rows import Row, Table, as_text, convert_rows
@@ -39,8 +39,7 @@ def is_data(path: Path) -> bool:
 
 def _read_part(part: Part, reading: Reading, problems: Problems, kind: type[TagReader]) -> Iterator[TaggedText]:
     if isinstance(part, Path) and part.is_dir():
-        if not (files := data_files(part, is_data)):
-            raise nothing_to_read(part, "CoNLL file or table")
+        files = files_to_read(part, is_data, "CoNLL file or table")
         return chain.from_iterable(_read_part(path, reading, problems, kind) for path in files)
     if isinstance(part, Path) and is_conll(part, reading):
         return from_conll(part, reading, problems, kind)

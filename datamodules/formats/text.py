@@ -34,6 +34,11 @@ def tidy(text: str) -> str:
     return text.strip()
 
 
+def loosely(name: str) -> str:
+    """What two spellings of a label share if they differ only in letter case, width or a closing full stop."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
+
+
 def shown(value: object) -> str:
     """A value quoted for a message: short, and with control codes escaped."""
     text = str(value)
@@ -73,7 +78,7 @@ def open_text(source: Path | BinaryIO, encoding: str | None) -> Iterator[TextIO]
             source = stack.enter_context(open_bytes(source))
         try:
             text = io.TextIOWrapper(source, encoding or "utf-8", newline="")
-        except LookupError:
+        except (LookupError, ValueError):
             raise UsageError(f"--encoding {encoding} is not known. Try cp1252, utf-16 or gb18030.") from None
         try:
             yield text

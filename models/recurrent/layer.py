@@ -6,9 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from rnnsuite.errors import UsageError, choices_hint
-from rnnsuite.models.cell_names import CELLS
-from rnnsuite.models.checks import check_shape, check_sizes, checked_lengths, is_exporting
+from rnnsuite.errors import UsageError
+from rnnsuite.models.checks import check_cell, check_shape, check_sizes, checked_lengths, is_exporting
 from rnnsuite.models.compiled import worth_loading
 from rnnsuite.models.recurrent import cudnn, plain, traced
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME
@@ -39,8 +38,7 @@ class Recurrent(nn.Module):
         dropout: float = 0.0,
     ) -> None:
         super().__init__()
-        if cell not in CELLS:
-            raise UsageError(f"There is no cell {cell!r}. {choices_hint(str(cell), CELLS)}")
+        check_cell(cell)
         check_sizes(input_size=input_size, hidden_size=hidden_size, layers=layers)
         if not 0 <= dropout < 1:
             raise UsageError(f"dropout must be at least 0 and below 1, not {dropout!r}.")

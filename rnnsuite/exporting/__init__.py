@@ -8,6 +8,7 @@ from typing import Any
 from rnnsuite.apps.common.opening import open_checkpoint
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.errors import UsageError, require_extra
+from rnnsuite.files import is_taken
 from rnnsuite.terminal import reporting
 
 
@@ -39,7 +40,7 @@ def export(model: ModelName, out: str | os.PathLike[str], int8: bool = False) ->
     """Write the folder `out`, if its graphs agree with the checkpoint. With `int8`, weights are stored in 8 bits."""
     require_extra("export", "export", "onnx", "onnxruntime")
     folder = Path(out).expanduser()
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+    if is_taken(folder):
         raise UsageError(f"{folder} already exists, and is never overwritten. Choose another --out.")
     saved = open_checkpoint(model)
     from rnnsuite.exporting.writing import write

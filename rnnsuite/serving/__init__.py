@@ -66,9 +66,8 @@ def _listening(host: str, port: int) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
         )
     except OSError as error:
-        raise UsageError(
-            f"Cannot listen on {host}:{port}: {os.strerror(error.errno or 0)}. Choose another --port or --host."
-        ) from error
+        cause = str(error.strerror).partition(" (while")[0]
+        raise UsageError(f"Cannot listen on {host}:{port}: {cause}. Choose another --port or --host.") from error
     # Connections inherit this. Without it, each answer's body waits 40 ms behind its header.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

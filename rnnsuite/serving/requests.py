@@ -1,9 +1,13 @@
 """A request's inputs and options. Nothing in one is ever taken as the name of a file."""
 
+import gzip
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
@@ -59,16 +63,26 @@ def from_uploads(
     if not files:
         raise UsageError(f"The form has no file. {_SHAPE}")
     _check_count(len(files))
+    if any(total > MOST_BYTES for total in accumulate(map(_unpacked_size, files))):
+        raise TooLargeError(f"Unpacked, the files are over the limit of {MOST_BYTES // 10**6} MB. Send less.")
     reading = Reading.of({name: value for name, value in form.items() if name in _READING})
     options = options_of(model, {name: value for name, value in form.items() if name not in _READING})
     with TemporaryDirectory(prefix="rnnsuite-upload-") as folder:
-        inputs, size = [], 0
+        inputs = []
         for value in _reader(model, reading).from_uploads(files, Path(folder)):
             inputs.append(value)
             _check_count(len(inputs))
-            if (size := size + (len(value) if isinstance(value, str) else 0)) > MOST_BYTES:
-                raise TooLargeError(f"Unpacked, the files are over the limit of {MOST_BYTES // 10**6} MB. Send less.")
         yield inputs, options
+
+
+def _unpacked_size(file: Media) -> int:
+    """Of a gzipped file or a workbook, as far as is needed to tell that it is too large."""
+    with suppress(OSError, EOFError, zipfile.BadZipFile, zlib.error):  # Its reader will say what is wrong with it.
+        if file.name.lower().strip(".").endswith(".gz"):
+            with gzip.open(file.open()) as unpacked:
+                return len(unpacked.read(MOST_BYTES + 1))
+        return sum(member.file_size for member in zipfile.ZipFile(file.open()).infolist())
+    return len(file.content or b"")
 
 
 def _reader(model: Predictor[Any, Any], reading: Reading) -> TextInputs:

@@ -1,5 +1,6 @@
 """A run's folder: finding a new one, and keeping other runs out of it."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -12,14 +13,14 @@ from filelock import FileLock, Timeout
 from rnnsuite.checkpoints.places import CONFIG, LAST
 from rnnsuite.datamodules.formats.sources import is_in_memory, save_source
 from rnnsuite.errors import Error, UsageError
-from rnnsuite.files import PARTIAL_FILES, replacing
+from rnnsuite.files import PARTIAL_FILES, is_taken, replacing
 from rnnsuite.training.plan import Plan
 
 _LOCK = ".lock"
 
 
 def require_unused(folder: Path) -> None:
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+    if is_taken(folder):
         remedy = f", or go on with `rnnsuite resume {folder}`" if (folder / LAST).exists() else ""
         raise UsageError(f"{folder} already exists, and a run is never overwritten. Choose another --out{remedy}.")
 
@@ -57,7 +58,8 @@ def holding(folder: Path) -> Iterator[None]:
     except Timeout:
         raise UsageError(f"Another process is training in {folder}. Wait for it, or stop it first.") from None
     except OSError as error:
-        if isinstance(error, BrokenPipeError):
+        is_ours = folder.absolute() in Path(str(error.filename)).absolute().parents
+        if not is_ours and error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
             raise
         raise Error(
             f"Cannot write {error.filename or folder}: {error.strerror or error}. "

@@ -67,7 +67,7 @@ def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None
     folder = folder.parent if folder.is_file() else folder
     if (folder / CONFIG).is_file() and not (folder / LAST).exists() and not (folder / BEST).exists():
         # It was killed before its first step.
-        return start(Plan.of_run(folder), folder, again=True)
+        return start(_extended(Plan.of_run(folder), epochs, minutes, device), folder, again=True)
     if not (folder / LAST).is_file():
         raise CheckpointError(
             f"{folder} is not a run that can be resumed: it holds no {LAST}. "
@@ -78,8 +78,8 @@ def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None
         raise CheckpointError(
             f"{folder / LAST} holds no state of a run. Start from its weights with `rnnsuite finetune`."
         )
-    plan = _extended(Plan.of_run(folder), last, epochs, minutes)
-    plan = replace(plan, running=replace(plan.running, device=device or plan.running.device))
+    done = last["loops"]["fit_loop"]["epoch_progress"]["current"]["processed"]
+    plan = _extended(Plan.of_run(folder), epochs, minutes, device, done, last["schedule"]["seconds"])
     saved = SavedModel(folder / LAST, last)
     module = plan.app.module_class().from_saved(saved, **plan.tuning.to_dict(), **plan.training.to_dict())
     data = plan.datamodule()
@@ -173,15 +173,18 @@ def _encode(module: AppModule, data: DataModule[Any]) -> None:
     )
 
 
-def _extended(plan: Plan, last: dict[str, Any], epochs: int | None, minutes: float | None) -> Plan:
+def _extended(
+    plan: Plan, epochs: int | None, minutes: float | None, device: str | None, done: int = 0, seconds: float = 0
+) -> Plan:
+    """`done` epochs and `seconds` are how far the run has come."""
+    plan = replace(plan, running=replace(plan.running, device=device or plan.running.device))
     if epochs is None and minutes is None:
         return plan
     asked = replace(plan.training, epochs=epochs, minutes=minutes)
-    done = last["loops"]["fit_loop"]["epoch_progress"]["current"]["processed"]
     if asked.epochs and asked.epochs <= done:
         raise UsageError(
             f"The run has done {count(done, 'epoch')}, and --epochs counts them too. Give more than {done}."
         )
-    total = asked.minutes and asked.minutes + last["schedule"]["seconds"] / 60
+    total = asked.minutes and asked.minutes + seconds / 60
     trainer = {name: value for name, value in plan.trainer.items() if name not in ("max_epochs", "max_steps")}
     return replace(plan, training=replace(asked, minutes=total), trainer=trainer)

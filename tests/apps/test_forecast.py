@@ -188,6 +188,6 @@ def test_a_table_of_another_kind_is_refused(trained, cli, tmp_path, rows, messag
     assert done.status == 2 and message in done.err
 
 
-def test_columns_in_other_letter_case_are_the_model_s_series(trained):
+def test_columns_in_other_letter_case_are_the_model_s_series(trained, tmp_path):
     model, table = rnnsuite.load(trained("forecast")), pd.read_csv(EXAMPLE / "test.csv")
-    assert model.predict(table.rename(columns=str.upper)).steps == model.predict(table).steps
+    assert model.predict(table.rename(columns=str.upper), plot=tmp_path / "a.png").steps == model.predict(table).steps

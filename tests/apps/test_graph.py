@@ -125,6 +125,23 @@ def test_a_graph_s_result_depends_on_its_edges_features_and_not_on_its_numbering
     assert first == pytest.approx(same, abs=1e-5) and first != pytest.approx(other, abs=1e-5)
 
 
+def test_prediction_reads_the_features_that_training_did_whatever_their_names(cli, tmp_path):
+    rows = "".join(f"{n},{'uv'[n % 2]},{'ab'[n % 2]}\n" for n in range(30))
+    folder = write(tmp_path / "data", {"nodes.csv": "id,category,Kind\n" + rows, "edges.csv": "source,target\n"})
+    run = rnnsuite.train("graph", folder, target="kind", out=tmp_path / "run", epochs=40, model={"dropout": 0})
+    done = cli("predict", run.folder, folder, "--json")
+    assert [each["label"] for each in done.json()] == ["a", "b"] * 15 and not done.err
+
+
+def test_a_node_s_own_id_wins_over_its_position_and_zeros_among_quantities_are_kept(tmp_path):
+    rows = [{"Kind": "a", "nodes": [{"node_id": n} for n in (1, 2, 3)], "edges": [[1, 2]]}]
+    assert GraphDataModule(rows, target="kind").corpus.records("all")[0].graph.edges.tolist() == [[0, 1]]
+    (first, _) = GraphDataModule(write(tmp_path, {"a.content": "p 0 1 x\nq 5 3 y", "a.cites": "p q"})).corpus.records(
+        "all"
+    )
+    assert first.graph.node_features.values.tolist() == [0, 1, 5, 3]
+
+
 def test_a_graph_with_other_features_or_other_labels_is_refused(trained, villages, tmp_path):
     with pytest.raises(rnnsuite.DataError, match="none of the model's features, such as atom=C"):
         rnnsuite.load(trained("graph")).predict(villages)

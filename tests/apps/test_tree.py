@@ -90,3 +90,10 @@ def test_a_word_s_label_depends_on_its_context_only_with_both_directions(tmp_pat
     run = rnnsuite.train("tree", out=tmp_path / "run", trainer={"max_steps": 3}, model=model)
     first, second = (each.node_scores[0] for each in rnnsuite.load(run).predict(["(good film)", "(good (not dull))"]))
     assert (abs(first - second) > 1e-6) == bidirectional
+
+
+def test_a_folder_of_treebank_files_gets_a_result_for_each_tree(trained, cli, tmp_path):
+    (tmp_path / "bank").mkdir()
+    (tmp_path / "bank/a.mrg").write_text("( (S (NP film)\n  (VP works)) )\n\n( (S (JJ dull)) )\n", encoding="utf-8")
+    done = cli("predict", trained("tree").folder, "--input", "bank", "--json")
+    assert done.status == 0 and [each["tree"].count("(") for each in done.json()] == [3, 2]

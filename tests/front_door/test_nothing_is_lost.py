@@ -51,6 +51,9 @@ def test_a_run_that_was_killed_before_its_first_checkpoint_starts_again(undistur
     (tmp_path / ".lock").touch()
     assert_same_weights(rnnsuite.resume(tmp_path).folder, undisturbed)
     assert not list(tmp_path.glob(".*"))
+    (longer := tmp_path / "longer").mkdir()
+    shutil.copy(undisturbed / "config.yaml", longer)
+    assert rnnsuite.resume(longer, epochs=3).epochs == 3
 
 
 @pytest.mark.parametrize("file", ["last", "model", "metrics"])

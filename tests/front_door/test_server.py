@@ -101,6 +101,8 @@ def test_health_and_the_list_of_models(client):
         ("dialogue", '{"inputs": [[1, {"a": []}]]}', 422, "Input 0"),
         ("graph", '{"inputs": [{"nodes": 3}]}', 422, "list of nodes"),
         ("forecast", '{"inputs": [[1, "a"]]}', 422, "Input 0"),
+        ("forecast", '{"inputs": [[{"date": "Q1 0000", "x": 1}, {"date": "Q2 0000", "x": 2}]]}', 422, "Input 0"),
+        ("graph", '{"inputs": [{"nodes": "[{1: 2}]"}]}', 422, "none of the model's features"),
         ("speech", '{"inputs": ["data:;base64,AAAA"]}', 422, "not a recording"),
         ("translate", '{"inputs": ["a"], "options": {"beam": 0}}', 400, "beam must be at least 1"),
         ("translate", '{"inputs": ["a"], "options": {"bean": 2}}', 400, "Did you mean beam?"),
@@ -118,7 +120,8 @@ def test_a_request_over_the_limit_is_refused_however_it_is_sent(client):
         answer = client.post("/v1/models/ner/predict", content=content)
         assert answer.status_code == 413 and "32 MB" in answer.json()["detail"]
     packed = {"files": ("a.txt.gz", gzip.compress((b"a" * 10_000_000 + b"\n") * 4))}
-    assert client.post("/v1/models/ner/predict", files=packed).status_code == 413
+    for name in "ner", "forecast":
+        assert client.post(f"/v1/models/{name}/predict", files=packed).status_code == 413
 
 
 def test_half_a_character_comes_back_as_it_was_sent(client):
