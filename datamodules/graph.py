@@ -15,7 +15,7 @@ from rnnsuite.datamodules.codecs.graphs import FeatureNames, Shape, graph_exampl
 from rnnsuite.datamodules.formats import graph_sources
 from rnnsuite.datamodules.formats.graphs import Target
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
-from rnnsuite.datamodules.settings import GraphLoader, Reading
+from rnnsuite.datamodules.settings import GraphLoader, Reading, Sources, as_sources
 from rnnsuite.errors import DataError
 
 # One pass over a graph gives all its nodes' labels, so they may as well share a batch.
@@ -26,6 +26,9 @@ class GraphDataModule(DataModule[Target]):
     Settings = GraphLoader
     steps_name, key_name = "nodes", "graph or node"
     records_share_data = True
+
+    def __init__(self, data: Any, *args: Any, **settings: Any) -> None:
+        super().__init__(Sources(graph_sources.distinct(as_sources(data))), *args, **settings)
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Target]]:
         return graph_sources.read(source, reading, problems)

@@ -42,6 +42,9 @@ class TreeDataModule(DataModule[Tree]):
 
     def check_whole(self, records: Sequence[Tree], problems: Problems) -> None:
         require_classes(self._counts(records), records[0].place)
+        if len(records) > 1 and len({record.labels[-1] for record in records}) == 1:
+            message = f"Every root has the label {records[0].labels[-1]!r}, so go by node_accuracy."
+            problems.warn(records[0].place, message)
 
     def fit_codecs(self, records: Sequence[Tree], base: Codecs | None, keep_labels: bool) -> Codecs:
         words, base = (word for record in records for word in leaves_of(record)), base or {}

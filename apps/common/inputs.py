@@ -195,6 +195,15 @@ class AudioInputs(FileInputs):
             )
         return Inputs(iter([Item(sys.stdin.buffer, {self.kind: "-"})]))
 
+    def lines(self, lines: Iterable[tuple[int, str]], name: str, folder: Path) -> Iterator[Item]:
+        try:
+            yield from super().lines(lines, name, folder)
+        except SourceError as error:
+            hint = " A pipe is read as the names of files. If it carries sound, add --stream." * (
+                name == "standard input"
+            )
+            raise DataError(f"{error}{hint}") from None
+
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:
         return media_input(table, reading, "audio")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rnnsuite.apps.common.inputs import FileInputs, Inputs, Item, saved_into
+from rnnsuite.datamodules.formats.graph_sources import distinct
 from rnnsuite.datamodules.formats.records import Media, Place
 from rnnsuite.datamodules.formats.tables import TABLES
 from rnnsuite.datamodules.settings import Reading
@@ -41,6 +42,7 @@ class GraphInputs(FileInputs):
         return self.from_arguments([str(path)])
 
     def from_arguments(self, arguments: Sequence[str]) -> Inputs:
+        arguments = distinct(arguments)
         items = map(self.item, arguments)
         if len(arguments) > 1:
             return Inputs(item._replace(cells={"file": item.value.path}, file=item.value.path) for item in items)

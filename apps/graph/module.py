@@ -1,11 +1,18 @@
 """Training on the labels of nodes or of graphs."""
 
+import logging
+from typing import Any
+
 from torch import Tensor
 from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.graph import APP
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
+
+log = logging.getLogger(__name__)
 
 
 class GraphModule(AppModule):
@@ -21,3 +28,9 @@ class GraphModule(AppModule):
         # With a few labels and many features, this holds rare features back where AdamW's decay does not.
         squares = sum(weight.square().sum() for weight in self.parameters() if weight.dim() > 1) if self.training else 0
         return loss / len(batch["row"]) + penalty * squares
+
+    def fit_codecs(self, data: DataModule[Any]) -> Codecs:
+        codecs = super().fit_codecs(data)
+        nodes, edges = (", ".join(codecs[f"{kind}_features"].columns[:20]) or "none" for kind in ("node", "edge"))
+        log.info(f"The nodes' features: {nodes}. The edges': {edges}.")
+        return codecs

@@ -12,7 +12,14 @@ import numpy as np
 from rnnsuite.apps.common.predictor import Predictor, Result, when_set
 from rnnsuite.apps.graph import APP
 from rnnsuite.apps.graph.inputs import GraphFiles
-from rnnsuite.datamodules.codecs.graphs import FeatureNames, Shape, graph_example, union, unknown_features
+from rnnsuite.datamodules.codecs.graphs import (
+    FeatureNames,
+    Shape,
+    graph_example,
+    missing_columns,
+    union,
+    unknown_features,
+)
 from rnnsuite.datamodules.codecs.vocabulary import Labels
 from rnnsuite.datamodules.formats.graph_sources import read_graphs
 from rnnsuite.datamodules.formats.graphs import Graph
@@ -61,7 +68,7 @@ class Labelling(Result):
 
 
 class GraphPredictor(Predictor[list[Graph], Labelling]):
-    """An input is a folder or file of graphs, or one graph as {"nodes": [...], "edges": [...]}."""
+    """An input is a folder or file of graphs, or one graph: NetworkX's, or {"nodes": [...], "edges": [...]}."""
 
     app = APP
     codec_types: ClassVar = {
@@ -78,7 +85,13 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
 
     optional_columns = ("graph",)
 
+    def is_single(self, inputs: Any) -> bool:
+        return hasattr(inputs, "adj") or super().is_single(inputs)
+
     def prepare(self, item: Any, options: Any) -> list[Graph]:
+        if hasattr(item, "adj"):  # NetworkX's, known by its shape
+            edges = [{**features, "source": a, "target": b} for a, b, features in item.edges(data=True)]
+            item = {"nodes": [{**features, "id": node} for node, features in item.nodes(data=True)], "edges": edges}
         if isinstance(item, str | os.PathLike):
             item = GraphFiles(os.fspath(item), Reading())
         if isinstance(item, Mapping):
@@ -96,7 +109,7 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
             raise DataError(
                 f"The nodes have none of the model's features, such as {', '.join(known.names[:5])}. Add them."
             )
-        for note in unknown_features(graphs, self.codecs, self._is_no_feature):
+        for note in unknown_features(graphs, self.codecs, self._is_no_feature) + missing_columns(graphs, self.codecs):
             log.warning(note)
         return [replace(graphs[0], name="")] if isinstance(item, Mapping) and "id" not in item else graphs
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from rnnsuite.apps.common.label_scorer import LabelScorer
 from rnnsuite.apps.graph.predictor import GraphPredictor, Labelled
-from rnnsuite.datamodules.codecs.graphs import unknown_features
+from rnnsuite.datamodules.codecs.graphs import missing_columns, unknown_features
 from rnnsuite.datamodules.formats.graphs import Target
 from rnnsuite.errors import DataError
 
@@ -27,4 +27,9 @@ class GraphScorer(LabelScorer[Target]):
         return f"{'graph' if record.node is None else 'node'} {record.id}"
 
     def notes(self, model: Any, records: Sequence[Target]) -> list[str]:
-        return super().notes(model, records) + unknown_features(dict.fromkeys(r.graph for r in records), model.codecs)
+        graphs = list(dict.fromkeys(record.graph for record in records))
+        return (
+            super().notes(model, records)
+            + unknown_features(graphs, model.codecs)
+            + missing_columns(graphs, model.codecs)
+        )

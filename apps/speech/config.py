@@ -47,7 +47,7 @@ class SpeechOptions(Settings):
     nbest: int | None = option(None, "give this many transcripts as `alternatives`", least=1, most=256)
     words: tuple[str, ...] = file_option("allow only these words: a text file of them, or a list such as yes,no", ())
     rate: int | None = option(
-        None, "with --stream, the pipe has 16-bit mono samples at this rate, and no header", least=1000, most=768_000
+        None, "sound that has no header is 16-bit mono samples at this rate", least=1000, most=768_000
     )
     lm: str | None = file_option("guide the search by this language model, in place of the model's own n-gram")
     lm_weight: float = option(0.4, "how much the language model counts; 0 leaves it out", least=0, most=10)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from io import BufferedIOBase
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from rnnsuite.apps.speech.config import SpeechOptions
 from rnnsuite.datamodules.codecs.audio import Resampler, stream_audio, stream_pipe
 from rnnsuite.datamodules.codecs.mels import log_mel
 from rnnsuite.datamodules.formats.records import Media, Utterance
+from rnnsuite.datamodules.formats.text import file_errors
 from rnnsuite.errors import DataError
 
 
@@ -41,8 +42,15 @@ def frames_of(item: Any, bands: int, options: SpeechOptions) -> tuple[str | None
         return None, log_mel(stream_audio(Media("given", item)), bands)
     if isinstance(item, str | os.PathLike | Media):
         media = item if isinstance(item, Media) else Media(os.fspath(item))
+        if options.rate:
+            return media.name, log_mel(_of_raw_file(media, options.rate), bands)
         return media.name, log_mel(stream_audio(media), bands)
     raise DataError(f"This model hears sound, and was given {type(item).__name__}. Pass a path, or (samples, rate).")
+
+
+def _of_raw_file(media: Media, rate: int) -> Iterator[np.ndarray]:
+    with file_errors(media.name), media.open() as file:
+        yield from stream_pipe(cast(BufferedIOBase, file), rate)
 
 
 def _of_chunks(chunks: Iterator[Any]) -> Iterator[np.ndarray]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from itertools import chain
 from numbers import Real
 from types import SimpleNamespace
@@ -24,6 +24,7 @@ Sound = Media | tuple[Any, float]  # a file, or (samples, rate)
 # Playlists and the like would make FFmpeg open other files, or the network.
 _CONTAINERS = "aac,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav"
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+_HEADERS = (b"RIFF", b"OggS", b"fLaC", b"ID3", b"\x1aE\xdf\xa3")  # the last is WebM's
 _RUN_UP = 0.5  # seconds decoded before a part, since a lossy frame leans on those before it
 _SLACK = 0.5  # seconds by which a stated length may be off: lengths are rounded, and encoders pad
 _BLOCK = 2**16
@@ -54,7 +55,9 @@ def stream_audio(sound: Sound, start: float = 0.0, end: float | None = None) -> 
 def stream_pipe(pipe: BufferedIOBase, raw_rate: int | None = None) -> Iterator[np.ndarray]:
     """Samples as soon as they arrive, for any length of time. `raw_rate` is that of 16-bit mono with no header."""
     # Left to itself, FFmpeg would wait for some seconds of sound, and `read` for a full buffer.
-    options, source = _OPTIONS | {"probesize": "32", "analyzeduration": "1"}, SimpleNamespace(read=pipe.read1)
+    options, opening = _OPTIONS | {"probesize": "32", "analyzeduration": "1"}, BytesIO(pipe.read(4))
+    source = SimpleNamespace(read=lambda size: opening.read(size) or pipe.read1(size))
+    raw_rate = None if opening.getvalue().startswith(_HEADERS) else raw_rate
     if raw_rate:
         options |= {"format_whitelist": "s16le", "sample_rate": str(raw_rate)}
     try:

@@ -1,5 +1,6 @@
 """Graphs as arrays. Training and prediction both encode through this."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -48,6 +49,10 @@ class FeatureNames(Names):
             )
         return cls(list(known), [mean for mean, _ in known.values()], [scale for _, scale in known.values()])
 
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(map(column_of, self.names)))
+
     def row_of(self, name: str) -> int:
         """-1 for an unknown name. Letter case and a closing full stop count only among names that are known."""
         return self.rows.get(name, self._loose_rows.get(loosely(name), -1))
@@ -71,6 +76,20 @@ class FeatureNames(Names):
         return rows[kept], values[kept].astype(np.float32), np.bincount(owners[kept], minlength=len(items))
 
 
+def column_of(feature: str) -> str:
+    """The column that a feature comes from: `town` for `town=Oslo`, and `vector` for `vector[3]`."""
+    return re.split(r"[=\[]", feature)[0] or "unnamed"
+
+
+def missing_columns(graphs: Sequence[Graph], codecs: Codecs) -> list[str]:
+    """A note on the model's columns for which no node or edge has a value, if there are any."""
+    missing = []
+    for kind in ("node_features", "edge_features")[: 1 + any(len(graph.edges) for graph in graphs)]:
+        given = {loosely(column_of(name)) for graph in graphs for name in getattr(graph, kind).names}
+        missing += [column for column in codecs[kind].columns if loosely(column) not in given]
+    return [f"The model learned from {', '.join(map(shown, missing[:5]))} too, which the data lacks."] * bool(missing)
+
+
 def unknown_features(
     graphs: Iterable[Graph], codecs: Codecs, is_no_feature: Callable[[str], bool] = lambda _: False
 ) -> list[str]:
@@ -80,7 +99,7 @@ def unknown_features(
         for graph in graphs
         for kind in ("node_features", "edge_features")
         for name in getattr(graph, kind).names
-        if codecs[kind].row_of(name) < 0 and not (kind == "node_features" and is_no_feature(name.partition("=")[0]))
+        if codecs[kind].row_of(name) < 0 and not (kind == "node_features" and is_no_feature(column_of(name)))
     }
     listed = ", ".join(map(shown, list(unknown)[:5]))
     return [f"The model leaves out {count(len(unknown), 'feature')} that it never saw: {listed}."] * bool(unknown)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +53,13 @@ def gathered(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 def has_labels(text: str, known: Collection[str]) -> bool:
     """Whether brackets open with labels rather than words: known ones, or a parser's capitals and signs."""
     firsts = _OPENING.findall(text)
-    firsts = firsts[1:] if len(firsts) > 1 and not firsts[0] else firsts
-    return all(first in known or (first and first.isascii() and first == first.upper()) for first in firsts)
+    if len(firsts) > 1 and not firsts[0]:
+        # A bare bracket is the Penn Treebank's only if it holds a single tree.
+        depths = list(accumulate(1 if bracket == "(" else -1 for bracket in re.findall("[()]", text)))
+        firsts = firsts[depths.count(1) == 2 :]
+    # In `(A masterpiece)` or `(I love)`, a capital is more likely a word.
+    is_parsed = len(firsts) > 1 and all(first.isascii() and first == first.upper() for first in firsts)
+    return all(firsts) and (is_parsed or all(first in _NO_LABEL_YET or first in known for first in firsts))
 
 
 def parse(text: str, place: Place, labelled: bool = True) -> Tree:

@@ -1,9 +1,11 @@
 """Which files hold a source's graphs, and which of their nodes or graphs are in which split."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,8 +17,9 @@ from rnnsuite.datamodules.formats.graphs import Assembled, Target
 from rnnsuite.datamodules.formats.problems import NoRowsError, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sources import Part, local_path, read_splits
-from rnnsuite.datamodules.formats.tables import is_table, read_table
+from rnnsuite.datamodules.formats.tables import WORKBOOKS, is_table, read_table
 from rnnsuite.datamodules.formats.text import shown, suffix_of
+from rnnsuite.datamodules.formats.workbooks import sheet_names
 from rnnsuite.datamodules.settings import Reading
 
 _TU = re.compile(r"(?:.*_)?(a|graph_indicator|(?:graph|node|edge)_(?:labels|attributes))\.txt(?:\.gz)?")
@@ -50,17 +53,30 @@ def read_graphs(part: Part, reading: Reading, problems: Problems, of_graphs: boo
         return from_tu(files, reading.encoding, problems)
     if "content" in files:
         return from_citations(files["content"], files["cites"], reading.encoding, problems)
-    if files:
-        nodes, edges = read_table(files["nodes"], reading, problems), None
-        with suppress(NoRowsError):
-            edges = read_table(files["edges"], reading, problems)
-        wholes = read_table(files["graphs"], reading, problems) if "graphs" in files else None
-        return from_tables(nodes, edges, wholes, reading, problems, of_graphs)
-    if isinstance(part, Path) and part.is_dir():
-        if len(tables := data_files(part, is_table)) != 1:
+    if isinstance(part, Path) and part.is_dir() and not files:
+        if len(found := data_files(part, is_table)) != 1:
             raise nothing_to_read(part, "pair of tables named nodes and edges, TU files, or .content and .cites files")
-        part = tables[0]
-    return from_rows(read_table(part, reading, problems), reading, problems, of_graphs)
+        part = found[0]
+    tables: dict[str | None, tuple[Part, Reading]] = {role: (path, reading) for role, path in files.items()}
+    if not files and isinstance(part, Path) and suffix_of(part) in WORKBOOKS:
+        tables = {_role(Path(f"{name}.xlsx")): (part, replace(reading, sheet=name)) for name in sheet_names(part)}
+    if not {"nodes", "edges"} <= tables.keys():
+        return from_rows(read_table(part, reading, problems), reading, problems, of_graphs)
+    nodes, edges = read_table(*tables["nodes"], problems), None
+    with suppress(NoRowsError):
+        edges = read_table(*tables["edges"], problems)
+    wholes = read_table(*tables["graphs"], problems) if "graphs" in tables else None
+    return from_tables(nodes, edges, wholes, reading, problems, of_graphs)
+
+
+def distinct(sources: Iterable[Any]) -> list[Any]:
+    """Several files of one folder's graphs name those graphs once."""
+    found: dict[Any, Any] = {}
+    for number, source in enumerate(sources):
+        path = local_path(source)
+        is_a_part = path and os.path.isfile(path) and _role(path) and _layout(path)  # noqa: PTH113
+        found.setdefault(path.absolute().parent if path and is_a_part else number, source)
+    return list(found.values())
 
 
 def _role(path: Path) -> str | None:

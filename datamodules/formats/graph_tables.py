@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rnnsuite.datamodules.formats import names
@@ -33,10 +34,14 @@ def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: boo
     """NetworkX's node-link form is such a row. A node without an id has its position from 0."""
     node_column, edge_column = (optional_column(table, role) for role in (names.NODES, names.EDGES))
     if not node_column:
-        message = (
-            f"It has no column of nodes. Name a folder with tables of nodes and edges, or give rows as {_AS_A_ROW}."
+        raise SourceError(
+            table.place,
+            "It holds no graphs in a layout that is read here. Save two tables, named nodes and edges, in one folder "
+            f"or workbook, or write JSON as NetworkX's node_link_data does: {_AS_A_ROW}.",
         )
-        raise SourceError(table.place, message)
+    # NetworkX keeps what is said of the whole graph in an object.
+    about = [str(key) for cell in table.values("graph") if isinstance(cell, dict) for key in cell]
+    table = replace(table, columns=list(dict.fromkeys([*table.columns, *about])))
     label = optional_column(table, names.LABEL)
     if reading.target:  # It may name a key of the nodes instead.
         label = next((each for each in table.columns if names.key_of(each) == names.key_of(reading.target)), None)
@@ -46,7 +51,9 @@ def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: boo
     seen: set[str] = set()
 
     def convert(row: Row) -> Whole:
-        name = row.text(own) or str(row.place.line or len(seen) + 1)
+        if isinstance(whole := row.cells.get("graph"), dict):
+            row = row._replace(cells=whole | row.cells)
+        name = row.text(own) or str(len(seen) + 1)
         nodes, edges = as_list(row.value(node_column)), as_list(row.value(edge_column) or [])
         if not nodes or edges is None or not all(isinstance(edge, list | dict) for edge in edges):
             raise DataError(f"A graph needs a list of nodes, and a list of edges. Write it as {_AS_A_ROW}.")
@@ -93,7 +100,11 @@ def _nodes(table: Table, reading: Reading, problems: Problems, of_graphs: bool) 
     own = optional_column(table, names.NODE) or next(column for column in [*table.columns, ""] if column != graph)
     label = None if of_graphs else _label_column(table, reading, [own, graph, split], or_last=not table.headed)
     chosen = [named_column(table, name, "--source") for name in reading.source]
-    features = _feature_reader(table, chosen or _others(table, [own, graph, split, label]))
+    # Gephi calls a node's name its label.
+    captions = [
+        c for c in names.LABEL.among(table.columns) if len(set(map(str, table.values(c)))) == len(table.sample) > 10
+    ]
+    features = _feature_reader(table, chosen or _others(table, [own, graph, split, label, *captions]))
 
     def convert(row: Row) -> Node:
         return Node(row.place, row.text(graph), row.text(own), features(row), row.text(label), row.text(split))

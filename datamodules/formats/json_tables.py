@@ -77,7 +77,7 @@ def _object_rows(reader: JsonReader) -> Iterator[Row]:
             lists[key] = [row_of(*element) for element in elements]
     if "images" in lists and "annotations" in members:
         yield from _coco_rows(lists["images"], lists.get("annotations", []))
-    elif "text" in members and isinstance(members["text"], str):
+    elif isinstance(members.get("text"), str) or ("nodes" in members and members.keys() & {"edges", "links"}):
         yield Row(place, members)
     elif len(lists) > 1:
         message = f"It holds several lists of records ({', '.join(lists)}). Save each as a file of its own."

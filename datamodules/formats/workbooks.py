@@ -44,6 +44,11 @@ def read_workbook(path: Path, reading: Reading, problems: Problems) -> Table:
     return name_cells(place, starts[names[0]], _rows(place, sheets[names[0]]), problems)
 
 
+def sheet_names(path: Path) -> list[str]:
+    with file_errors(path), path.open("rb") as file, _damage(Place(str(path))):
+        return CalamineWorkbook.from_filelike(file).sheet_names
+
+
 def _check_extent(place: Place, file: BinaryIO) -> None:
     """The reader lays out a sheet's whole rectangle, so one stray cell far away would exhaust memory."""
     if zipfile.is_zipfile(file):

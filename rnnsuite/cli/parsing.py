@@ -108,7 +108,7 @@ def _take_sections(arguments: Sequence[str]) -> tuple[list[str], dict[str, Any]]
 
 
 def _parser(command: str, app: str | None) -> ArgumentParser:
-    parser = _Parser(prog=f"rnnsuite {command}", description=COMMANDS[command].capitalize() + ".")
+    parser = _Parser(prog=f"rnnsuite {command}", description=f"{COMMANDS[command][0].upper()}{COMMANDS[command][1:]}.")
     add = parser.add_argument
     subject = {"check": "APP", "train": "APP", "resume": "RUN", "list": "", "demo": "", "serve": "[MODEL ...]"}.get(
         command, "MODEL"
@@ -117,7 +117,8 @@ def _parser(command: str, app: str | None) -> ArgumentParser:
     if subject == "APP":
         add("app", metavar="APP", help=", ".join(apps.NAMES))
     elif subject == "MODEL":
-        add("name", metavar="MODEL", help="a run's folder, a checkpoint, an export, or a shipped model's name")
+        export = "" if command in ("finetune", "export") else "an export, "
+        add("name", metavar="MODEL", help=f"a run's folder, a checkpoint, {export}or a shipped model's name")
     if command not in ("demo", "resume", "serve"):
         add("--json", action="store_true", help="print JSON")
     if command in ("check", "train", "finetune", "evaluate"):
@@ -145,7 +146,7 @@ def _parser(command: str, app: str | None) -> ArgumentParser:
         _add(parser, "reading --input", [each for each in fields(Reading) if each.name in FOR_PREDICTION])
     if command == "export":
         add("--out", metavar="DIR", required=True, help="a new or empty folder")
-        add("--int8", action="store_true", help="store the weights in 8 bits, which makes it a quarter the size")
+        add("--int8", action="store_true", help="store the weights in 8 bits, a quarter the size of an export without")
     if command == "serve":
         add("models", nargs="*", metavar="MODEL", help="a model, or NAME=MODEL (default: all the shipped ones)")
         _add(parser, "the server", fields(Serving))

@@ -83,6 +83,11 @@ def new_api(batchers: Mapping[str, Batcher]) -> FastAPI:
         except Error as error:
             return _json({"detail": without_folders(error)}, 413 if isinstance(error, TooLargeError) else 400)
 
+    # Or the page, which is mounted at the root, would answer that there is nothing here.
+    @app.get("/v1/models/{name}/predict", include_in_schema=False)
+    async def needs_post() -> None:
+        raise HTTPException(405, 'Send a POST with {"inputs": [...]}.', {"Allow": "POST"})
+
     @app.exception_handler(Exception)
     async def failed(request: Request, error: Exception) -> Response:
         log.warning(f"{request.url.path} failed: {error!r}")

@@ -17,7 +17,7 @@ from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.formats.json_values import parse_json
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.settings import FOR_PREDICTION, Reading
-from rnnsuite.errors import DataError, UsageError
+from rnnsuite.errors import DataError, UsageError, choices_hint
 from rnnsuite.serving.settings import MOST_BYTES, MOST_INPUTS
 
 _SHAPE = 'Send {"inputs": [...]}, with any "options": {...} beside it, or upload files as multipart/form-data.'
@@ -35,8 +35,12 @@ def open_options(model: Predictor[Any, Any]) -> list[str]:
 
 
 def options_of(model: Predictor[Any, Any], given: Mapping[str, Any]) -> Any:
-    for name in given.keys() & set(model.app.options.names()) - set(open_options(model)):
-        raise UsageError(f"The option {name} can name a file, so a request cannot set it. Leave it out.")
+    for name in given.keys() - set(allowed := open_options(model)):
+        if name in model.app.options.names():
+            raise UsageError(f"The option {name} can name a file, so a request cannot set it. Leave it out.")
+        raise UsageError(
+            f"There is no option {name}. {choices_hint(name, allowed) if allowed else 'This model has none.'}"
+        )
     return model.app.options.of(given)
 
 

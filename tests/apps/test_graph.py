@@ -1,6 +1,8 @@
 import json
 import random
 
+import networkx
+import pandas
 import pytest
 
 import rnnsuite
@@ -140,6 +142,36 @@ def test_a_node_s_own_id_wins_over_its_position_and_zeros_among_quantities_are_k
         "all"
     )
     assert first.graph.node_features.values.tolist() == [0, 1, 5, 3]
+
+
+def test_networkx_s_json_a_workbook_and_both_tables_named_give_their_graphs_once(villages, tmp_path):
+    graphs = [networkx.path_graph(3), networkx.star_graph(3)]
+    for graph, label in zip(graphs, ["path", "star"], strict=True):
+        graph.graph["label"] = label
+    records = [networkx.node_link_data(graph) for graph in graphs]
+    write(tmp_path, {"one.json": json.dumps(records[0], indent=1), "both.json": json.dumps(records)})
+    expected = [("1", "path", [[0, 1], [1, 2]]), ("2", "star", [[0, 1], [0, 2], [0, 3]])]
+    assert (described(tmp_path / "one.json"), described(tmp_path / "both.json")) == (
+        {"all": expected[:1]},
+        {"all": expected},
+    )
+    with pandas.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name in "nodes", "edges":
+            pandas.read_csv(villages / f"{name}.csv").to_excel(book, sheet_name=name.title(), index=False)
+    assert (
+        described(villages)
+        == described(tmp_path / "book.xlsx")
+        == described([villages / "nodes.csv", villages / "edges.csv"])
+    )
+
+
+def test_a_networkx_graph_is_one_input_and_a_missing_column_gets_a_warning(trained, cli, tmp_path):
+    model, graph = rnnsuite.load(trained("graph")), networkx.Graph()
+    graph.add_nodes_from(enumerate(MOLECULE["nodes"]))
+    graph.add_edges_from((a, b, {"kind": bond}) for a, b, bond in MOLECULE["edges"])
+    assert model.predict(graph) == model.predict(MOLECULE)
+    write(tmp_path, {"bare.json": json.dumps(MOLECULE | {"edges": [[0, 1]]})})
+    assert "learned from 'kind' too" in cli("predict", trained("graph").folder, "bare.json").err
 
 
 def test_a_graph_with_other_features_or_other_labels_is_refused(trained, villages, tmp_path):

@@ -112,6 +112,15 @@ def test_a_file_streams_and_a_bad_one_gets_its_error_in_its_place(model, cli):
     assert "not a recording" in cli("predict", "speech-stream", "--stream", stdin="hello " * 1000).err
 
 
+def test_a_rate_is_for_files_and_pipes_without_a_header(model, sound, tmp_path):
+    (raw := tmp_path / "clip.raw").write_bytes((content := as_wav(sound))[44:])
+    assert (
+        model.predict(raw, rate=RATE).text
+        == model.predict(io.BytesIO(content), rate=8000).text
+        == model.predict(content).text
+    )
+
+
 def test_a_bidirectional_model_says_why_it_cannot_stream_and_how_to_train_one_that_can(cli):
     done = cli("predict", "speech", "--stream", CLIP)
     assert done.status == 2 and "backward" in done.err and "--model.bidirectional false" in done.err

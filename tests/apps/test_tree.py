@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from PIL import Image
 
@@ -61,6 +63,13 @@ def test_labels_in_the_input_change_nothing_and_the_result_keeps_its_shape(train
     tree = parse(results[0].tree, Place(""))
     assert [tree.words[leaf] for leaf in tree.leaves()] == ["the", "film", "is", "good"]
     assert len(tree.children[-1]) == 3 and tree.labels[-1] == results[0].label
+
+
+@pytest.mark.parametrize("text", ["((A film) (I love))", "((10 stars) (A masterpiece))", "(A masterpiece)"])
+def test_a_capital_or_a_number_that_opens_a_bracket_can_be_a_word(trained, text):
+    assert [word for word in rnnsuite.load(trained("tree")).predict(text).nodes.words if word] == re.findall(
+        r"\w+", text
+    )
 
 
 def test_predict_draws_the_tree_with_its_labels(trained, cli, tmp_path):
