@@ -1,4 +1,4 @@
-"""An hour of speech, fed to `speech-stream` a tenth of a second at a time."""
+"""An hour of speech, fed to `speech-stream` a tenth of a second at a time. A file is read half a second at a time."""
 
 import mmap
 import time
@@ -21,7 +21,8 @@ def over_an_hour(seconds: float) -> Iterator[Row]:
         return
     records = SpeechDataModule(corpus).records("train")
     sound = np.concatenate([block for record in records for block in stream_audio(record.audio)])
-    listener, times, sizes = rnnsuite.load("speech-stream", "cpu").listen(), [], []
+    model = rnnsuite.load("speech-stream", "cpu")
+    listener, times, sizes = model.listen(), [], []
     for minute in range(MINUTES):
         samples = sound.take(np.arange(60 * RATE * minute, 60 * RATE * (minute + 1)), mode="wrap")
         began = time.perf_counter()
@@ -29,6 +30,10 @@ def over_an_hour(seconds: float) -> Iterator[Row]:
             listener.feed(chunk)
         times.append((time.perf_counter() - began) / (len(samples) / CHUNK))
         sizes.append(_resident_megabytes())
+    began = time.perf_counter()
+    "".join(model.stream((chunk, RATE) for chunk in np.split(sound[: 600 * RATE], 1200)))
+    longer = (time.perf_counter() - began) / 1200
+    yield Row("streaming ten minutes, a chunk of 500 ms", milliseconds(longer), "real time", "500 ms", 0.5 / longer, 30)
     first, last, mean = np.median(times[:WINDOW]), np.median(times[-WINDOW:]), float(np.mean(times))
     yield Row("streaming an hour, a chunk of 100 ms", milliseconds(mean), "real time", "100 ms", 0.1 / mean, 30)
     work, peer = f"that hour's last {WINDOW} minutes", f"its first {WINDOW}"

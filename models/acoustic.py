@@ -50,13 +50,13 @@ class AcousticModel(nn.Module):
 
     def convolve(self, features: Tensor) -> Tensor:
         """The first half of `forward`, for features with no padding. Returns (batch, steps, width)."""
-        return self.convolutions(features, _whole(features))[0]
+        return self.convolutions.unpadded(features)
 
     def listen(self, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """The second half, in one direction, going on from `state`. Returns log-probabilities and the next state."""
-        states = []
+        states, lengths = [], torch.full(x.shape[:1], x.shape[1], device=x.device)
         for depth, block in enumerate(self.encoder):
-            x, after = block(x, _whole(x), state[:, depth : depth + 1])
+            x, after = block(x, lengths, state[:, depth : depth + 1])
             states.append(after)
         return self.output(x).float().log_softmax(dim=-1), torch.cat(states, dim=1)
 
@@ -79,6 +79,11 @@ class Subsampling(nn.Module):
             x = _normalised(norm, x, ~is_padding(lengths, x.shape[1])).relu()
         return self.norm(x), lengths
 
+    def unpadded(self, features: Tensor) -> Tensor:
+        """The same in eval mode with no masks, whose cost shows in a stream's short calls."""
+        x = self.first_norm(self.first(features.transpose(1, 2))).relu()
+        return self.norm(self.second_norm(self.second(x)).relu().transpose(1, 2))
+
 
 class _Block(nn.Module):
     def __init__(self, width: int, cell: str, bidirectional: bool, dropout: float) -> None:
@@ -89,13 +94,10 @@ class _Block(nn.Module):
     def forward(self, x: Tensor, lengths: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         states, state = self.recurrent(x, lengths, state)
         # Adding the two directions, not joining them, saves the next layer a third of its work.
-        states = states.unflatten(-1, (self.recurrent.directions, -1)).sum(dim=-2)
+        if self.recurrent.directions == 2:
+            states = states.unflatten(-1, (2, -1)).sum(dim=-2)
         # One dropout mask serves all steps, because drawing random numbers is slow on a CPU.
-        return self.norm(x + states * self.dropout(torch.ones_like(x[:, :1]))), state
-
-
-def _whole(x: Tensor) -> Tensor:
-    return torch.full(x.shape[:1], x.shape[1], device=x.device)
+        return self.norm(x + (states * self.dropout(torch.ones_like(x[:, :1])) if self.training else states)), state
 
 
 def _normalised(norm: nn.BatchNorm1d, x: Tensor, is_real: Tensor) -> Tensor:

@@ -128,7 +128,7 @@ class PrefixSearch:
             prefix: [_add(blank, last) + scores[BLANK], last + scores[prefix[-1]] if prefix else -math.inf]
             for prefix, (blank, last) in self._prefixes.items()
         }
-        for prefix, (blank, last) in self._prefixes.items():
+        for prefix, (blank, last) in self._prefixes.items() if likeliest or self.lexicon else ():
             moves = self.lexicon.moves(self._states[prefix]) if self.lexicon else None
             either = _add(blank, last)
             for symbol in likeliest if moves is None else heapq.nlargest(self.beam, moves, scores.__getitem__):

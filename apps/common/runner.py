@@ -45,7 +45,7 @@ class TorchRunner:
             name: torch.from_numpy(np.require(array, requirements=["C", "W"])).to(self.device)
             for name, array in arrays.items()
         }
-        with torch.no_grad(), torch.autocast(self.device.type, enabled=False), memory_advice("Use --device cpu"):
+        with torch.inference_mode(), torch.autocast(self.device.type, enabled=False), memory_advice("Use --device cpu"):
             result = getattr(self.network, method)(**tensors)
         if isinstance(result, tuple):
             return tuple(tensor.detach().cpu().numpy() for tensor in result)

@@ -12,7 +12,7 @@ from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.models.ctc import BLANK
 
 # In steps. The convolutions see this far to each side, and waiting for a few more makes a call worth its cost.
-_CONTEXT, _FEWEST_AT_ONCE, _MOST_AT_ONCE = 5, 4, 400
+_CONTEXT, _FEWEST_AT_ONCE, _MOST_AT_ONCE = 5, 5, 400
 _STEADY_FOR = 33
 
 
@@ -41,17 +41,18 @@ class Hearing:
         outputs, self._state = self.run("listen", x=x, state=self._state)
         log_probs = outputs[0]
         log_probs[:, UNKNOWN] = -np.inf
+        loudness = self._waiting[: len(features)].mean(axis=1).tolist()
         for step, row in enumerate(log_probs, self._done):
-            if self._is_steady(step):
+            if self._is_steady(step, loudness):
                 row[:], row[BLANK] = -np.inf, 0
         first = max(0, stop - _CONTEXT)
         self._waiting, self._first, self._done = self._waiting[(first - self._first) * FRAMES_A_STEP :], first, stop
         return log_probs
 
-    def _is_steady(self, step: int) -> bool:
+    def _is_steady(self, step: int, loudness: list[float]) -> bool:
         """Whether nothing has happened for a second. A network that has only heard speech would make up a word."""
         start, size = step * FRAMES_A_STEP, 10
         if MARGIN <= start <= MARGIN + self.frames_heard - size:
             start -= self._first * FRAMES_A_STEP
-            self._loudness.append(self._waiting[start : start + size].mean())
+            self._loudness.append(sum(loudness[start : start + size]) / size)
         return not self._loudness or max(self._loudness) - min(self._loudness) < STEADY

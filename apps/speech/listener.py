@@ -31,7 +31,7 @@ class Listener:
         self._search = new_search()
         # The steps since the last settled word, and how many of the search's symbols lie before them.
         self._rows: list[np.ndarray] = []
-        self._settled = self._steps = self._blanks = 0
+        self._settled = self._steps = self._blanks = self._waited = 0
         self._finished = False
 
     def feed(self, samples: Any, rate: float = 16_000) -> list[Word]:
@@ -62,13 +62,16 @@ class Listener:
         best = self._search.best()
         symbols = best[self._settled :]
         starts = [start for start, _ in word_spans("".join(self._characters.decode(symbols)))[1:]]
-        if not starts:
+        # Aligning is the costly part, so it waits until a second word has stood for nearly long enough.
+        self._waited = self._waited + _BEAT if starts else 0
+        if self._waited < _LAG:
             return []
         passage = self._passage()
         spans = align(passage.log_probs, symbols)
         if not (cut := max((start for start in starts if spans[start, 0] <= len(self._rows) - _LAG), default=0)):
             return []
         self._settled = self._search.settle(best[: self._settled + cut], _SYMBOLS_KEPT)
+        self._waited = 0 if cut == starts[-1] else _LAG - 2 * _BEAT
         del self._rows[: spans[cut - 1, 1]]
         return list(timed_words(passage, symbols[:cut], spans[:cut], self._characters))
 

@@ -14,9 +14,7 @@ CELLS = ("lstm", "gru")
 
 def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> tuple[Tensor, Tensor]:
     """The same as `plain.run`, for lengths of at least 1."""
-    w, u, b, v = weights.tensors()
-    second_bias = pad(v, (b.shape[1] - v.shape[1], 0))  # zero, but for the GRU's inner bias
-    parameters = [tensor for direction in zip(w, u, b, second_bias, strict=True) for tensor in direction]
+    w, u, *_ = weights.tensors()
     packed = pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
     start = weights.zero_state(len(x)) if start is None else start
     parts = [part.contiguous() for part in start[packed.sorted_indices].transpose(0, 1).split(u.shape[2], 2)]
@@ -29,7 +27,7 @@ def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> t
             packed.data,
             packed.batch_sizes,
             state,
-            parameters,
+            _parameters(weights),
             True,
             1,
             0.0,
@@ -39,3 +37,18 @@ def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> t
     outputs, _ = pad_packed_sequence(packed._replace(data=data), batch_first=True, total_length=x.shape[1])
     final = torch.cat(parts, dim=2).transpose(0, 1)[packed.unsorted_indices]
     return outputs.to(w.dtype), final.to(w.dtype)
+
+
+def run_unpadded(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> tuple[Tensor, Tensor]:
+    """The same for items that all have the full length, and no gradient."""
+    start = weights.zero_state(len(x)) if start is None else start
+    parts = start.transpose(0, 1).split(weights.hidden_size, 2)
+    kernel, state = getattr(torch, weights.cell.name), parts if len(parts) > 1 else parts[0]
+    outputs, *finals = kernel(x, state, _parameters(weights), True, 1, 0.0, False, len(weights.input) == 2, True)
+    return outputs, torch.cat(finals, dim=2).transpose(0, 1)
+
+
+def _parameters(weights: Weights) -> list[Tensor]:
+    w, u, b, v = weights.tensors()
+    second_bias = pad(v, (b.shape[1] - v.shape[1], 0))  # zero, but for the GRU's inner bias
+    return [tensor for direction in zip(w, u, b, second_bias, strict=True) for tensor in direction]

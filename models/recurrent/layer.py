@@ -15,6 +15,8 @@ from rnnsuite.models.recurrent.weights import Weights
 
 # Roughly what the plain form takes longer than the fused one.
 _SECONDS_A_STEP, _SECONDS_A_UNIT = 60e-6, 20e-9
+# For so few, as a stream brings, torch's own kernel is as quick as the fused one, and never stalls it to load numba.
+_FEW_STEPS = 12
 
 
 class Recurrent(nn.Module):
@@ -105,6 +107,9 @@ class Recurrent(nn.Module):
         if x.is_cuda and self.cell in cudnn.CELLS and lengths.all():
             return cudnn.run
         if x.is_cpu and self._weights()[0].input.dtype == torch.float32:
+            is_a_chunk = len(x) == 1 and lengths.item() == x.shape[1] <= _FEW_STEPS and self.cell in cudnn.CELLS
+            if is_a_chunk and not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu"):
+                return cudnn.run_unpadded
             steps = len(self.layers) * self.directions * x.shape[1]
             seconds_saved = steps * (_SECONDS_A_STEP + _SECONDS_A_UNIT * len(x) * self.state_size)
             if torch.is_grad_enabled() or worth_loading(seconds_saved):

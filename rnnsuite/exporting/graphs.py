@@ -62,6 +62,11 @@ def store_in_8_bits(model: onnx.ModelProto) -> None:
     Quantising the activations too would make a result depend on its batch, and a stream's text on its chunks.
     """
     graph, unpacking = model.graph, []
+    # A borrowed encoder's weights are no parameters to the tracer, which writes them as constants.
+    for node in [each for each in graph.node if each.op_type == "Constant" and each.ByteSize() > _SMALLEST_PACKED]:
+        graph.initializer.append(node.attribute[0].t)
+        graph.initializer[-1].name = node.output[0]
+        graph.node.remove(node)
     for tensor in list(graph.initializer):
         weight = numpy_helper.to_array(tensor)
         if (

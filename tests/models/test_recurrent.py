@@ -341,3 +341,17 @@ def test_state_from_gives_every_layer_that_h_and_an_empty_cell():
 def test_a_bad_argument_is_named(call, message):
     with pytest.raises(UsageError, match=message):
         call(Recurrent(3, 4), torch.zeros(2, 5, 3))
+
+
+@pytest.mark.parametrize("cell", ["lstm", "gru"])
+@pytest.mark.parametrize("bidirectional", [False, True])
+@torch.no_grad()
+def test_a_stream_s_few_steps_give_the_plain_form_s_outputs_and_state(cell, bidirectional):
+    torch.manual_seed(0)
+    layer, x, lengths = Recurrent(3, 4, cell, 2, bidirectional), torch.randn(1, 5, 3), torch.tensor([5])
+    for weight in layer.parameters():
+        weight.normal_(0, 0.5)
+    state = torch.randn(1, 2 * layer.directions, layer.state_size)
+    quick = layer(x, lengths, state)
+    layer.fast = False
+    torch.testing.assert_close(quick, layer(x, lengths, state))
