@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.common.ranks import of_every_rank, own
@@ -35,8 +35,12 @@ class LmModule(AppModule):
     def fit_codecs(self, data: Any) -> Codecs:
         if self.codecs and (unit := self.codecs["units"].kind) != self.config.unit:
             raise UsageError(f"The base reads {unit}, and fine-tuning keeps that. Leave out --model.unit.")
-        self._carried, data.unit = None, self.config.unit
+        data.unit = self.config.unit
         return super().fit_codecs(data)
+
+    def new_network(self, codecs: Codecs) -> nn.Module:
+        self._carried = None
+        return super().new_network(codecs)
 
     def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:
         mark = "" if self.config.unit == "subwords" else "▁"
