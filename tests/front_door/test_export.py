@@ -18,15 +18,13 @@ from rnnsuite.models.cell_names import CELLS
 from tests import tiny
 from tests.alike import assert_alike
 
-EXPORTABLE = ["sentiment", "ner", "speech", "translate", "caption", "handwriting", "lm", "segment", "pos", "dialogue"]
-
 
 @pytest.fixture(scope="module")
 def exported(trained, tmp_path_factory):
     return cache(lambda app: rnnsuite.export(trained(app), tmp_path_factory.mktemp(app)))
 
 
-@pytest.mark.parametrize("app", EXPORTABLE)
+@pytest.mark.parametrize("app", tiny.EXPORTABLE)
 def test_an_export_predicts_and_scores_as_its_checkpoint_does(trained, exported, app):
     inputs = tiny.inputs(app)
     # A sample magnifies the last bit, so handwriting is judged by its score.

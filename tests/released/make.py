@@ -1,6 +1,6 @@
-"""Save a tiny model of every app in today's format, with its predictions. Run once for each new format.
+"""Save a tiny model of every app in today's format, and its export, with their predictions.
 
-python -m tests.released.make
+Run once for each new format: python -m tests.released.make
 """
 
 import csv
@@ -34,8 +34,8 @@ def kept_input(app, folder):
     return [path, *question] if question else path
 
 
-def main():
-    (folder := Path(__file__).with_name(f"format{FORMAT}")).mkdir()
+def make_checkpoints(folder):
+    folder.mkdir()
     expected = {}
     for app in apps.NAMES:
         with TemporaryDirectory() as out:
@@ -57,5 +57,23 @@ def main():
     (folder / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
+def make_exports(checkpoints, folder):
+    folder.mkdir()
+    kept = json.loads((checkpoints / "expected.json").read_text(encoding="utf-8"))
+    expected = {}
+    with TemporaryDirectory() as out:
+        # A model that streams has graphs of its own.
+        model = tiny.MODELS["speech"] | {"bidirectional": False}
+        models = {"speech-stream": rnnsuite.train("speech", out=out, epochs=40, learning_rate=0.01, model=model)}
+        for name, model in (models | {app: checkpoints / f"{app}.ckpt" for app in tiny.EXPORTABLE}).items():
+            app = rnnsuite.export(model, folder / name, int8=name in PACKED).app
+            if app in ("speech", "caption"):
+                shutil.copy(checkpoints / kept[app]["input"], folder)
+            expected[name] = {"input": kept[app]["input"], "outcome": outcome(folder / name, kept[app]["input"])}
+    (folder / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
 if __name__ == "__main__":
-    main()
+    here = Path(__file__).parent
+    make_checkpoints(here / f"format{FORMAT}")
+    make_exports(here / f"format{FORMAT}", here / f"exports{FORMAT}")

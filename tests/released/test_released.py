@@ -9,12 +9,14 @@ import pytest
 import rnnsuite
 from rnnsuite import apps
 from rnnsuite.checkpoints.header import FORMAT
+from tests import tiny
 from tests.alike import assert_alike
 from tests.released.outcomes import outcome
 from tests.runs import history
 
 FOLDERS = sorted(Path(__file__).parent.glob("format*"))
 CHECKPOINTS = [path for folder in FOLDERS for path in sorted(folder.glob("*.ckpt"))]
+EXPORTS = [path.parent for path in sorted(Path(__file__).parent.glob("exports*/*/model.json"))]
 
 
 def assert_as_kept(path):
@@ -24,6 +26,12 @@ def assert_as_kept(path):
 
 def test_today_s_format_is_kept_for_every_app():
     assert {path.stem for path in CHECKPOINTS if path.parent.name == f"format{FORMAT}"} == set(apps.NAMES)
+    assert {path.stem for path in EXPORTS if path.parent.name == f"exports{FORMAT}"} >= set(tiny.EXPORTABLE)
+
+
+@pytest.mark.parametrize("path", EXPORTS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_an_export_predicts_what_it_did(path):
+    assert_as_kept(path)
 
 
 @pytest.mark.parametrize("path", CHECKPOINTS, ids=lambda path: f"{path.parent.name}-{path.stem}")

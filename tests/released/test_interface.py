@@ -1,0 +1,86 @@
+"""A program written against a release must go on running."""
+
+import json
+import re
+
+import pytest
+
+from tests.pages import blocks, run_new_app, run_python
+from tests.released import interface
+
+RELEASES = {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in interface.FOLDER.glob("*.json")}
+each_release = pytest.mark.parametrize("release", RELEASES.values(), ids=RELEASES)
+
+
+def imported(path):
+    """As `from module import name` does it."""
+    module, name = path.split(":")
+    return getattr(__import__(module, fromlist=[name]), name)
+
+
+def accepts_every_call(now, released):
+    """Both are parameters as `interface.parameters` lists them."""
+    now, released = (each.split(", ") if each else [] for each in (now, released))
+
+    def positional(parameters):
+        stars = [number for number, each in enumerate(parameters) if each.startswith("*")]
+        return [each.rstrip("=") for each in parameters[: stars[0] if stars else None]]
+
+    def is_kept(parameter):
+        if parameter.startswith("*"):
+            return parameter == "*" or any(re.match(r"\*+", parameter)[0] == re.match(r"\**", n)[0] != n for n in now)
+        return parameter in now or f"{parameter}=" in now
+
+    return (
+        positional(now)[: len(positional(released))] == positional(released)
+        and all(map(is_kept, released))
+        and all(each in released for each in now if not each.startswith("*") and not each.endswith("="))
+    )
+
+
+@pytest.mark.parametrize(
+    ("now", "accepted"),
+    [
+        ("a, b=, *, c=, **rest", True),
+        ("a=, b=, new=, *, newer=, c=, **others", True),
+        ("b=, a=, *, c=, **rest", False),
+        ("a, b, *, c=, **rest", False),
+        ("a, *, b=, c=, **rest", False),
+        ("a, b=, *, c=, new, **rest", False),
+        ("a, b=, *, d=, **rest", False),
+        ("a, b=, *, c=", False),
+    ],
+)
+def test_a_signature_may_only_gain_optional_parameters(now, accepted):
+    assert accepts_every_call(now, "a, b=, *, c=, **rest") == accepted
+
+
+@each_release
+def test_every_name_is_where_it_was_and_takes_the_calls_that_it_took(release):
+    broken = []
+    for path, members in release["names"].items():
+        if isinstance(members, str):
+            assert imported(path) is imported(members)
+            continue
+        now = interface.signatures(imported(path))
+        for name, released in members.items():
+            if name not in now or (released is not None and not accepts_every_call(now[name] or "", released)):
+                broken.append(f"{path} {name}({released}) is now ({now.get(name, 'gone')})")
+    assert not broken
+
+
+@each_release
+def test_every_flag_and_route_is_still_there(release):
+    for command, flags in release["flags"].items():
+        assert flags.items() <= interface.flags(*command.split()).items(), command
+    assert set(release["routes"]) <= set(interface.routes())
+
+
+def test_the_tutorial_s_app_still_trains_exports_and_predicts(tmp_path):
+    assert run_new_app("tests/released/programs/adding-an-app.md", tmp_path) == pytest.approx([5, 2], abs=0.3)
+
+
+def test_the_manual_s_trainer_callback_and_search_still_run(tmp_path):
+    printed = run_python("-c", "\n".join(blocks("tests/released/programs/lightning.md", "python")), cwd=tmp_path)
+    assert "[London](LOC)" in printed and re.search(r"\{'learning_rate': .*\} \{'f1': \d", printed)
+    assert len(list(tmp_path.glob("search/*/last.ckpt"))) == 4
