@@ -10,7 +10,7 @@ import numpy as np
 import rnnsuite
 from benchmarks.measure import Row, milliseconds
 from benchmarks.runs import find_corpus
-from rnnsuite.datamodules.codecs.audio import RATE, stream_audio
+from rnnsuite.datamodules.codecs.speech.audio import RATE, stream_audio
 from rnnsuite.datamodules.speech import SpeechDataModule
 
 CHUNK, MINUTES, WINDOW = RATE // 10, 60, 10

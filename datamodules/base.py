@@ -8,14 +8,14 @@ from typing import Any, ClassVar, Generic, Protocol
 import numpy as np
 from pytorch_lightning import LightningDataModule
 
-from rnnsuite.datamodules.batches import Batch, Example, pad
-from rnnsuite.datamodules.cache import cached, content_hash
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.corpus import Corpus
-from rnnsuite.datamodules.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
+from rnnsuite.datamodules.pipeline.cache import cached, content_hash
+from rnnsuite.datamodules.pipeline.corpus import Corpus
+from rnnsuite.datamodules.pipeline.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.store import digest_of
+from rnnsuite.datamodules.pipeline.task import MOST_STEPS, R, Task
 from rnnsuite.datamodules.settings import Loader, Reading, as_sources
-from rnnsuite.datamodules.store import digest_of
-from rnnsuite.datamodules.task import MOST_STEPS, R, Task
 from rnnsuite.terminal import track
 
 

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import Examples
-from rnnsuite.datamodules.batches import Example
-from rnnsuite.datamodules.cache import CachedExamples, content_hash
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.images import Pixels, open_image
-from rnnsuite.datamodules.codecs.pieces import Pieces, fewest_pieces
-from rnnsuite.datamodules.codecs.words import split_words
-from rnnsuite.datamodules.formats import captions
+from rnnsuite.datamodules.codecs.text.pieces import Pieces, fewest_pieces
+from rnnsuite.datamodules.codecs.text.words import split_words
+from rnnsuite.datamodules.common.pictures import PictureDataModule
+from rnnsuite.datamodules.formats.images import captions
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import CaptionedImage
-from rnnsuite.datamodules.pictures import PictureDataModule
+from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.datamodules.pipeline.cache import CachedExamples, content_hash
 from rnnsuite.datamodules.settings import PieceLoader, Reading
 
 

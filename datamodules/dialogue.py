@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.batches import Example
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.pieces import Pieces, fewest_pieces
-from rnnsuite.datamodules.codecs.turns import Turns
-from rnnsuite.datamodules.codecs.words import split_words
-from rnnsuite.datamodules.formats import conversations
+from rnnsuite.datamodules.codecs.text.pieces import Pieces, fewest_pieces
+from rnnsuite.datamodules.codecs.text.turns import Turns
+from rnnsuite.datamodules.codecs.text.words import split_words
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Exchange
+from rnnsuite.datamodules.formats.texts import conversations
+from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.datamodules.pipeline.store import sample_of
 from rnnsuite.datamodules.settings import PieceLoader, Reading
-from rnnsuite.datamodules.store import sample_of
 
 
 class DialogueDataModule(DataModule[Exchange]):

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.batches import Batch, Example, stack
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.frames import Frame, Scaling, Windows, windows_of
-from rnnsuite.datamodules.formats import time_tables
+from rnnsuite.datamodules.codecs.windows import Frame, Scaling, Windows, windows_of
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
-from rnnsuite.datamodules.formats.series import Moment
+from rnnsuite.datamodules.formats.time_series import time_tables
+from rnnsuite.datamodules.formats.time_series.series import Moment
+from rnnsuite.datamodules.pipeline.batches import Batch, Example, stack
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.batches import Batch, Example
-from rnnsuite.datamodules.classes import fit_classes, require_classes
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.graphs import FeatureNames, Shape, graph_example, union
-from rnnsuite.datamodules.formats import graph_sources
-from rnnsuite.datamodules.formats.graphs import Target
+from rnnsuite.datamodules.common.classes import fit_classes, require_classes
+from rnnsuite.datamodules.formats.graph import graph_sources
+from rnnsuite.datamodules.formats.graph.graphs import Target
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
+from rnnsuite.datamodules.pipeline.batches import Batch, Example
 from rnnsuite.datamodules.settings import GraphLoader, Reading, Sources, as_sources
 from rnnsuite.errors import DataError
 

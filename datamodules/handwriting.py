@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.batches import Batch, Example
-from rnnsuite.datamodules.cache import cached, content_hash
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, ink_example, letter_lengths, reshaped
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
-from rnnsuite.datamodules.formats import ink
+from rnnsuite.datamodules.formats.handwriting import ink
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Ink
-from rnnsuite.datamodules.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.batches import Batch, Example
+from rnnsuite.datamodules.pipeline.cache import cached, content_hash
+from rnnsuite.datamodules.pipeline.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.store import digest_of
 from rnnsuite.datamodules.settings import InkLoader, Reading
-from rnnsuite.datamodules.store import digest_of
 from rnnsuite.errors import DataError
 from rnnsuite.terminal import track
 

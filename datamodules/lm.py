@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.batches import Batch, Example, pad
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.pieces import END
-from rnnsuite.datamodules.codecs.units import Units
+from rnnsuite.datamodules.codecs.text.pieces import END
+from rnnsuite.datamodules.codecs.text.units import Units
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
-from rnnsuite.datamodules.formats import passages
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Passage
-from rnnsuite.datamodules.loader import BatchLoader, StreamLoader
+from rnnsuite.datamodules.formats.texts import passages
+from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
+from rnnsuite.datamodules.pipeline.loader import BatchLoader, StreamLoader
 from rnnsuite.datamodules.settings import Reading, TextLoader
 
 

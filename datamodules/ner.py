@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import Examples
-from rnnsuite.datamodules.batches import Example
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.tags import Tags
-from rnnsuite.datamodules.codecs.words import has_unspaced
-from rnnsuite.datamodules.formats import tagged
+from rnnsuite.datamodules.codecs.text.tags import Tags
+from rnnsuite.datamodules.codecs.text.words import has_unspaced
+from rnnsuite.datamodules.common.mention_swap import MentionSwap
+from rnnsuite.datamodules.common.tagger import TaggerDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
-from rnnsuite.datamodules.formats.spans import tag_text
-from rnnsuite.datamodules.loader import BatchLoader
-from rnnsuite.datamodules.mentions import MentionSwap
+from rnnsuite.datamodules.formats.tagging import tagged
+from rnnsuite.datamodules.formats.tagging.spans import tag_text
+from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.datamodules.pipeline.loader import BatchLoader
 from rnnsuite.datamodules.settings import EntityLoader, Reading
-from rnnsuite.datamodules.tagger import TaggerDataModule
 from rnnsuite.errors import DataError
 
 

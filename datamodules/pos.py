@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.tags import TokenTags
-from rnnsuite.datamodules.formats import tagged
+from rnnsuite.datamodules.codecs.text.tags import TokenTags
+from rnnsuite.datamodules.common.tagger import TaggerDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
-from rnnsuite.datamodules.formats.word_tags import WordTagReader
+from rnnsuite.datamodules.formats.tagging import tagged
+from rnnsuite.datamodules.formats.tagging.word_tags import WordTagReader
 from rnnsuite.datamodules.settings import Reading
-from rnnsuite.datamodules.tagger import TaggerDataModule
 from rnnsuite.errors import DataError
 
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.features import token_pairs, word_form
-from rnnsuite.datamodules.codecs.tags import BoundaryTags
+from rnnsuite.datamodules.codecs.text.features import token_pairs, word_form
+from rnnsuite.datamodules.codecs.text.tags import BoundaryTags
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
-from rnnsuite.datamodules.formats import segmented
+from rnnsuite.datamodules.common.tagger import TaggerDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
+from rnnsuite.datamodules.formats.tagging import segmented
+from rnnsuite.datamodules.pipeline.store import sample_of
 from rnnsuite.datamodules.settings import Reading
-from rnnsuite.datamodules.store import sample_of
-from rnnsuite.datamodules.tagger import TaggerDataModule
 from rnnsuite.errors import UsageError
 
 

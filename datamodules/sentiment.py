@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.batches import Example
-from rnnsuite.datamodules.classes import fit_classes, require_classes
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.features import classifier_example, folded_words, word_pairs
+from rnnsuite.datamodules.codecs.text.features import classifier_example, folded_words, word_pairs
+from rnnsuite.datamodules.codecs.text.words import fold
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
-from rnnsuite.datamodules.codecs.words import fold
-from rnnsuite.datamodules.formats import labelled
+from rnnsuite.datamodules.common.classes import fit_classes, require_classes
+from rnnsuite.datamodules.common.rare_words import RareWordDropout
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import LabelledText, Place
-from rnnsuite.datamodules.loader import BatchLoader
-from rnnsuite.datamodules.rare_words import RareWordDropout
+from rnnsuite.datamodules.formats.texts import labelled
+from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.datamodules.pipeline.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.store import sample_of
 from rnnsuite.datamodules.settings import Reading, WordLoader
-from rnnsuite.datamodules.store import sample_of
 
 _FEW_EXAMPLES = 5
 

@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.batches import Batch, Example, pad
-from rnnsuite.datamodules.cache import content_hash
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.audio import stream_audio
-from rnnsuite.datamodules.codecs.augment import change_microphone, change_speed, mask
-from rnnsuite.datamodules.codecs.mels import (
+from rnnsuite.datamodules.codecs.speech.audio import stream_audio
+from rnnsuite.datamodules.codecs.speech.augment import change_microphone, change_speed, mask
+from rnnsuite.datamodules.codecs.speech.mels import (
     FRAMES_A_SECOND,
     FRAMES_A_STEP,
     Mels,
@@ -23,13 +21,15 @@ from rnnsuite.datamodules.codecs.mels import (
     log_mel,
     padded,
 )
-from rnnsuite.datamodules.codecs.transcripts import normalise
+from rnnsuite.datamodules.codecs.speech.transcripts import normalise
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
-from rnnsuite.datamodules.formats import utterances
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Media, Utterance
+from rnnsuite.datamodules.formats.speech import utterances
+from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
+from rnnsuite.datamodules.pipeline.cache import content_hash
+from rnnsuite.datamodules.pipeline.task import MOST_STEPS
 from rnnsuite.datamodules.settings import Reading, SpeechLoader
-from rnnsuite.datamodules.task import MOST_STEPS
 from rnnsuite.errors import DataError
 
 _CLIPS_FOR_STATISTICS = 500

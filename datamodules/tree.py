@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.batches import Batch, Example
-from rnnsuite.datamodules.classes import fit_classes, require_classes
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.trees import forest, leaves_of, tree_example
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL, Vocabulary
-from rnnsuite.datamodules.formats import brackets
+from rnnsuite.datamodules.common.classes import fit_classes, require_classes
+from rnnsuite.datamodules.common.rare_words import RareWordDropout
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Tree
-from rnnsuite.datamodules.loader import BatchLoader
-from rnnsuite.datamodules.rare_words import RareWordDropout
+from rnnsuite.datamodules.formats.trees import brackets
+from rnnsuite.datamodules.pipeline.batches import Batch, Example
+from rnnsuite.datamodules.pipeline.loader import BatchLoader
 from rnnsuite.datamodules.settings import Reading, WordLoader
 
 

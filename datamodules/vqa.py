@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import Examples
-from rnnsuite.datamodules.batches import Batch, Example, pad
-from rnnsuite.datamodules.cache import CachedExamples, content_hash
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.features import question_words
 from rnnsuite.datamodules.codecs.images import Pixels, open_image
+from rnnsuite.datamodules.codecs.text.features import question_words
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
-from rnnsuite.datamodules.formats import questions
+from rnnsuite.datamodules.common.pictures import PictureDataModule
+from rnnsuite.datamodules.common.rare_words import RareWordDropout
+from rnnsuite.datamodules.formats.images import questions
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Media, Place, Question
-from rnnsuite.datamodules.loader import BatchLoader
-from rnnsuite.datamodules.pictures import PictureDataModule
-from rnnsuite.datamodules.rare_words import RareWordDropout
+from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
+from rnnsuite.datamodules.pipeline.cache import CachedExamples, content_hash
+from rnnsuite.datamodules.pipeline.loader import BatchLoader
 from rnnsuite.datamodules.settings import Reading, WordLoader
 from rnnsuite.errors import DataError
 

@@ -16,7 +16,7 @@ from rnnsuite.files import cache_folder
 logger = logging.getLogger(__name__)
 
 _SOURCES = (
-    "chain_kernels",
+    "search/chain_kernels",
     *(f"recurrent/{name}" for name in ("cells", "gates", "loop", "products", "simd")),
 )
 _SECONDS_TO_LOAD = 0.5  # importing numba and reading its cache

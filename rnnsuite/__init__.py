@@ -1,5 +1,8 @@
 """Recurrent networks for text, speech, pictures and handwriting. Importing this imports no torch."""
 
+import sys
+
+from rnnsuite.aliases import MovedModules
 from rnnsuite.checking import Check, check
 from rnnsuite.errors import CheckpointError, DataError, Error, UsageError
 from rnnsuite.evaluation import Evaluation, evaluate
@@ -8,6 +11,8 @@ from rnnsuite.exporting import Export, export
 from rnnsuite.loading import catalogue, info, load
 from rnnsuite.serving import serve
 from rnnsuite.training import Run, finetune, resume, train
+
+sys.meta_path.append(MovedModules())
 
 __version__ = "0.1.0"
 __all__ = [

@@ -29,8 +29,8 @@ class Check:
 @reporting()
 def check(app: str, data: Any = None, *, dev: Any = None, **options: Any) -> Check:
     """Read every split as training would. Faults in the data are returned, not raised."""
-    from rnnsuite.datamodules.audit import check_overlaps, check_unseen_labels
     from rnnsuite.datamodules.formats.problems import SourceError
+    from rnnsuite.datamodules.pipeline.audit import check_overlaps, check_unseen_labels
 
     record, reading = apps.get(app), Reading.of(options)
     task = record.datamodule_class()(record.example if data is None else data, dev, **reading.to_dict())

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from rnnsuite import apps
-from rnnsuite.apps.common.opening import open_model
+from rnnsuite.apps.common.loading.open import open_model
 from rnnsuite.checkpoints.places import ModelName, shipped
 from rnnsuite.terminal import reporting
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import DecoderConfig, rate_option
-from rnnsuite.apps.common.vision_config import VisionConfig
+from rnnsuite.apps.common.vision.config import VisionConfig
 from rnnsuite.datamodules.codecs import Codecs
 
 if TYPE_CHECKING:
-    from rnnsuite.models.captioner import Captioner
+    from rnnsuite.models.networks.captioner import Captioner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,7 @@ class CaptionConfig(VisionConfig, DecoderConfig):
     named_axes: ClassVar = {"decoder.embedding.weight": ("pieces",), "decoder.embedding.bias": ("pieces",)}
 
     def build(self, codecs: Codecs) -> "Captioner":
-        from rnnsuite.models.captioner import Captioner
+        from rnnsuite.models.networks.captioner import Captioner
 
         decoder = self.decoder(len(codecs["pieces"]))
         return Captioner(

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from rnnsuite.apps.caption import APP
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.vision_module import VisionModule
+from rnnsuite.apps.common.vision.module import VisionModule
 from rnnsuite.datamodules.codecs import Codecs
 
 

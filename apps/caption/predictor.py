@@ -10,14 +10,14 @@ from PIL import Image
 
 from rnnsuite.apps.caption import APP
 from rnnsuite.apps.common.config import Decoding
-from rnnsuite.apps.common.decoding import DecodingPredictor, State, score_of
-from rnnsuite.apps.common.pictures import Picture, features_of, show_attention
 from rnnsuite.apps.common.predictor import Result, sizes_below, unlisted, when_set, with_alternatives
-from rnnsuite.apps.common.vision_config import Pretrained
-from rnnsuite.datamodules.batches import Example
+from rnnsuite.apps.common.seq2seq.predictor import DecodingPredictor, State, score_of
+from rnnsuite.apps.common.vision.config import Pretrained
+from rnnsuite.apps.common.vision.pictures import Picture, features_of, show_attention
 from rnnsuite.datamodules.codecs.images import Pixels
-from rnnsuite.datamodules.codecs.pieces import Pieces
-from rnnsuite.models.search import Hypothesis
+from rnnsuite.datamodules.codecs.text.pieces import Pieces
+from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.models.search.autoregressive import Hypothesis
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

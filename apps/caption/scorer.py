@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rnnsuite.apps.common import text_scores
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData, predict_all
+from rnnsuite.apps.common.scoring import text_scores
 from rnnsuite.datamodules.formats.records import CaptionedImage
 
 Records = Sequence[CaptionedImage]

@@ -12,8 +12,8 @@ from rnnsuite.settings import Settings, file_option, option
 if TYPE_CHECKING:
     from torch import nn
 
-    from rnnsuite.models.decoder import Decoder
-    from rnnsuite.models.layers import WordVectors
+    from rnnsuite.models.layers.decoder import Decoder
+    from rnnsuite.models.layers.embeddings import WordVectors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +70,7 @@ class WordConfig(TextConfig):
     vector_words: int = option(50_000, "how many of a file's first vectors are kept, beside the data's words", least=0)
 
     def word_vectors(self, codecs: Codecs) -> "WordVectors | None":
-        from rnnsuite.models.layers import WordVectors
+        from rnnsuite.models.layers.embeddings import WordVectors
 
         return WordVectors(len(codecs["vectors"]), codecs["vectors"].size) if "vectors" in codecs else None
 
@@ -106,7 +106,7 @@ class DecoderConfig(TextConfig):
     label_smoothing: float = rate_option(0.1, "the share of each target that is spread over all tokens")
 
     def decoder(self, tokens: int) -> "Decoder":
-        from rnnsuite.models.decoder import Decoder
+        from rnnsuite.models.layers.decoder import Decoder
 
         cell = "lstm" if self.cell == "tdnn" else self.cell
         attends = self.attention != "none"

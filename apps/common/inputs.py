@@ -12,14 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from rnnsuite.datamodules.formats import names
-from rnnsuite.datamodules.formats.columns import media_input, named_column, text_input
 from rnnsuite.datamodules.formats.folders import is_about_the_data, walk
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Media, Place
-from rnnsuite.datamodules.formats.rows import Row, Table
-from rnnsuite.datamodules.formats.tables import DELIMITED, is_table, read_table
+from rnnsuite.datamodules.formats.tables import DELIMITED, is_table, names, read_table
+from rnnsuite.datamodules.formats.tables.columns import media_input, named_column, text_input
+from rnnsuite.datamodules.formats.tables.rows import Row, Table
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, UsageError

@@ -14,21 +14,21 @@ from pytorch_lightning import Callback, LightningModule
 from torch import Tensor, nn
 
 from rnnsuite.apps.common.app import App
-from rnnsuite.apps.common.averaging import Averaging
 from rnnsuite.apps.common.config import Config, Training
-from rnnsuite.apps.common.freezing import freeze_parts, hold_statistics
-from rnnsuite.apps.common.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
-from rnnsuite.apps.common.runner import TorchRunner
-from rnnsuite.apps.common.saved import SavedModel
-from rnnsuite.apps.common.schedule import LEAST_STEPS, Schedule, default_patience
-from rnnsuite.apps.common.stored import restore_codecs
-from rnnsuite.apps.common.vectors import start_from_vectors
+from rnnsuite.apps.common.loading.base import restore_codecs
+from rnnsuite.apps.common.loading.checkpoint import SavedModel
+from rnnsuite.apps.common.loading.torch_runner import TorchRunner
+from rnnsuite.apps.common.text.vectors import start_from_vectors
+from rnnsuite.apps.common.training.averaging import Averaging
+from rnnsuite.apps.common.training.freezing import freeze_parts, hold_statistics
+from rnnsuite.apps.common.training.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
+from rnnsuite.apps.common.training.schedule import LEAST_STEPS, Schedule, default_patience
 from rnnsuite.checkpoints.grow import grow
 from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.storage import unpack
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.holdout import fingerprints
+from rnnsuite.datamodules.pipeline.holdout import fingerprints
 from rnnsuite.errors import CheckpointError, Error, UsageError
 from rnnsuite.terminal import figure
 

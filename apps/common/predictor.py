@@ -12,8 +12,8 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 import numpy as np
 
 from rnnsuite.apps.common.app import App
-from rnnsuite.datamodules.batches import by_length
 from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.pipeline.batches import by_length
 from rnnsuite.errors import DataError, UsageError
 
 E = TypeVar("E")

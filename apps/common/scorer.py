@@ -10,7 +10,7 @@ import numpy as np
 
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.formats.records import Media
-from rnnsuite.datamodules.task import R
+from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.errors import DataError
 from rnnsuite.terminal import track
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rnnsuite.apps.common.config import Decoding, rate_option
-from rnnsuite.apps.common.seq2seq_config import Seq2SeqConfig
+from rnnsuite.apps.common.seq2seq.config import Seq2SeqConfig
 from rnnsuite.settings import option
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from rnnsuite.apps.common.inputs import TextInputs
-from rnnsuite.datamodules.formats import names
-from rnnsuite.datamodules.formats.columns import one_column
-from rnnsuite.datamodules.formats.conversations import conversation_column
-from rnnsuite.datamodules.formats.rows import Row, Table
+from rnnsuite.datamodules.formats.tables import names
+from rnnsuite.datamodules.formats.tables.columns import one_column
+from rnnsuite.datamodules.formats.tables.rows import Row, Table
+from rnnsuite.datamodules.formats.texts.conversations import conversation_column
 from rnnsuite.datamodules.settings import Reading
 
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from rnnsuite.apps.common.seq2seq_module import Seq2SeqModule
+from rnnsuite.apps.common.seq2seq.module import Seq2SeqModule
 from rnnsuite.apps.dialogue import APP
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.turns import Turns
+from rnnsuite.datamodules.codecs.text.turns import Turns
 
 
 class DialogueModule(Seq2SeqModule):

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from rnnsuite.apps.common.decoding import Seq2SeqPredictor, score_of
 from rnnsuite.apps.common.predictor import Result, made_up_texts, unlisted, when_set, with_alternatives
+from rnnsuite.apps.common.seq2seq.predictor import Seq2SeqPredictor, score_of
 from rnnsuite.apps.dialogue import APP
 from rnnsuite.apps.dialogue.config import DialogueOptions
-from rnnsuite.datamodules.batches import Example, pad
-from rnnsuite.datamodules.codecs.pieces import Pieces
-from rnnsuite.datamodules.codecs.turns import Turns
-from rnnsuite.datamodules.formats.conversations import turns_of
+from rnnsuite.datamodules.codecs.text.pieces import Pieces
+from rnnsuite.datamodules.codecs.text.turns import Turns
+from rnnsuite.datamodules.formats.texts.conversations import turns_of
+from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError
-from rnnsuite.models.search import Hypothesis
+from rnnsuite.models.search.autoregressive import Hypothesis
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

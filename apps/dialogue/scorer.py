@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common import text_scores
-from rnnsuite.apps.common.perplexity import ngram_baseline, perplexity
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData, predict_all
+from rnnsuite.apps.common.scoring import text_scores
+from rnnsuite.apps.common.scoring.perplexity import ngram_baseline, perplexity
 from rnnsuite.apps.dialogue.predictor import DialoguePredictor
-from rnnsuite.datamodules.codecs.words import split_words
+from rnnsuite.datamodules.codecs.text.words import split_words
 from rnnsuite.datamodules.formats.records import Exchange
 
 Records = Sequence[Exchange]

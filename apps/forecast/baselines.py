@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rnnsuite.datamodules.batches import Batch
+from rnnsuite.datamodules.pipeline.batches import Batch
 
 # Against a window that is longer than the data is rich.
 _RIDGE = 1.0

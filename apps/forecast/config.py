@@ -9,7 +9,7 @@ from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.forecaster import Forecaster
+    from rnnsuite.models.networks.forecaster import Forecaster
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,7 @@ class ForecastConfig(Config):
     named_axes: ClassVar = {"outside": ("inputs",), "direct": ("inputs",), "calendar": ("frame",)}
 
     def build(self, codecs: Codecs) -> "Forecaster":
-        from rnnsuite.models.forecaster import Forecaster, Narx
+        from rnnsuite.models.networks.forecaster import Forecaster, Narx
         from rnnsuite.models.recurrent import Recurrent
         from rnnsuite.models.recurrent.cells import DELAYS
 

@@ -8,7 +8,7 @@ from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.forecast import APP
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.models.forecaster import pinball_loss
+from rnnsuite.models.networks.forecaster import pinball_loss
 
 
 class ForecastModule(AppModule):

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from rnnsuite.apps.common.plotting import PlottingPredictor
+from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Result, unlisted
 from rnnsuite.apps.forecast import APP
 from rnnsuite.apps.forecast.config import ForecastOptions
 from rnnsuite.apps.forecast.tables import TableInput
-from rnnsuite.datamodules.batches import Example, stack
-from rnnsuite.datamodules.codecs.frames import Frame, Scaling, Windows
-from rnnsuite.datamodules.formats.series import Series
+from rnnsuite.datamodules.codecs.windows import Frame, Scaling, Windows
+from rnnsuite.datamodules.formats.time_series.series import Series
+from rnnsuite.datamodules.pipeline.batches import Example, stack
 from rnnsuite.errors import DataError
 
 if TYPE_CHECKING:

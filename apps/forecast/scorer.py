@@ -8,9 +8,9 @@ import numpy as np
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData
 from rnnsuite.apps.forecast.baselines import Linear, seasonal
 from rnnsuite.apps.forecast.predictor import ForecastPredictor
-from rnnsuite.datamodules.batches import Example, stack
-from rnnsuite.datamodules.codecs.frames import windows_of
-from rnnsuite.datamodules.formats.series import Moment
+from rnnsuite.datamodules.codecs.windows import windows_of
+from rnnsuite.datamodules.formats.time_series.series import Moment
+from rnnsuite.datamodules.pipeline.batches import Example, stack
 
 Records = Sequence[Moment]
 _VALUES_AT_ONCE = 500_000

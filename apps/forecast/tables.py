@@ -4,11 +4,11 @@ import logging
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rnnsuite.datamodules.formats.memory import Held
 from rnnsuite.datamodules.formats.problems import Problems
-from rnnsuite.datamodules.formats.series import Series
 from rnnsuite.datamodules.formats.sources import local_path
-from rnnsuite.datamodules.formats.time_tables import read_series
+from rnnsuite.datamodules.formats.tables.memory import Held
+from rnnsuite.datamodules.formats.time_series.series import Series
+from rnnsuite.datamodules.formats.time_series.time_tables import read_series
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 

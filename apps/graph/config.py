@@ -9,7 +9,7 @@ from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.graph_labeller import GraphLabeller
+    from rnnsuite.models.networks.graph_classifier import GraphLabeller
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +38,8 @@ class GraphConfig(Config):
     }
 
     def build(self, codecs: Codecs) -> "GraphLabeller":
-        from rnnsuite.models.graph_labeller import Features, GraphLabeller
-        from rnnsuite.models.messages import Attention, Convolution, Gated, MessagePassing
+        from rnnsuite.models.layers.message_passing import Attention, Convolution, Gated, MessagePassing
+        from rnnsuite.models.networks.graph_classifier import Features, GraphLabeller
 
         size, of_graphs = self.hidden_size, codecs["shape"].of_graphs
         dropout = (0.1 if of_graphs else 0.6) if self.dropout is None else self.dropout

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rnnsuite.apps.common.inputs import FileInputs, Inputs, Item, saved_into
-from rnnsuite.datamodules.formats.graph_sources import distinct
+from rnnsuite.datamodules.formats.graph.graph_sources import distinct
 from rnnsuite.datamodules.formats.records import Media, Place
 from rnnsuite.datamodules.formats.tables import TABLES
 from rnnsuite.datamodules.settings import Reading

@@ -21,11 +21,11 @@ from rnnsuite.datamodules.codecs.graphs import (
     unknown_features,
 )
 from rnnsuite.datamodules.codecs.vocabulary import Labels
-from rnnsuite.datamodules.formats.graph_sources import read_graphs
-from rnnsuite.datamodules.formats.graphs import Graph
-from rnnsuite.datamodules.formats.memory import Held
-from rnnsuite.datamodules.formats.names import LABEL, key_of
+from rnnsuite.datamodules.formats.graph.graph_sources import read_graphs
+from rnnsuite.datamodules.formats.graph.graphs import Graph
 from rnnsuite.datamodules.formats.problems import Problems
+from rnnsuite.datamodules.formats.tables.memory import Held
+from rnnsuite.datamodules.formats.tables.names import LABEL, key_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rnnsuite.apps.common.label_scorer import LabelScorer
+from rnnsuite.apps.common.scoring.labels import LabelScorer
 from rnnsuite.apps.graph.predictor import GraphPredictor, Labelled
 from rnnsuite.datamodules.codecs.graphs import missing_columns, unknown_features
-from rnnsuite.datamodules.formats.graphs import Target
+from rnnsuite.datamodules.formats.graph.graphs import Target
 from rnnsuite.errors import DataError
 
 

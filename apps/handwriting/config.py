@@ -8,7 +8,7 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.scribe import Scribe
+    from rnnsuite.models.networks.handwriting import Scribe
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,7 @@ class HandwritingConfig(Config):
     named_axes: ClassVar = {"window.embedding.weight": ("characters",)}
 
     def build(self, codecs: Codecs) -> "Scribe":
-        from rnnsuite.models.scribe import Scribe
+        from rnnsuite.models.networks.handwriting import Scribe
 
         return Scribe(len(codecs["characters"]), **self.to_dict())
 

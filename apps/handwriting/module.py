@@ -4,7 +4,7 @@ from torch import Tensor
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.handwriting import APP
-from rnnsuite.models.scribe import straying
+from rnnsuite.models.networks.handwriting import straying
 
 _GUIDANCE = 0.1
 

@@ -15,10 +15,10 @@ from rnnsuite.apps.handwriting.drawing import Page
 from rnnsuite.apps.handwriting.layout import Word, set_out, words_of
 from rnnsuite.apps.handwriting.sampling import Sample, sample_words, surprises
 from rnnsuite.apps.handwriting.style import read_samples
-from rnnsuite.datamodules.batches import Example, pad
 from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, ink_example, letter_lengths
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
 from rnnsuite.datamodules.formats.records import Ink
+from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError
 from rnnsuite.terminal import count
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Runner
-from rnnsuite.datamodules.batches import Batch, pad
 from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT
+from rnnsuite.datamodules.pipeline.batches import Batch, pad
 
 # The window's lead over the text's end, in letters. Before the first the pen may not end; past the second
 # it ends when it next lifts, and past the third at once.

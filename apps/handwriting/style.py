@@ -13,7 +13,7 @@ _MOST_SAMPLES = 32
 
 def read_samples(source: str) -> list[Ink]:
     """Those of the first few samples that have the first one's writer."""
-    from rnnsuite.datamodules.formats import ink
+    from rnnsuite.datamodules.formats.handwriting import ink
 
     problems = Problems()
     samples = list(islice(chain(*ink.read(source, Reading(), problems).values()), _MOST_SAMPLES))

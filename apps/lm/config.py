@@ -8,7 +8,7 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.language import LanguageModel
+    from rnnsuite.models.networks.language_model import LanguageModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,7 @@ class LmConfig(TextConfig):
     named_axes: ClassVar = {"embedding.weight": ("units",), "embedding.bias": ("units",)}
 
     def build(self, codecs: Codecs) -> "LanguageModel":
-        from rnnsuite.models.language import LanguageModel
+        from rnnsuite.models.networks.language_model import LanguageModel
         from rnnsuite.models.recurrent import Recurrent
 
         encoder = Recurrent(self.embedding_size, self.hidden_size, self.cell, self.layers, dropout=self.dropout)

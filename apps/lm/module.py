@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
-from rnnsuite.apps.common.ranks import of_every_rank, own
+from rnnsuite.apps.common.training.distributed import of_every_rank, own
 from rnnsuite.apps.lm import APP
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.errors import UsageError

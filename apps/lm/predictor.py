@@ -15,11 +15,11 @@ from rnnsuite.apps.common.predictor import Predictor, Result, Runner, as_text, m
 from rnnsuite.apps.lm import APP
 from rnnsuite.apps.lm.config import LmOptions
 from rnnsuite.apps.lm.prefixes import Prefixes
-from rnnsuite.datamodules.batches import pad
-from rnnsuite.datamodules.codecs.pieces import END
-from rnnsuite.datamodules.codecs.units import Units
+from rnnsuite.datamodules.codecs.text.pieces import END
+from rnnsuite.datamodules.codecs.text.units import Units
+from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.errors import DataError
-from rnnsuite.models.search import Sampling, draws
+from rnnsuite.models.search.autoregressive import Sampling, draws
 
 # In tokens. A long text is scored in windows side by side, each of which first reads the context before it.
 _WINDOW, _CONTEXT = 3000, 300

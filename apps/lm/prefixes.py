@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Runner
-from rnnsuite.datamodules.codecs.units import Units
+from rnnsuite.datamodules.codecs.text.units import Units
 
 _REMEMBERED = 4096
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.perplexity import ngram_baseline, perplexity
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData
+from rnnsuite.apps.common.scoring.perplexity import ngram_baseline, perplexity
 from rnnsuite.apps.lm.predictor import LmPredictor
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.formats.records import Passage

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rnnsuite.apps.common.tagger_config import WordTaggerConfig
+from rnnsuite.apps.common.tagger.config import WordTaggerConfig
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rnnsuite.apps.common.scorer import precision_recall_f1
-from rnnsuite.apps.common.tagger_module import TaggerModule
+from rnnsuite.apps.common.tagger.module import TaggerModule
 from rnnsuite.apps.ner import APP
 from rnnsuite.apps.ner.rehearsal import balanced, found_spans, rehearse
 from rnnsuite.datamodules.base import DataModule

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
-from rnnsuite.apps.common.highlighting import highlighted
+from rnnsuite.apps.common.outputs.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text
-from rnnsuite.apps.common.tagging import TaggingPredictor
+from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.apps.ner import APP
-from rnnsuite.datamodules.codecs.tags import Tags
-from rnnsuite.datamodules.codecs.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.tags import Tags
+from rnnsuite.datamodules.codecs.text.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.words import word_offsets
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
-from rnnsuite.datamodules.codecs.words import word_offsets
 
 # A line this short was ended by its writer, as in a list or an address. A longer one may only be wrapped.
 _BLOCK_END = re.compile(r"^.{0,50}\n", re.MULTILINE)

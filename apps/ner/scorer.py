@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from rnnsuite.apps.common.scorer import Case, TrainingData, unknown_labels
-from rnnsuite.apps.common.span_scorer import LabelledSpanScorer, Records
+from rnnsuite.apps.common.scoring.spans import LabelledSpanScorer, Records
 from rnnsuite.apps.ner.predictor import NerPredictor
-from rnnsuite.datamodules.codecs.words import join_words
+from rnnsuite.datamodules.codecs.text.words import join_words
 from rnnsuite.datamodules.formats.records import Span, TaggedText
 
 

@@ -1,6 +1,6 @@
 """Training the part-of-speech tagger."""
 
-from rnnsuite.apps.common.tagger_module import TaggerModule
+from rnnsuite.apps.common.tagger.module import TaggerModule
 from rnnsuite.apps.pos import APP
 
 

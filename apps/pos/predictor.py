@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
-from rnnsuite.apps.common.highlighting import highlighted
+from rnnsuite.apps.common.outputs.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text
-from rnnsuite.apps.common.tagging import TaggingPredictor
+from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.apps.pos import APP
-from rnnsuite.datamodules.codecs.tags import TokenTags
-from rnnsuite.datamodules.codecs.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.tags import TokenTags
+from rnnsuite.datamodules.codecs.text.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.words import is_unspaced, word_offsets
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
-from rnnsuite.datamodules.codecs.words import is_unspaced, word_offsets
 
 
 @dataclass(frozen=True)

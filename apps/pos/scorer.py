@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from rnnsuite.apps.common.scorer import Case, TrainingData, unknown_labels
-from rnnsuite.apps.common.span_scorer import LabelledSpanScorer, Predictions, Records
+from rnnsuite.apps.common.scoring.spans import LabelledSpanScorer, Predictions, Records
 from rnnsuite.datamodules.formats.records import Span, TaggedText
 
 

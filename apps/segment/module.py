@@ -1,6 +1,6 @@
 """Training the segmenter."""
 
-from rnnsuite.apps.common.tagger_module import TaggerModule
+from rnnsuite.apps.common.tagger.module import TaggerModule
 from rnnsuite.apps.segment import APP
 
 

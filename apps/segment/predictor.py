@@ -6,12 +6,12 @@ from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from rnnsuite.apps.common.predictor import Result, as_text
-from rnnsuite.apps.common.tagging import TaggingPredictor
+from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.apps.segment import APP
-from rnnsuite.datamodules.codecs.tags import BoundaryTags
-from rnnsuite.datamodules.codecs.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.tags import BoundaryTags
+from rnnsuite.datamodules.codecs.text.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.words import characters_of
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
-from rnnsuite.datamodules.codecs.words import characters_of
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rnnsuite.apps.common.scorer import Case, TrainingData
-from rnnsuite.apps.common.span_scorer import Records, SpanScorer
+from rnnsuite.apps.common.scoring.spans import Records, SpanScorer
 from rnnsuite.datamodules.formats.records import Span, TaggedText
 
 

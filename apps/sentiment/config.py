@@ -8,7 +8,7 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.classifier import Classifier
+    from rnnsuite.models.networks.classifier import Classifier
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class SentimentConfig(WordConfig):
     }
 
     def build(self, codecs: Codecs) -> "Classifier":
-        from rnnsuite.models.classifier import Classifier
+        from rnnsuite.models.networks.classifier import Classifier
         from rnnsuite.models.recurrent import Recurrent
 
         vectors = self.word_vectors(codecs)

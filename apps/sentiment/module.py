@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.vectors_module import ReadsVectors
+from rnnsuite.apps.common.text.module import ReadsVectors
 from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.calibration import fit_temperature, fit_thresholds, probabilities
 from rnnsuite.apps.sentiment.predictor import Classification

@@ -9,10 +9,10 @@ import numpy as np
 from rnnsuite.apps.common.predictor import Predictor, Result, as_text, made_up_texts, when_set
 from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.calibration import probabilities
-from rnnsuite.datamodules.batches import Example, pad
-from rnnsuite.datamodules.codecs.features import classifier_example, folded_words
-from rnnsuite.datamodules.codecs.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.features import classifier_example, folded_words
+from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
+from rnnsuite.datamodules.pipeline.batches import Example, pad
 
 _WINDOW = 2000
 

@@ -8,7 +8,7 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.acoustic import AcousticModel
+    from rnnsuite.models.networks.acoustic import AcousticModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +28,8 @@ class SpeechConfig(Config):
     }
 
     def build(self, codecs: Codecs) -> "AcousticModel":
-        from rnnsuite.datamodules.codecs.mels import FRAMES_A_STEP
-        from rnnsuite.models.acoustic import AcousticModel
+        from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP
+        from rnnsuite.models.networks.acoustic import AcousticModel
 
         sizes = codecs["mels"].bands, len(codecs["characters"])
         settings = {name: value for name, value in self.to_dict().items() if name != "ngram"}

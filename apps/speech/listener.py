@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Runner
-from rnnsuite.apps.speech.hearing import Hearing
-from rnnsuite.apps.speech.pieces import Passage
+from rnnsuite.apps.speech.chunks import Passage
+from rnnsuite.apps.speech.stream_encoder import Hearing
 from rnnsuite.apps.speech.words import Word, timed_words
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.audio import Resampler
-from rnnsuite.datamodules.codecs.mels import FRAMES_A_STEP, MARGIN, LogMel, joined
-from rnnsuite.datamodules.codecs.transcripts import word_spans
+from rnnsuite.datamodules.codecs.speech.audio import Resampler
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, LogMel, joined
+from rnnsuite.datamodules.codecs.speech.transcripts import word_spans
 from rnnsuite.errors import UsageError
-from rnnsuite.models.ctc import BLANK, PrefixSearch, align
+from rnnsuite.models.search.ctc import BLANK, PrefixSearch, align
 
 # In steps. A word is settled `_LAG` after the next one began, which is looked into every `_BEAT`, or by a pause.
 _LAG, _BEAT, _PAUSE, _LONGEST_WORD = 12, 4, 20, 400

@@ -10,13 +10,13 @@ from torch.nn.utils.rnn import pad_sequence
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.common.scorer import predict_all
 from rnnsuite.apps.speech import APP
-from rnnsuite.apps.speech.sounds import Clip
+from rnnsuite.apps.speech.features import Clip
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.grams import Grams
-from rnnsuite.datamodules.codecs.mels import FRAMES_A_STEP
-from rnnsuite.datamodules.codecs.transcripts import normalise
-from rnnsuite.models.ctc import BLANK
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP
+from rnnsuite.datamodules.codecs.speech.ngrams import Grams
+from rnnsuite.datamodules.codecs.speech.transcripts import normalise
+from rnnsuite.models.search.ctc import BLANK
 
 
 class SpeechModule(AppModule):

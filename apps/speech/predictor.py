@@ -11,21 +11,21 @@ import numpy as np
 
 from rnnsuite.apps.common.predictor import Predictor, Result, sizes_below, when_set, with_alternatives
 from rnnsuite.apps.speech import APP
+from rnnsuite.apps.speech.chunks import WINDOW, Piece, cut, is_silent, passages
 from rnnsuite.apps.speech.config import SpeechOptions
-from rnnsuite.apps.speech.language import CharacterGrams, TrainedLanguage
+from rnnsuite.apps.speech.features import Clip, frames_of, is_samples
+from rnnsuite.apps.speech.language_models import CharacterGrams, TrainedLanguage
 from rnnsuite.apps.speech.listener import Listener
-from rnnsuite.apps.speech.pieces import WINDOW, Piece, cut, is_silent, passages
-from rnnsuite.apps.speech.searching import DEFAULT_BEAM, PRUNING_MARGIN, Alternative, alternatives, search
-from rnnsuite.apps.speech.sounds import Clip, frames_of, is_samples
+from rnnsuite.apps.speech.search import DEFAULT_BEAM, PRUNING_MARGIN, Alternative, alternatives, search
 from rnnsuite.apps.speech.wordlist import lexicon_of
 from rnnsuite.apps.speech.words import Word, timed_words
-from rnnsuite.datamodules.batches import Example, pad
-from rnnsuite.datamodules.codecs.grams import Grams
-from rnnsuite.datamodules.codecs.mels import Mels, joined, padded
-from rnnsuite.datamodules.codecs.transcripts import join_spoken
+from rnnsuite.datamodules.codecs.speech.mels import Mels, joined, padded
+from rnnsuite.datamodules.codecs.speech.ngrams import Grams
+from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
+from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError, UsageError
-from rnnsuite.models.ctc import BLANK, Fusion, PrefixSearch, align
+from rnnsuite.models.search.ctc import BLANK, Fusion, PrefixSearch, align
 
 _PIECES_AT_ONCE = 32
 

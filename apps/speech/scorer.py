@@ -9,8 +9,8 @@ import jiwer
 import numpy as np
 
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData, predict_all
-from rnnsuite.datamodules.codecs.transcripts import normalise, words_of
-from rnnsuite.datamodules.codecs.words import is_unspaced
+from rnnsuite.datamodules.codecs.speech.transcripts import normalise, words_of
+from rnnsuite.datamodules.codecs.text.words import is_unspaced
 from rnnsuite.datamodules.formats.records import Utterance
 from rnnsuite.terminal import count
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 from os.path import isfile
 from pathlib import Path
 
-from rnnsuite.datamodules.codecs.transcripts import normalise
+from rnnsuite.datamodules.codecs.speech.transcripts import normalise
+from rnnsuite.datamodules.codecs.text.words import is_unspaced
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
-from rnnsuite.datamodules.codecs.words import is_unspaced
 from rnnsuite.errors import UsageError
-from rnnsuite.models.ctc import Lexicon
+from rnnsuite.models.search.ctc import Lexicon
 from rnnsuite.terminal import count
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Result
-from rnnsuite.apps.speech.pieces import Passage
-from rnnsuite.datamodules.codecs.mels import FRAMES_A_SECOND, FRAMES_A_STEP
-from rnnsuite.datamodules.codecs.transcripts import word_spans
+from rnnsuite.apps.speech.chunks import Passage
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_SECOND, FRAMES_A_STEP
+from rnnsuite.datamodules.codecs.speech.transcripts import word_spans
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rnnsuite.apps.common.seq2seq_config import Seq2SeqConfig
+from rnnsuite.apps.common.seq2seq.config import Seq2SeqConfig
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """Training the translator."""
 
-from rnnsuite.apps.common.seq2seq_module import Seq2SeqModule
+from rnnsuite.apps.common.seq2seq.module import Seq2SeqModule
 from rnnsuite.apps.translate import APP
 
 

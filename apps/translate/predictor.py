@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 
 from rnnsuite.apps.common.config import Decoding
-from rnnsuite.apps.common.decoding import Seq2SeqPredictor, score_of
 from rnnsuite.apps.common.predictor import Result, as_text, unlisted, when_set, with_alternatives
+from rnnsuite.apps.common.seq2seq.predictor import Seq2SeqPredictor, score_of
 from rnnsuite.apps.translate import APP
-from rnnsuite.datamodules.codecs.pieces import END, Pieces
-from rnnsuite.datamodules.codecs.words import join_words, sentence_ranges, word_offsets
-from rnnsuite.models.search import Hypothesis
+from rnnsuite.datamodules.codecs.text.pieces import END, Pieces
+from rnnsuite.datamodules.codecs.text.words import join_words, sentence_ranges, word_offsets
+from rnnsuite.models.search.autoregressive import Hypothesis
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

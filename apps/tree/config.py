@@ -9,7 +9,7 @@ from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.tree_labeller import TreeLabeller
+    from rnnsuite.models.networks.tree_classifier import TreeLabeller
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +24,8 @@ class TreeConfig(WordConfig):
     named_axes: ClassVar = {"embedding.weight": ("words",), "output.weight": ("labels",), "output.bias": ("labels",)}
 
     def build(self, codecs: Codecs) -> "TreeLabeller":
-        from rnnsuite.models.layers import embedding
-        from rnnsuite.models.tree_labeller import TreeLabeller
+        from rnnsuite.models.layers.embeddings import embedding
+        from rnnsuite.models.networks.tree_classifier import TreeLabeller
 
         return TreeLabeller(
             embedding(len(codecs["words"]), self.embedding_size),

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rnnsuite.apps.common.inputs import Inputs, Item, TextInputs
-from rnnsuite.datamodules.formats import names
-from rnnsuite.datamodules.formats.brackets import SUFFIXES, gathered
+from rnnsuite.datamodules.formats.tables import names
+from rnnsuite.datamodules.formats.trees.brackets import SUFFIXES, gathered
 
 
 class TreeInputs(TextInputs):

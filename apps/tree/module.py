@@ -4,7 +4,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.vectors_module import ReadsVectors
+from rnnsuite.apps.common.text.module import ReadsVectors
 from rnnsuite.apps.tree import APP
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.plotting import PlottingPredictor
+from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Result, as_text, unlisted
 from rnnsuite.apps.tree import APP
 from rnnsuite.apps.tree.drawing import draw, outline
+from rnnsuite.datamodules.codecs.text.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.words import split_words
 from rnnsuite.datamodules.codecs.trees import balanced, forest, tree_example
-from rnnsuite.datamodules.codecs.vectors import Vectors
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
-from rnnsuite.datamodules.codecs.words import split_words
-from rnnsuite.datamodules.formats.brackets import has_labels, parse, written
 from rnnsuite.datamodules.formats.records import Place, Tree
 from rnnsuite.datamodules.formats.text import tidy
+from rnnsuite.datamodules.formats.trees.brackets import has_labels, parse, written
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from rnnsuite.apps.common.label_scorer import LabelScorer
 from rnnsuite.apps.common.scorer import predict_all
+from rnnsuite.apps.common.scoring.labels import LabelScorer
 from rnnsuite.apps.tree.predictor import LabelledTree
-from rnnsuite.datamodules.codecs.words import join_words
+from rnnsuite.datamodules.codecs.text.words import join_words
 from rnnsuite.datamodules.formats.records import Tree
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import TextConfig, cell_option, layers_option, rate_option, size_option
-from rnnsuite.apps.common.vision_config import VisionConfig
+from rnnsuite.apps.common.vision.config import VisionConfig
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.answerer import Answerer
+    from rnnsuite.models.networks.vqa import Answerer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ class VqaConfig(VisionConfig, TextConfig):
     }
 
     def build(self, codecs: Codecs) -> "Answerer":
-        from rnnsuite.models.answerer import Answerer, QuestionReader
+        from rnnsuite.models.networks.vqa import Answerer, QuestionReader
         from rnnsuite.models.recurrent import Recurrent
 
         sizes = self.embedding_size, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout

@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Any
 
 from rnnsuite.apps.common.inputs import ImageInputs, Inputs, Item
-from rnnsuite.datamodules.formats import names
-from rnnsuite.datamodules.formats.columns import named_column
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.rows import Row, Table
+from rnnsuite.datamodules.formats.tables import names
+from rnnsuite.datamodules.formats.tables.columns import named_column
+from rnnsuite.datamodules.formats.tables.rows import Row, Table
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
 

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.vision_module import VisionModule
+from rnnsuite.apps.common.vision.module import VisionModule
 from rnnsuite.apps.vqa import APP
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.pictures import Picture, features_of, show_attention
-from rnnsuite.apps.common.plotting import PlottingPredictor
+from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Result, as_text, unlisted, when_set, with_alternatives
-from rnnsuite.apps.common.vision_config import Pretrained
+from rnnsuite.apps.common.vision.config import Pretrained
+from rnnsuite.apps.common.vision.pictures import Picture, features_of, show_attention
 from rnnsuite.apps.vqa import APP
 from rnnsuite.apps.vqa.config import VqaOptions
-from rnnsuite.datamodules.batches import Example, pad
-from rnnsuite.datamodules.codecs.features import question_words
 from rnnsuite.datamodules.codecs.images import Pixels
+from rnnsuite.datamodules.codecs.text.features import question_words
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
+from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from rnnsuite.datamodules.batches import Batch, Example
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import Names
-from rnnsuite.datamodules.formats.graphs import Attributes, Graph
+from rnnsuite.datamodules.formats.graph.graphs import Attributes, Graph
 from rnnsuite.datamodules.formats.text import loosely, shown
+from rnnsuite.datamodules.pipeline.batches import Batch, Example
 from rnnsuite.terminal import count
 
 

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnnsuite.datamodules.batches import Example
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.formats.records import Ink
+from rnnsuite.datamodules.pipeline.batches import Example
 
 DOWN, LIFT, END = 0, 1, 2
 # How much of a sample its style is taken from: about a dozen letters.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rnnsuite.datamodules.batches import Batch, Example
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.words import fold
+from rnnsuite.datamodules.codecs.text.words import fold
 from rnnsuite.datamodules.formats.records import Place, Tree
+from rnnsuite.datamodules.pipeline.batches import Batch, Example
 
 
 def leaves_of(tree: Tree) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Media, Place
-from rnnsuite.datamodules.formats.rows import as_text
+from rnnsuite.datamodules.formats.tables.rows import as_text
 from rnnsuite.datamodules.formats.text import shown
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError

@@ -6,8 +6,8 @@ from pathlib import Path
 from rnnsuite.datamodules.formats.folders import data_files, walk
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.rows import Row
 from rnnsuite.datamodules.formats.tables import is_table
+from rnnsuite.datamodules.formats.tables.rows import Row
 from rnnsuite.datamodules.formats.text import read_text
 
 _TEXT_SUFFIXES = (".txt", ".TXT", ".lab", ".normalized.txt")

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rnnsuite.datamodules.formats.arrow import is_saved_set, load_hub_set, load_saved_set
 from rnnsuite.datamodules.formats.folders import ARCHIVES, by_split, entries, find_splits, split_of
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, is_media
-from rnnsuite.datamodules.formats.memory import Held
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.rows import numbered
+from rnnsuite.datamodules.formats.tables.arrow import is_saved_set, load_hub_set, load_saved_set
+from rnnsuite.datamodules.formats.tables.memory import Held
+from rnnsuite.datamodules.formats.tables.rows import numbered
 from rnnsuite.datamodules.formats.text import file_errors, suffix_of
 from rnnsuite.errors import choices_hint
 from rnnsuite.files import replacing

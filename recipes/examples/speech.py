@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from rnnsuite.datamodules.codecs.audio import RATE, stream_audio
+from rnnsuite.datamodules.codecs.speech.audio import RATE, stream_audio
 from rnnsuite.datamodules.formats.records import Media
 
 WORDS = ("go", "stop", "left", "right", "up", "down", "yes", "no")

@@ -14,14 +14,14 @@ import torch
 from torch.nn import functional as F
 
 import rnnsuite
-from rnnsuite.datamodules.batches import Example, pad
 from rnnsuite.datamodules.codecs.strokes import DOWN, Strokes, reshaped
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats.records import Ink, Place
 from rnnsuite.datamodules.handwriting import HandwritingDataModule
-from rnnsuite.datamodules.loader import BatchLoader
-from rnnsuite.models.acoustic import AcousticModel
-from rnnsuite.models.ctc import greedy_search
+from rnnsuite.datamodules.pipeline.batches import Example, pad
+from rnnsuite.datamodules.pipeline.loader import BatchLoader
+from rnnsuite.models.networks.acoustic import AcousticModel
+from rnnsuite.models.search.ctc import greedy_search
 
 WORDS = 200
 EPOCHS = 10

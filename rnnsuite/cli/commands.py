@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import rnnsuite
-from rnnsuite.apps.common.opening import open_checkpoint
+from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.cli import show
 from rnnsuite.cli.demo import demo as show_demo
 from rnnsuite.cli.parsing import parse

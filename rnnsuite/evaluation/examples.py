@@ -8,7 +8,7 @@ from typing import Any
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.apps.common.scorer import TrainingData
 from rnnsuite.checkpoints.places import CONFIG
-from rnnsuite.datamodules.holdout import fingerprints
+from rnnsuite.datamodules.pipeline.holdout import fingerprints
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
 from rnnsuite.training.plan import Plan, read_yaml

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor
 
-from rnnsuite.apps.common.opening import open_checkpoint
+from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.errors import UsageError
 from rnnsuite.experiments import Tables
 from rnnsuite.experiments.learner import UNASKED, Learner

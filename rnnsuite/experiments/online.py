@@ -13,7 +13,7 @@ from torch.nn import functional as F
 from rnnsuite.experiments import Tables
 from rnnsuite.experiments.learner import Learner
 from rnnsuite.experiments.settings import Online
-from rnnsuite.models.learning import RealTime, backpropagate
+from rnnsuite.models.recurrent.gradients import RealTime, backpropagate
 from rnnsuite.terminal import track
 
 if TYPE_CHECKING:

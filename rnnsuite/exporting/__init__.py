@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from rnnsuite.apps.common.opening import open_checkpoint
+from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.errors import UsageError, require_extra
 from rnnsuite.files import is_taken

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rnnsuite.apps.common.exported import ExportedModel
-from rnnsuite.apps.common.saved import SavedModel
+from rnnsuite.apps.common.loading.checkpoint import SavedModel
+from rnnsuite.apps.common.loading.onnx import ExportedModel
 from rnnsuite.checkpoints import manifest
 from rnnsuite.checkpoints.places import EXPORTED
 from rnnsuite.errors import Error, UsageError

@@ -14,8 +14,8 @@ from typing import Any
 
 from rnnsuite.apps.common.inputs import TextInputs, attempt
 from rnnsuite.apps.common.predictor import Predictor
-from rnnsuite.datamodules.formats.json_values import parse_json
 from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.datamodules.formats.tables.json_values import parse_json
 from rnnsuite.datamodules.settings import FOR_PREDICTION, Reading
 from rnnsuite.errors import DataError, UsageError, choices_hint
 from rnnsuite.serving.settings import MOST_BYTES, MOST_INPUTS

@@ -12,10 +12,10 @@ from typing import Any
 
 import gradio as gr
 
-from rnnsuite.datamodules.codecs.audio import stream_audio
-from rnnsuite.datamodules.codecs.transcripts import join_spoken
-from rnnsuite.datamodules.formats.json_values import parse_json
+from rnnsuite.datamodules.codecs.speech.audio import stream_audio
+from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
 from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.datamodules.formats.tables.json_values import parse_json
 from rnnsuite.errors import DataError, Error
 from rnnsuite.serving.batcher import Batcher
 from rnnsuite.serving.requests import from_uploads, options_of, without_folders

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from rnnsuite.apps.common.plotting import PlottingPredictor
+from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Predictor, Result
 from rnnsuite.errors import UsageError
 

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from rnnsuite.apps.common.opening import open_checkpoint
+from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.terminal import reporting
 from rnnsuite.training.plan import Plan

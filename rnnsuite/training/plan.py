@@ -11,14 +11,14 @@ import yaml
 from rnnsuite import apps
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Config, Training
-from rnnsuite.apps.common.opening import open_checkpoint
+from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.checkpoints.places import CONFIG
 from rnnsuite.datamodules.settings import Loader, Reading, as_sources
 from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.settings import Settings, option
 
 if TYPE_CHECKING:
-    from rnnsuite.apps.common.saved import SavedModel
+    from rnnsuite.apps.common.loading.checkpoint import SavedModel
     from rnnsuite.datamodules.base import DataModule
 
 SECTIONS = ("model", "loader", "trainer")

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from rnnsuite.apps.common.loading.checkpoint import SavedModel
 from rnnsuite.apps.common.module import AppModule
-from rnnsuite.apps.common.saved import SavedModel
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.places import BEST, LAST
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.terminal import count
+from rnnsuite.training.checkpointing import FEWEST_TO_CHOOSE_BY
 from rnnsuite.training.history import History
-from rnnsuite.training.keeper import FEWEST_TO_CHOOSE_BY
 from rnnsuite.training.result import Run
 
 

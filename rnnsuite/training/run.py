@@ -11,10 +11,10 @@ from typing import Any
 import torch
 from pytorch_lightning import Trainer
 
-from rnnsuite.apps.common.freezing import freeze_parts
+from rnnsuite.apps.common.loading.checkpoint import SavedModel
+from rnnsuite.apps.common.loading.torch_runner import choose_device
 from rnnsuite.apps.common.module import AppModule
-from rnnsuite.apps.common.runner import choose_device
-from rnnsuite.apps.common.saved import SavedModel
+from rnnsuite.apps.common.training.freezing import freeze_parts
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.places import BEST, CONFIG, LAST
@@ -23,9 +23,9 @@ from rnnsuite.datamodules.formats.sources import is_in_memory
 from rnnsuite.errors import CheckpointError, DataError, UsageError
 from rnnsuite.terminal import count, reporting
 from rnnsuite.training.changes import report_changes
+from rnnsuite.training.checkpointing import Keeper
 from rnnsuite.training.folder import holding, new_folder, require_unused, write_plan
 from rnnsuite.training.history import History
-from rnnsuite.training.keeper import Keeper
 from rnnsuite.training.plan import Plan
 from rnnsuite.training.report import report
 from rnnsuite.training.result import Run

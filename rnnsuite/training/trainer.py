@@ -12,7 +12,7 @@ from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 from pytorch_lightning.loggers import TensorBoardLogger
 from pytorch_lightning.plugins.io import CheckpointIO
 
-from rnnsuite.apps.common.runner import choose_device
+from rnnsuite.apps.common.loading.torch_runner import choose_device
 from rnnsuite.checkpoints import format
 from rnnsuite.errors import UsageError, require_extra
 from rnnsuite.models.precision import cpu_has_bf16

@@ -13,7 +13,7 @@ from rnnsuite import apps
 from rnnsuite.apps.forecast import ForecastConfig, ForecastDataModule, ForecastModule
 from rnnsuite.apps.forecast.baselines import Linear, seasonal
 from rnnsuite.datamodules.formats.problems import Problems
-from rnnsuite.datamodules.formats.time_tables import read_series
+from rnnsuite.datamodules.formats.time_series.time_tables import read_series
 from rnnsuite.datamodules.settings import Reading
 from tests import tiny
 

@@ -10,7 +10,7 @@ from PIL import Image
 from torch import distributions
 
 import rnnsuite
-from rnnsuite.apps.common.runner import TorchRunner
+from rnnsuite.apps.common.loading.torch_runner import TorchRunner
 from rnnsuite.apps.handwriting import APP, HandwritingConfig
 from rnnsuite.apps.handwriting.drawing import Page
 from rnnsuite.apps.handwriting.layout import LINE_HEIGHT, Word, set_out, words_of

@@ -9,9 +9,9 @@ import torch
 import rnnsuite
 from rnnsuite import apps
 from rnnsuite.apps.lm import LmConfig, LmDataModule, LmModule
-from rnnsuite.datamodules.codecs.units import Units
-from rnnsuite.models.decoder import TiedEmbedding
-from rnnsuite.models.search import Sampling
+from rnnsuite.datamodules.codecs.text.units import Units
+from rnnsuite.models.layers.decoder import TiedEmbedding
+from rnnsuite.models.search.autoregressive import Sampling
 from tests import tiny
 
 EXAMPLE = apps.get("lm").example

@@ -12,9 +12,9 @@ import torch
 
 import rnnsuite
 from rnnsuite.apps.speech import APP, SpeechConfig, SpeechDataModule, SpeechModule, SpeechPredictor, SpeechScorer
-from rnnsuite.apps.speech.sounds import Clip
-from rnnsuite.datamodules.codecs.audio import RATE, stream_audio
-from rnnsuite.datamodules.codecs.mels import SILENCE, Mels
+from rnnsuite.apps.speech.features import Clip
+from rnnsuite.datamodules.codecs.speech.audio import RATE, stream_audio
+from rnnsuite.datamodules.codecs.speech.mels import SILENCE, Mels
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats.records import Media, Place, Utterance
 from rnnsuite.errors import DataError, UsageError

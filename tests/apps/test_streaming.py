@@ -9,9 +9,9 @@ import pytest
 
 import rnnsuite
 from rnnsuite import apps
-from rnnsuite.apps.speech.hearing import Hearing
-from rnnsuite.datamodules.codecs.audio import RATE, stream_audio
-from rnnsuite.datamodules.codecs.mels import joined, log_mel, padded
+from rnnsuite.apps.speech.stream_encoder import Hearing
+from rnnsuite.datamodules.codecs.speech.audio import RATE, stream_audio
+from rnnsuite.datamodules.codecs.speech.mels import joined, log_mel, padded
 from rnnsuite.datamodules.formats.records import Media
 
 CLIP = apps.get("speech").example / "numbers.ogg"

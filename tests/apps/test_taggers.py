@@ -10,7 +10,7 @@ import pytest
 import rnnsuite
 from rnnsuite import apps
 from rnnsuite.apps.segment import SegmentScorer
-from rnnsuite.datamodules.codecs.tags import BoundaryTags
+from rnnsuite.datamodules.codecs.text.tags import BoundaryTags
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
 from tests import tiny
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 import rnnsuite
 from rnnsuite import apps
-from rnnsuite.datamodules.codecs.features import tagger_batch, tagger_example
+from rnnsuite.datamodules.codecs.text.features import tagger_batch, tagger_example
 from tests import tiny
 
 

@@ -5,8 +5,8 @@ from PIL import Image
 
 import rnnsuite
 from rnnsuite.apps.tree import TreeDataModule
-from rnnsuite.datamodules.formats.brackets import parse, written
 from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.formats.trees.brackets import parse, written
 from tests import tiny
 
 TREES = ["(3 (2 It) (4 works))", "(1 (2 (2 a) (2 8\xa01\\/2)) (0 mess))"]

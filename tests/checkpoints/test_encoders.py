@@ -8,7 +8,7 @@ from safetensors.torch import save_file
 
 from rnnsuite.checkpoints.encoders import fetch_encoder
 from rnnsuite.errors import CheckpointError
-from rnnsuite.models.resnet import ResNet
+from rnnsuite.models.layers.resnet import ResNet
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""Metrics and scorers that several apps share."""

@@ -1,0 +1,1 @@
+"""The encoder-decoder of translate and dialogue, whose decoder also writes captions."""

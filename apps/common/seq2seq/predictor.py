@@ -1,0 +1,123 @@
+"""What the predictors that write text share: the search over a network's `step`, and the attention plot."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from rnnsuite.apps.common.config import Decoding
+from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
+from rnnsuite.apps.common.predictor import Out, P, Runner, made_up_texts, seeded
+from rnnsuite.datamodules.codecs.text.pieces import END, FIRST
+from rnnsuite.datamodules.pipeline.batches import pad
+from rnnsuite.errors import DataError, UsageError
+from rnnsuite.models.search.autoregressive import Hypothesis, Sampling, beam_search, sample
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_ROWS = 512
+
+
+class State(NamedTuple):
+    """What a network's `start` gives. In a search, `state` has an axis of beams after that of items."""
+
+    memory: np.ndarray
+    padding: np.ndarray
+    state: np.ndarray
+
+
+@dataclass(frozen=True)
+class NetworkDecoder:
+    run: Runner
+    first: State
+
+    def start(self) -> State:
+        return self.first._replace(state=self.first.state[:, None])
+
+    def step(self, tokens: np.ndarray, state: State) -> tuple[np.ndarray, State]:
+        scores, after = self.run("step", tokens=tokens, **state._asdict())
+        scores[:, :, :END] = -np.inf  # Padding, unknown and the first token are never written.
+        if (tokens == FIRST).all():
+            scores[:, :, END] = -np.inf  # Nor is nothing at all.
+        return scores, state._replace(state=after)
+
+    def reorder(self, state: State, items: np.ndarray, beams: np.ndarray) -> State:
+        if len(items) == len(state.memory):
+            return state._replace(state=state.state[items[:, None], beams])
+        return State(state.memory[items], state.padding[items], state.state[items[:, None], beams])
+
+
+class DecodingPredictor(PlottingPredictor[P, Out]):
+    batch_size = 64
+
+    def search(
+        self, start: State, limits: Sequence[int], options: Decoding, keys: Sequence[object] = ()
+    ) -> list[list[Hypothesis]]:
+        """Each item's hypotheses, best first. Items with different `keys` are sampled independently."""
+        beam = max(options.beam or 1, options.nbest or 1)
+        found: list[list[Hypothesis]] = []
+        # A wide beam takes fewer items at once, so that memory stays bounded.
+        for first in range(0, len(limits), size := max(1, _MOST_ROWS // beam)):
+            part = slice(first, first + size)
+            decoder, most = NetworkDecoder(self.run, State(*(each[part] for each in start))), np.array(limits[part])
+            if options.temperature is None:
+                found += beam_search(decoder, most, FIRST, END, beam, options.length_penalty)
+                continue
+            rngs = [seeded(options.seed, key) for key in keys[part] or [""] * len(most)]
+            sampling = Sampling(options.temperature, options.top_k, options.top_p)
+            draws = [sample(decoder, most, FIRST, END, rngs, sampling) for _ in range(options.nbest or 1)]
+            found += [sorted(each, key=lambda one: score_of([one]), reverse=True) for each in zip(*draws, strict=True)]
+        return found
+
+    def alignment(self, start: State, tokens: list[int]) -> np.ndarray:
+        """(tokens, source): where the decoder of one item looked as it wrote each token."""
+        read = np.array([[FIRST, *tokens[:-1]]])
+        return self.run("alignment", tokens=read, lengths=np.array([read.shape[1]]), **start._asdict())[0]
+
+    def exercise_from(self, start: State, size: int) -> None:
+        self.search(start, [4] * len(start.memory), Decoding(beam=1 + size % 4))
+        tokens, lengths = np.full((len(start.memory), size + 1), END + 1), np.full(len(start.memory), size + 1)
+        if self.config.attention != "none":
+            self.run("alignment", tokens=tokens, lengths=lengths, **start._asdict())
+
+    def results(self, inputs: Iterable[Any], options: Decoding) -> Iterator[Out | DataError]:
+        if options.plot and self.config.attention == "none":
+            raise UsageError("--plot draws the attention, and this model was trained with none. Leave it out.")
+        return super().results(inputs, options)
+
+
+class Seq2SeqPredictor(DecodingPredictor[P, Out]):
+    """For a network from the pieces of the codec `source` to those of `target`."""
+
+    def start(self, sources: list[np.ndarray]) -> State:
+        batch = pad([{"source": source} for source in sources])
+        return State(*self.run("start", source=batch["source"], lengths=batch["source_lengths"]))
+
+    def exercise(self, size: int) -> None:
+        self.exercise_from(self.start([self.codecs["source"].encode(text) for text in made_up_texts(size)]), size)
+
+    def read(self, text: str) -> list[str]:
+        """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""
+        self.start([pieces := self.codecs["source"].encode(text)])
+        return self.codecs["source"].shown(pieces)
+
+    def plot_pairs(self, sentences: Sequence[tuple[np.ndarray, list[int]]], figure: "Figure") -> None:
+        """A panel for each source and its target."""
+        if not sentences:
+            return
+        heights = [1.5 + 0.25 * len(target) for _, target in sentences]
+        figure.set_size_inches(2 + 0.28 * max(len(source) for source, _ in sentences), sum(heights))
+        panels = figure.subplots(len(sentences), squeeze=False, height_ratios=heights)[:, 0]
+        for axes, (source, target) in zip(panels, sentences, strict=True):
+            axes.imshow(self.alignment(self.start([source]), target), cmap="Blues", vmin=0, aspect="auto")
+            axes.set_xticks(range(len(source)), self.codecs["source"].shown(source), rotation=90, parse_math=False)
+            axes.set_yticks(range(len(target)), self.codecs["target"].shown(target), parse_math=False)
+            axes.xaxis.tick_top()
+
+
+def score_of(parts: Sequence[Hypothesis]) -> float:
+    """The geometric mean of the probabilities of all the parts' tokens."""
+    return math.exp(sum(part.log_probability for part in parts) / max(1, sum(part.steps for part in parts)))

@@ -1,0 +1,1 @@
+"""The BiLSTM-CRF tagger of ner, pos and segment."""

@@ -1,0 +1,67 @@
+"""The settings of the tagger, which finds entities, words and parts of speech."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from rnnsuite.apps.common.config import WordConfig, cell_option, layers_option, rate_option, size_option
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.settings import option
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from rnnsuite.models.networks.tagger import Speller, Tagger
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaggerConfig(WordConfig):
+    cell: str = cell_option("lstm")
+    embedding_size: int = size_option(64, "features of a token")
+    hidden_size: int = size_option(128, "the state's size in each direction over the tokens")
+    layers: int = layers_option(1)
+    bidirectional: bool = option(True, "read the sentence in both directions")
+    dropout: float = rate_option(0.35, "the share of features dropped in training")
+    word_dropout: float = rate_option(0.0, "how often a token's embedding, spelling or vector is hidden in training")
+
+    named_axes: ClassVar = {
+        "embedding.weight": ("words",),
+        "characters.embedding.weight": ("characters",),
+        "pairs.weight": ("pairs",),
+        "output.weight": ("tags",),
+        "output.bias": ("tags",),
+        "crf.start": ("tags",),
+        "crf.transitions": ("tags", "tags"),
+        "crf.end": ("tags",),
+    }
+
+    def tagger(self, codecs: Codecs, speller: "Speller | None" = None, pairs: "nn.Embedding | None" = None) -> "Tagger":
+        from rnnsuite.models.layers.crf import CRF
+        from rnnsuite.models.layers.embeddings import embedding
+        from rnnsuite.models.networks.tagger import Tagger
+        from rnnsuite.models.recurrent import Recurrent
+
+        vectors = self.word_vectors(codecs)
+        features = (
+            self.embedding_size
+            + (speller.encoder.output_size if speller else 0)
+            + (vectors.size if vectors else 0)
+            + (2 * pairs.embedding_dim if pairs else 0)
+        )
+        encoder = Recurrent(features, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout)
+        crf = CRF(len(codecs["tags"]), codecs["tags"].allowed())
+        words = embedding(len(codecs["words"]), self.embedding_size)
+        return Tagger(words, encoder, crf, self.dropout, self.word_dropout, speller, vectors, pairs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordTaggerConfig(TaggerConfig):
+    """A tagger of words, which reads their characters too."""
+
+    character_size: int = size_option(48, "the state's size in each direction over a word's characters")
+
+    def build(self, codecs: Codecs) -> "Tagger":
+        from rnnsuite.models.networks.tagger import Speller
+        from rnnsuite.models.recurrent import Recurrent
+
+        reader = Recurrent(32, self.character_size, self.cell, bidirectional=True)
+        return self.tagger(codecs, speller=Speller(len(codecs["characters"]), reader))

@@ -1,0 +1,71 @@
+"""What the taggers share in prediction: the likeliest spans of a text of any length, with their probabilities."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rnnsuite.apps.common.predictor import Out, P, Predictor, made_up_texts
+from rnnsuite.datamodules.codecs.text.features import tagger_inputs
+from rnnsuite.datamodules.codecs.text.words import characters_of, sentence_ranges, split_words
+from rnnsuite.datamodules.formats.records import Span
+from rnnsuite.models.search.chain import span_probabilities, viterbi
+
+# In tokens. A short text is read whole, a longer one by sentences, and an endless sentence in windows.
+_READ_WHOLE = 64
+_WINDOW = 1000
+_CONTEXT = 50
+
+Scored = tuple[Span, float]
+
+
+class Window(NamedTuple):
+    """Tokens `read` of one text are tagged, and the spans that start in `kept` count."""
+
+    text: int
+    read: range
+    kept: range
+
+
+class TaggingPredictor(Predictor[P, Out]):
+    batch_size = 256
+
+    def tag(self, texts: Sequence[Sequence[str]]) -> list[list[Scored]]:
+        """The spans, with their probabilities, of texts that are already split into tokens."""
+        windows = [window for number, tokens in enumerate(texts) for window in _windows(number, tokens)]
+        pieces = [texts[window.text][window.read.start : window.read.stop] for window in windows]
+        tagged = self.batched(pieces, [len(piece) for piece in pieces], self._tag_batch)
+        found: list[list[Scored]] = [[] for _ in texts]
+        for window, spans in zip(windows, tagged, strict=True):
+            earlier = found[window.text]
+            for (start, end, label), score in spans:
+                span = Span(window.read.start + start, window.read.start + end, label)
+                if span.start in window.kept and (not earlier or earlier[-1][0].end <= span.start):
+                    earlier.append((span, score))
+        return found
+
+    def exercise(self, size: int) -> None:
+        self.predict(made_up_texts(size))
+
+    def read(self, text: str) -> list[str]:
+        """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""
+        tokens = split_words(text) if "characters" in self.codecs else [each for each, _ in characters_of(text)]
+        self._tag_batch([tokens])
+        return tokens
+
+    def _tag_batch(self, pieces: list[Sequence[str]]) -> list[list[Scored]]:
+        batch = tagger_inputs(pieces, self.codecs)
+        start, transitions, end = self.run("potentials")
+        chain = self.run("forward", **batch), batch["lengths"], start, transitions, end
+        tags = viterbi(*chain)
+        spans = [self.codecs["tags"].decode(row, len(piece)) for row, piece in zip(tags, pieces, strict=True)]
+        places = [(item, span.start, span.end) for item, each in enumerate(spans) for span in each]
+        scores = iter(span_probabilities(*chain, tags, np.array(places, np.int64).reshape(-1, 3)).tolist())
+        return [[(span, next(scores)) for span in each] for each in spans]
+
+
+def _windows(number: int, tokens: Sequence[str]) -> Iterator[Window]:
+    for first, stop in sentence_ranges(tokens) if len(tokens) > _READ_WHOLE else [(0, len(tokens))]:
+        for start in range(first, stop, _WINDOW):
+            read = range(max(first, start - _CONTEXT), min(stop, start + _WINDOW + _CONTEXT))
+            yield Window(number, read, range(start, start + _WINDOW))

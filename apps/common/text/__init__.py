@@ -1,0 +1,1 @@
+"""What the apps that embed text share, such as pretrained vectors."""

@@ -1,0 +1,123 @@
+"""A recording of any length as pieces that a network can take, and their outputs joined up again.
+
+Cuts fall in pauses, so that a piece resembles a training clip. Where nobody pauses, pieces overlap.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, SILENCE
+from rnnsuite.models.search.ctc import BLANK
+
+# In frames. The first two are whole numbers of steps, so that the outputs of overlapping pieces line up.
+WINDOW, OVERLAP = 2100, 300
+_SHORTEST_PAUSE, _PAUSE_KEPT, _SHORTEST_SOUND = 15, 25, 4
+STEADY = 0.5  # nats, about 2 dB: hiss and hum vary by less, and speech by ten times as much
+
+
+class Piece(NamedTuple):
+    start: int
+    frames: np.ndarray
+    overlaps_next: bool = False
+
+
+class Passage(NamedTuple):
+    """Outputs (steps, symbols) that begin and end between words. `start` is the first step's frame.
+
+    The steps may reach into silent margins: what was recorded runs from frame `first` to `last`.
+    """
+
+    start: int
+    log_probs: np.ndarray
+    first: int
+    last: int
+
+
+def is_silent(frames: np.ndarray) -> bool:
+    """Whether nothing happens. A network that has only heard speech would make up a word."""
+    if len(frames) < _SHORTEST_SOUND or frames.max() < SILENCE + 1:
+        return True
+    return len(frames) >= 50 and np.ptp(_loudness(frames, 10)[10:-10]) < STEADY
+
+
+def cut(blocks: Iterable[np.ndarray], typical: int) -> Iterator[Piece]:
+    """Blocks of (frames, bands) as pieces of at most `typical` frames where pauses allow, and else `WINDOW`."""
+    start, protected, waiting = 0, 0, None
+    for block in chain(blocks, [None]):
+        if block is not None:
+            waiting = block if waiting is None else np.concatenate([waiting, block])
+        while waiting is not None and len(waiting) > (0 if block is None else WINDOW):
+            window = waiting[:WINDOW]
+            cuts = [0, *(at for at in _cuts(window, typical) if at > protected)]
+            if len(waiting) <= WINDOW:
+                cuts.append(len(waiting))
+            if len(cuts) > 1:
+                yield from (Piece(start + first, window[first:last]) for first, last in pairwise(cuts))
+                done, protected = cuts[-1], 0
+            else:
+                yield Piece(start, window, overlaps_next=True)
+                done, protected = WINDOW - OVERLAP, OVERLAP
+            start, waiting = start + done, waiting[done:]
+
+
+def _cuts(frames: np.ndarray, typical: int) -> list[int]:
+    """Cut at the longest pause, and then likewise in each part that is still too long."""
+    loudness = _loudness(frames, 3)
+    quiet = np.percentile(loudness, 5)
+    is_pause = loudness < quiet + max(STEADY, 0.2 * (loudness.max() - quiet))
+    pauses = np.flatnonzero(np.diff(is_pause, prepend=False, append=False)).reshape(-1, 2).tolist()
+    cuts = {0, len(frames)}
+    for first, last in sorted(pauses, key=lambda pause: pause[0] - pause[1]):
+        part = min(at for at in cuts if at >= last) - max(at for at in cuts if at <= first)
+        if last - first < _SHORTEST_PAUSE or part <= typical:
+            continue
+        # The middle of a long pause is a piece too: it may be someone speaking softly.
+        middle = (first + last) // 2
+        if first > 0:
+            cuts.add(min(first + _PAUSE_KEPT, middle))
+        if last < len(frames):
+            cuts.add(max(last - _PAUSE_KEPT, middle))
+    return sorted(cuts)[1:-1]
+
+
+def _loudness(frames: np.ndarray, smoothing: int) -> np.ndarray:
+    return _smoothed(frames.mean(axis=1, dtype=np.float32), smoothing)
+
+
+def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
+    extended = np.pad(values, (width // 2, (width - 1) // 2), mode="edge")
+    return np.convolve(extended, np.full(width, 1 / width), mode="valid")
+
+
+def passages(heard: Iterable[tuple[Piece, np.ndarray]], space: int) -> Iterator[Passage]:
+    """Each piece comes with its outputs, margins included. Every step is in exactly one passage."""
+    earlier: Passage | None = None
+    for piece, log_probs in heard:
+        passage = Passage(piece.start - MARGIN, log_probs, piece.start, piece.start + len(piece.frames))
+        if earlier:
+            passage, earlier = earlier._replace(log_probs=_spliced(earlier, passage), last=passage.last), None
+        if piece.overlaps_next:
+            gap = _last_gap(passage.log_probs[: -(OVERLAP + 2 * MARGIN) // FRAMES_A_STEP], space)
+            earlier = passage._replace(start=passage.start + gap * FRAMES_A_STEP, log_probs=passage.log_probs[gap:])
+            passage = passage._replace(log_probs=passage.log_probs[:gap])
+        yield passage
+
+
+def _spliced(left: Passage, right: Passage) -> np.ndarray:
+    """Change over where the two agree best: elsewhere, a letter that they place apart is lost or doubled."""
+    offset = (right.start - left.start) // FRAMES_A_STEP
+    shared = len(left.log_probs) - offset
+    apart = np.abs(np.exp(left.log_probs[offset:]) - np.exp(right.log_probs[:shared])).sum(axis=1)
+    # Near its edge a piece lacks context, so only the middle half is in question.
+    at = shared // 4 + int(_smoothed(apart, 15)[shared // 4 : -shared // 4].argmin())
+    return np.concatenate([left.log_probs[: offset + at], right.log_probs[at:]])
+
+
+def _last_gap(log_probs: np.ndarray, space: int) -> int:
+    """The last space in the later half, or in a script without spaces the surest blank there."""
+    half = len(log_probs) // 2
+    spaces = np.flatnonzero(log_probs[half:].argmax(axis=1) == space)
+    return half + int(spaces[-1] if len(spaces) else log_probs[half:, BLANK].argmax())

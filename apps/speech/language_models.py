@@ -1,0 +1,41 @@
+"""What the search knows of the language, beside what the network hears."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from rnnsuite.apps.common.loading.open import open_model
+from rnnsuite.datamodules.codecs.speech.ngrams import EDGE, Grams
+from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.errors import UsageError
+from rnnsuite.models.search.ctc import BLANK
+from rnnsuite.models.search.ngram import START, KneserNey
+
+
+class CharacterGrams:
+    """The model's own n-gram of characters, as the `language` of a `Fusion`."""
+
+    def __init__(self, grams: Grams, characters: Vocabulary) -> None:
+        rows = np.array([[START if each == EDGE else characters.rows[each] for each in gram] for gram in grams.counts])
+        rows[rows[:, -1] == START, -1] = BLANK
+        model = KneserNey(rows, len(characters), np.array(list(grams.counts.values())))
+        self._context = model.order - 1
+        self._after = lru_cache(maxsize=1 << 12)(model.after)
+
+    def __call__(self, prefix: tuple[int, ...], symbol: int) -> float:
+        return float(self._after(prefix[max(0, len(prefix) - self._context) :])[symbol])
+
+
+class TrainedLanguage:
+    """A model of the lm app, as the `language` of a `Fusion`."""
+
+    def __init__(self, name: str, characters: Vocabulary) -> None:
+        model = open_model(name).predictor()
+        if not hasattr(model, "prefixes"):
+            raise UsageError(f"--lm: {name} is a {model.app.name} model. Train one on text with `rnnsuite train lm`.")
+        self._prefixes, self._characters = model.prefixes(), characters
+
+    def __call__(self, prefix: tuple[int, ...], symbol: int) -> float:
+        before = "".join(self._characters.decode(prefix))
+        after = before if symbol == BLANK else before + self._characters.names[symbol]
+        return self._prefixes.log_prob(after, symbol == BLANK) - self._prefixes.log_prob(before, False)

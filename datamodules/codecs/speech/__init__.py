@@ -1,0 +1,1 @@
+"""Sound as log-mel frames, and transcripts as characters."""

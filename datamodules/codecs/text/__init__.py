@@ -1,0 +1,1 @@
+"""Text as words, subword pieces, tags and features."""

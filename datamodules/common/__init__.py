@@ -1,0 +1,1 @@
+"""The bases and augmentations that several apps' datamodules share."""

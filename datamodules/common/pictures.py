@@ -1,0 +1,49 @@
+"""What the datamodules of pictures share: each picture is decoded, and perhaps encoded by a frozen network, once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.datamodules.pipeline.cache import CachedExamples, cached, content_hash
+from rnnsuite.datamodules.pipeline.task import R
+from rnnsuite.terminal import track
+
+_PICTURES_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Features:
+    """A frozen encoder: (batch, size, size, 3) pixels to (batch, cells, channels). `key` tells it from others."""
+
+    function: Callable[[np.ndarray], np.ndarray]
+    key: str
+
+
+class PictureDataModule(DataModule[R]):
+    """An example has `pixels`; or, once the app has set `features`, `features` in their place."""
+
+    features: Features | None = None
+
+    def encode(self, record: Any) -> Example:
+        return {"pixels": self.codecs["pixels"].encode(record.image)}
+
+    def pictures(self, images: Sequence[Media]) -> CachedExamples:
+        # No text is part of the key, so features outlive a change of text or tokeniser.
+        key = content_hash(self.codecs["pixels"], self.features and self.features.key, list(images))
+        return cached(key, lambda: self._encoded(images))
+
+    def _encoded(self, images: Sequence[Media]) -> Iterator[Example]:
+        waiting = []
+        for number, pixels in enumerate(map(self.codecs["pixels"].encode, track(images, "Encoding pictures")), 1):
+            if self.features is None:
+                yield {"pixels": pixels}
+                continue
+            waiting.append(pixels)
+            if len(waiting) == _PICTURES_AT_ONCE or number == len(images):
+                yield from ({"features": each} for each in self.features.function(np.stack(waiting)))
+                waiting = []

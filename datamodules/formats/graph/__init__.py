@@ -1,0 +1,1 @@
+"""Graphs with labels on their nodes or on themselves."""

@@ -1,0 +1,1 @@
+"""Pen strokes with their text."""

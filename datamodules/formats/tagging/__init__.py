@@ -1,0 +1,1 @@
+"""Tagged text, for ner, pos and segment."""

@@ -1,0 +1,91 @@
+"""Text with character spans, as doccano, Prodigy, spaCy and Label Studio write it, to tagged tokens."""
+
+from bisect import bisect_left, bisect_right
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from rnnsuite.datamodules.codecs.text.words import word_offsets
+from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
+from rnnsuite.datamodules.formats.tables.rows import as_text
+from rnnsuite.datamodules.formats.text import shown, tidy
+from rnnsuite.errors import DataError
+
+_START = ("start", "start_offset", "startOffset", "start_char", "begin")
+_END = ("end", "end_offset", "endOffset", "end_char")
+_LABEL = ("label", "labels", "type", "tag", "entity", "entity_group", "entity_type")
+
+
+class _Mark(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+def tag_text(place: Place, text: str, spans: list[Any]) -> TaggedText:
+    """Offsets index `text` as it was given, so tokens are cut from it before they are normalised."""
+    marks = sorted({_mark(span, text) for span in spans})
+    for one, other in pairwise(marks):
+        if other.start < one.end:
+            both = " and ".join(f"{m.start}-{m.end} ({shown(text[m.start : m.end])})" for m in (one, other))
+            raise DataError(f"The spans {both} overlap. Keep one of them.")
+    edges = sorted({edge for mark in marks for edge in (mark.start, mark.end)})
+    offsets = [
+        piece
+        for start, end in word_offsets(text)
+        for piece in pairwise([start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end])
+        if text[piece[0] : piece[1]].strip()
+    ]
+    if not offsets:
+        raise DataError("The text is empty. Fill it in, or remove the row.")
+    starts = [start for start, _ in offsets]
+    found = tuple(Span(bisect_left(starts, m.start), bisect_left(starts, m.end), m.label) for m in marks)
+    if any(span.start == span.end for span in found):
+        raise DataError("A span covers no word. Correct its offsets, or remove it.")
+    return TaggedText(place, tuple(tidy(text[start:end]) for start, end in offsets), found)
+
+
+def _mark(span: Any, text: str) -> _Mark:
+    quoted = None
+    if isinstance(span, dict):
+        start, end, label = (next((span[k] for k in keys if k in span), None) for keys in (_START, _END, _LABEL))
+        quoted = span.get("text")
+    else:
+        start, end, label = span[:3] if isinstance(span, list | tuple) and len(span) >= 3 else (None,) * 3
+    if isinstance(label, list) and len(label) > 1:
+        raise DataError(f"The span {start}-{end} has several labels. Keep one of them.")
+    label = tidy(as_text(label[0] if isinstance(label, list) and label else label))
+    start, end = _offset(start), _offset(end)
+    if start is None or end is None or not label:
+        raise DataError(f'{shown(span)} is not a span. Write it as [start, end, "LABEL"], or with those three keys.')
+    if isinstance(quoted, str) and _words(text[start:end]) != _words(quoted):
+        start, end = _from_utf16(text, start), _from_utf16(text, end)
+        if _words(text[start:end]) != _words(quoted):
+            raise DataError(
+                f"The span {start}-{end} covers {shown(text[start:end])}, not its own text "
+                f"{shown(quoted)}. Correct its offsets."
+            )
+    if not 0 <= start < end <= len(text):
+        raise DataError(
+            f"The span {start}-{end} is empty or falls outside the text, which has {len(text)} characters. "
+            "Count from 0, and end after the last character."
+        )
+    covered = text[start:end]
+    if not covered.strip():
+        raise DataError(f"The span {start}-{end} covers only spaces. Correct its offsets, or remove it.")
+    return _Mark(end - len(covered.lstrip()), start + len(covered.rstrip()), label)
+
+
+def _offset(value: Any) -> int | None:
+    text = as_text(value).strip()
+    return int(text) if text.removeprefix("-").isdecimal() and len(text) < 20 else None
+
+
+def _words(text: str) -> list[str]:
+    # Label Studio quotes a line break as a backslash and an n.
+    return tidy(text.replace("\\n", "\n")).split()
+
+
+def _from_utf16(text: str, offset: int) -> int:
+    """Tools that run in a browser may count an emoji as two characters."""
+    units = text.encode("utf-16-le", "surrogatepass")[: 2 * max(offset, 0)]
+    return len(units.decode("utf-16-le", "surrogatepass"))

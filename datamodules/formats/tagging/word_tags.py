@@ -1,0 +1,50 @@
+"""Tags such as parts of speech, of which every word has one."""
+
+from collections.abc import Iterable, Sequence
+
+from rnnsuite.datamodules.formats.problems import Problems, SourceError
+from rnnsuite.datamodules.formats.records import Place, Span
+from rnnsuite.datamodules.formats.tables import names
+from rnnsuite.datamodules.formats.tagging.conll import CONLLU_COLUMNS, Conll
+from rnnsuite.datamodules.formats.tagging.schemes import TagReader, parse_tag
+from rnnsuite.datamodules.formats.text import shown, tidy
+
+
+class WordTagReader(TagReader):
+    role, examples = names.WORD_TAGS, "NOUN, VERB"
+
+    def __init__(self, sample: Iterable[str], problems: Problems) -> None:
+        pass
+
+    @staticmethod
+    def are_tags(values: Sequence[str]) -> bool:
+        return bool(set(values) - {"_"})
+
+    @classmethod
+    def column(cls, place: Place, conll: Conll, problems: Problems) -> int:
+        """CoNLL-U's UPOS, or else its XPOS. In other files, the plain column with the fewest different values."""
+        columns = conll.columns
+        if conll.is_conllu:
+            upos, xpos = CONLLU_COLUMNS.index("upos"), CONLLU_COLUMNS.index("xpos")
+            if cls.are_tags(columns[upos]):
+                return upos
+            problems.warn(place, "Its UPOS column is empty, so XPOS is read. Say --target xpos for all its splits.")
+            return xpos
+        later = [index for index in range(conll.indexed + 1, conll.width) if cls.are_tags(columns[index])]
+        if not later:
+            raise SourceError(
+                place,
+                f"No column holds tags: the first line reads {shown(' '.join(conll.sample[0]))}. "
+                "Write a word and its tag on each line, or give the tags' column with --target NUMBER.",
+            )
+        plain = [index for index in later if 2 * sum(map(bool, map(parse_tag, columns[index]))) < len(conll.sample)]
+        return min(plain or later, key=lambda index: len(set(columns[index])))
+
+    def fault(self, tag: str) -> str | None:
+        return "The word has no tag. Give it one, or name another column with --target." if tag.strip() in "_" else None
+
+    def spans(self, tags: Sequence[str], places: Sequence[Place]) -> tuple[Span, ...]:
+        return tuple(Span(index, index + 1, tidy(tag)) for index, tag in enumerate(tags))
+
+    def finish(self) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""Whole texts: labelled ones, translations, running text and conversations."""

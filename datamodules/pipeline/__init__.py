@@ -1,0 +1,1 @@
+"""The steps from records to batches: checking, splitting, storing, caching and loading."""

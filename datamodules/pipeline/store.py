@@ -1,0 +1,133 @@
+"""Records in any number. The first ones stay in memory, and the others wait in a temporary file."""
+
+import math
+import mmap
+import pickle
+import tempfile
+import weakref
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import IO, Any, Generic, Self, TypeVar, overload
+
+import numpy as np
+
+from rnnsuite.datamodules.pipeline.cache import content_hash, unwritable
+from rnnsuite.files import cache_folder
+
+R = TypeVar("R")
+
+HELD_IN_MEMORY = 100_000
+_BLOCK = 1000
+# Enough to count the pairs of words, or to fit a tokeniser, whose tables would otherwise grow with the data.
+_SAMPLE = 200_000
+
+
+class Store(Generic[R]):
+    """Records by their numbers, each with its size. One that does not `spill` holds all in memory."""
+
+    def __init__(self, spills: bool = True) -> None:
+        self.sizes, self._spills = array("q"), spills
+        # A block is a list of records, or where in the file it lies.
+        self._blocks: list[list[R] | slice] = [[]]
+        self._open_block: tuple[int, list[R]] = -1, []
+        self._file: IO[bytes] | None = None
+
+    def add(self, record: R, size: int) -> None:
+        last = self._blocks[-1]
+        assert isinstance(last, list)
+        last.append(record)
+        self.sizes.append(size)
+        if len(last) == _BLOCK:
+            if self._spills and len(self.sizes) > HELD_IN_MEMORY:
+                self._blocks[-1] = self._written(pickle.dumps(last, pickle.HIGHEST_PROTOCOL))
+            self._blocks.append([])
+
+    def __getitem__(self, number: int) -> R:
+        """Quick in order, since the last block that was read is kept."""
+        at, row = divmod(number, _BLOCK)
+        if isinstance(block := self._blocks[at], list):
+            return block[row]
+        if self._open_block[0] != at:
+            self._open_block = at, pickle.loads(self._read(block))
+        return self._open_block[1][row]
+
+    def _written(self, content: bytes) -> slice:
+        with _file_errors():
+            if self._file is None:
+                cache_folder().mkdir(parents=True, exist_ok=True)
+                # It has no name, so nothing is left of it however the process ends.
+                self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
+            start = self._file.seek(0, 2)
+            self._file.write(content)
+            self._file.flush()
+        return slice(start, start + len(content))
+
+    def _read(self, block: slice) -> bytes:
+        assert self._file
+        # Forked processes share the file's position, and a map has none.
+        start = block.start - block.start % mmap.ALLOCATIONGRANULARITY
+        with mmap.mmap(self._file.fileno(), block.stop - start, access=mmap.ACCESS_READ, offset=start) as mapped:
+            return mapped[block.start - start :]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A spawned process gets a file of its own."""
+        blocks = [self._read(block) if isinstance(block, slice) else block for block in self._blocks]
+        return vars(self) | {"_blocks": blocks, "_file": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._blocks = [self._written(block) if isinstance(block, bytes) else block for block in state["_blocks"]]
+
+
+class Records(Sequence[R]):
+    """Some of a store's records. Going through them in order is quick, and jumping about is not."""
+
+    def __init__(self, store: Store[R], numbers: np.ndarray) -> None:
+        self.store, self.numbers = store, numbers
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @overload
+    def __getitem__(self, index: int) -> R: ...
+    @overload
+    def __getitem__(self, index: slice | np.ndarray) -> Self: ...
+    def __getitem__(self, index: int | slice | np.ndarray) -> R | Self:
+        if isinstance(index, slice | np.ndarray):
+            return type(self)(self.store, self.numbers[index])
+        return self.store[int(self.numbers[index])]
+
+    def __iter__(self) -> Iterator[R]:
+        for start in range(0, len(self), _BLOCK):
+            yield from map(self.store.__getitem__, self.numbers[start : start + _BLOCK].tolist())
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.store, np.concatenate([self.numbers, other.numbers]))
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.frombuffer(self.store.sizes, np.int64)[self.numbers]
+
+    @cached_property
+    def digest(self) -> str:
+        return content_hash(iter(self))
+
+
+def digest_of(records: Sequence[Any]) -> str:
+    return records.digest if isinstance(records, Records) else content_hash(iter(records))
+
+
+def sample_of(records: Sequence[R]) -> Sequence[R]:
+    """All the records, or of very many an even spread."""
+    return records[:: max(1, math.ceil(len(records) / _SAMPLE))]
+
+
+@contextmanager
+def _file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(error) from error

@@ -1,0 +1,1 @@
+"""The parts that networks are assembled from, beside the recurrent layer."""

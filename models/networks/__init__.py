@@ -1,0 +1,1 @@
+"""One network for each app, assembled from `layers` and `recurrent`."""

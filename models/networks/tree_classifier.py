@@ -1,0 +1,54 @@
+"""A label for every node of a tree, from the words below it."""
+
+import torch
+from torch import Tensor, nn
+
+from rnnsuite.models.layers.embeddings import WordVectors
+from rnnsuite.models.layers.recursive import Recursive
+
+
+class TreeLabeller(nn.Module):
+    """Each layer runs from the leaves up, and where it is `bidirectional`, then from the root down."""
+
+    def __init__(
+        self,
+        embedding: nn.Embedding,
+        vectors: WordVectors | None,
+        labels: int,
+        *,
+        cell: str,
+        hidden_size: int,
+        layers: int,
+        bidirectional: bool,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.embedding, self.vectors, self.dropout = embedding, vectors, nn.Dropout(dropout)
+        width = hidden_size * (1 + bidirectional)
+        sizes = [embedding.embedding_dim + (vectors.size if vectors else 0), *[width] * (layers - 1)]
+        self.encoder = nn.ModuleList(Recursive(size, hidden_size, cell) for size in sizes)
+        self.descent = nn.ModuleList(Recursive(hidden_size, hidden_size, cell, arity=1) for _ in sizes * bidirectional)
+        self.output = nn.Linear(width, labels)
+
+    def forward(self, words: Tensor, children: Tensor, pieces: Tensor | None = None) -> Tensor:
+        """children: (nodes, 2), as `Recursive` takes them. Returns (nodes, labels) log-probabilities.
+
+        words: (leaves,) ids, and pieces: (leaves, pieces) rows of the `vectors`, in the order of the leaves' numbers.
+        """
+        read = torch.cat([self.embedding(words), *([self.vectors(pieces)] if self.vectors else [])], dim=1)
+        leaves = (children[:, 0] < 0).nonzero().squeeze(1)
+        x = read.new_zeros(len(children), read.shape[1]).index_copy(0, leaves, self.dropout(read))
+        for depth, ascent in enumerate(self.encoder):
+            x = ascent(x, children)
+            if self.descent:
+                x = torch.cat([x, self.descent[depth](x.flip(0), _parents_backward(children)).flip(0)], dim=1)
+            x = self.dropout(x)
+        return self.output(x).float().log_softmax(dim=1)
+
+
+def _parents_backward(children: Tensor) -> Tensor:
+    """(nodes, 1): each node's parent, with the nodes numbered from the end, so that parents come first."""
+    parents = children.new_full((len(children),), -1)
+    nodes, sides = (children >= 0).nonzero(as_tuple=True)
+    parents[children[nodes, sides]] = len(children) - 1 - nodes
+    return parents.flip(0).unsqueeze(1)

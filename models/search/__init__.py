@@ -1,0 +1,1 @@
+"""Finding the likeliest output, on numpy arrays. Nothing here imports torch, so an export can use it."""
