@@ -11,7 +11,7 @@ import torch
 from rnnsuite.checkpoints.header import check_header, damaged, foreign
 from rnnsuite.checkpoints.storage import unpack
 from rnnsuite.errors import CheckpointError
-from rnnsuite.files import replacing
+from rnnsuite.files import atomic_write
 
 WEIGHTS_PREFIX = "network."
 
@@ -20,7 +20,7 @@ def save(checkpoint: dict[str, Any], path: Path) -> None:
     """Replace `path` in one step, so that a crash leaves the file that was there."""
     try:
         # Given a file object, torch keeps the temporary name out of the archive.
-        with replacing(path) as partial, partial.open("wb") as file:
+        with atomic_write(path) as partial, partial.open("wb") as file:
             torch.save(checkpoint, file)
     except (OSError, RuntimeError) as error:
         raise CheckpointError(

@@ -21,7 +21,7 @@ from rnnsuite.datamodules.settings import PieceLoader, Reading
 
 
 @dataclass(frozen=True)
-class Captioned:
+class CaptionExamples:
     """An example for each caption, over a cache that holds each picture once."""
 
     images: CachedExamples
@@ -58,6 +58,6 @@ class CaptionDataModule(PictureDataModule[CaptionedImage]):
     def encode_all(self, records: Sequence[CaptionedImage]) -> tuple[Examples, np.ndarray]:
         encode = self.codecs["pieces"].encode
         texts = [(row, encode(text, first=True)) for row, record in enumerate(records) for text in record.captions]
-        return Captioned(self.pictures([record.image for record in records]), texts), np.array(
+        return CaptionExamples(self.pictures([record.image for record in records]), texts), np.array(
             [len(ids) for _, ids in texts]
         )

@@ -7,10 +7,10 @@ import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.windows import Frame, Scaling, Windows, windows_of
+from rnnsuite.datamodules.codecs.windows import Scaling, Windows, WindowSpec, windows_of
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.time_series import time_tables
-from rnnsuite.datamodules.formats.time_series.series import Moment
+from rnnsuite.datamodules.formats.time_series.series import TimeStep
 from rnnsuite.datamodules.pipeline.batches import Batch, Example, stack
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
@@ -18,31 +18,31 @@ from rnnsuite.errors import DataError
 _FEWEST_ROWS = 8
 
 
-class ForecastDataModule(DataModule[Moment]):
+class ForecastDataModule(DataModule[TimeStep]):
     steps_name, key_name = "step", "time"
     records_share_data = True
     # The app sets these from its config.
     sizes: tuple[int | None, int | None, int | None] = None, None, None
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Moment]]:
+    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TimeStep]]:
         return time_tables.read(source, reading, problems)
 
-    def size(self, record: Moment) -> int:
+    def size(self, record: TimeStep) -> int:
         return 1
 
-    def key(self, record: Moment) -> str:
+    def key(self, record: TimeStep) -> str:
         return f"{record.time} {record.cells.hex()}"
 
-    def runs_on(self, records: Sequence[Moment]) -> bool:
+    def runs_on(self, records: Sequence[TimeStep]) -> bool:
         return True
 
-    def check_whole(self, records: Sequence[Moment], problems: Problems) -> None:
+    def check_whole(self, records: Sequence[TimeStep], problems: Problems) -> None:
         if len(records) < _FEWEST_ROWS:
             raise SourceError(
                 self.corpus.place, f"A forecast needs {_FEWEST_ROWS} rows at least to learn from. Add more."
             )
 
-    def fit_codecs(self, records: Sequence[Moment], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(self, records: Sequence[TimeStep], base: Codecs | None, keep_labels: bool) -> Codecs:
         first = records[0].series
         own = [record.index for record in records if record.series is first]
         lookback, horizon, patch = self.sizes
@@ -52,7 +52,7 @@ class ForecastDataModule(DataModule[Moment]):
                 horizon or base["frame"].horizon,
                 base["frame"].patch,
             )
-        frame = Frame.fit(first.step, len(own), lookback, horizon, patch)
+        frame = WindowSpec.fit(first.step, len(own), lookback, horizon, patch)
         if frame.horizon >= len(records):
             raise DataError(
                 f"A horizon of {frame.horizon:,} needs more than {len(records):,} rows. Lower --model.horizon."
@@ -63,10 +63,10 @@ class ForecastDataModule(DataModule[Moment]):
             "inputs": Scaling.fit(first.inputs, first.outside[own]),
         }
 
-    def encode(self, record: Moment) -> Example:
+    def encode(self, record: TimeStep) -> Example:
         return Windows(record.series, [record.index], record.series.known, self.codecs)[0]
 
-    def encode_all(self, records: Sequence[Moment]) -> tuple[Examples, np.ndarray]:
+    def encode_all(self, records: Sequence[TimeStep]) -> tuple[Examples, np.ndarray]:
         """Nothing is cached: a window is a view of its series."""
         windows = [each[number] for each in windows_of(records, self.codecs) for number in range(len(each))]
         # Sized by the patches that the network reads, in all series.

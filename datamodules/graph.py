@@ -9,7 +9,7 @@ import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.graphs import FeatureNames, Shape, graph_example, union
+from rnnsuite.datamodules.codecs.graphs import FeatureNames, GraphTask, batch_graphs, graph_example
 from rnnsuite.datamodules.common.classes import fit_classes, require_classes
 from rnnsuite.datamodules.formats.graph import graph_sources
 from rnnsuite.datamodules.formats.graph.graphs import Target
@@ -58,7 +58,7 @@ class GraphDataModule(DataModule[Target]):
 
     def fit_codecs(self, records: Sequence[Target], base: Codecs | None, keep_labels: bool) -> Codecs:
         graphs, base = dict.fromkeys(record.graph for record in records), base or {}
-        shape = Shape(records[0].node is None, self.settings.directed)
+        shape = GraphTask(records[0].node is None, self.settings.directed)
         if base and base["shape"].of_graphs != shape.of_graphs:
             raise DataError("Of this model and this data, one labels nodes and the other graphs. Use `train`.")
         return {
@@ -80,7 +80,7 @@ class GraphDataModule(DataModule[Target]):
     def collate(self, examples: Sequence[Example]) -> Batch:
         """Beside the union of the graphs: `label`, and `row`, which says which output each is for."""
         graphs = {id(example["sizes"]): example for example in examples}
-        batch = union(
+        batch = batch_graphs(
             [{name: each[name] for name in each if name not in ("label", "node")} for each in graphs.values()]
         )
         outputs = np.ones_like(batch["sizes"]) if self.codecs["shape"].of_graphs else batch["sizes"]

@@ -9,7 +9,14 @@ import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, ink_example, letter_lengths, reshaped
+from rnnsuite.datamodules.codecs.strokes import (
+    STYLE_MOVES,
+    Strokes,
+    distort,
+    ink_example,
+    letter_lengths,
+    normalise_text,
+)
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats.handwriting import ink
 from rnnsuite.datamodules.formats.problems import Problems
@@ -56,8 +63,8 @@ class HandwritingDataModule(DataModule[Ink]):
 
     def fit_codecs(self, records: Sequence[Ink], base: Codecs | None, keep_labels: bool) -> Codecs:
         base = base or {}
-        characters = "".join(as_written(record.text) for record in records)
-        single_words = sum(" " not in as_written(record.text) for record in records)
+        characters = "".join(normalise_text(record.text) for record in records)
+        single_words = sum(" " not in normalise_text(record.text) for record in records)
         return {
             "characters": Vocabulary.fit(characters, base.get("characters")),
             "strokes": replace(base.get("strokes", Strokes()), from_lines=single_words < len(records) / 5),
@@ -84,11 +91,11 @@ class HandwritingDataModule(DataModule[Ink]):
     def augment(self, example: Example, rng: np.random.Generator) -> Example:
         size, width, slant = rng.normal(0, [0.08, 0.1, 0.15]) * self.settings.variation
         hand = {"size": np.exp(size), "width": np.exp(width), "slant": slant}
-        varied = {**example, "moves": reshaped(example["moves"], **hand)}
+        varied = {**example, "moves": distort(example["moves"], **hand)}
         if rng.random() > _WITHOUT_STYLE:
             peers = self._by_writer[int(example["writer"])]
             peer = self._train[peers[rng.integers(len(peers))]]
-            varied["sample"] = reshaped(peer["moves"][:STYLE_MOVES], **hand)
+            varied["sample"] = distort(peer["moves"][:STYLE_MOVES], **hand)
         return varied
 
     def collate(self, examples: Sequence[Example]) -> Batch:

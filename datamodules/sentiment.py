@@ -84,11 +84,11 @@ class SentimentDataModule(DataModule[LabelledText]):
         return {**example, "label": self.codecs["labels"].encode(record.labels)}
 
     def train_dataloader(self) -> BatchLoader:
-        self._hide = RareWordDropout.by_field(*self.examples("train"), self.codecs, self.settings.word_dropout)
+        self._word_dropout = RareWordDropout.by_field(*self.examples("train"), self.codecs, self.settings.word_dropout)
         return super().train_dataloader()
 
     def augment(self, example: Example, rng: np.random.Generator) -> Example:
-        return {**example, **{name: hide(example[name], rng) for name, hide in self._hide.items()}}
+        return {**example, **{name: hide(example[name], rng) for name, hide in self._word_dropout.items()}}
 
 
 def _check_joined(first: Mapping[str, Place]) -> None:

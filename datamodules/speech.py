@@ -16,10 +16,10 @@ from rnnsuite.datamodules.codecs.speech.mels import (
     FRAMES_A_SECOND,
     FRAMES_A_STEP,
     Mels,
+    concat_frames,
     count_frames,
-    joined,
     log_mel,
-    padded,
+    pad_with_silence,
 )
 from rnnsuite.datamodules.codecs.speech.transcripts import normalise
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
@@ -96,7 +96,7 @@ class SpeechDataModule(DataModule[Utterance]):
         settings, targets = self.settings, example["targets"]
         tempo, pitch = 1 + settings.speed_change * rng.uniform(-1, 1, 2) * (1, 2 / 3)
         frames = change_speed(example["frames"], tempo, pitch)
-        frames = change_microphone(frames, rng) if settings.vary_microphone else padded(frames)
+        frames = change_microphone(frames, rng) if settings.vary_microphone else pad_with_silence(frames)
         features = self._features(frames, targets)
         if settings.spec_augment:
             mask(features, rng)
@@ -110,11 +110,11 @@ class SpeechDataModule(DataModule[Utterance]):
         if max(len(frames), len(targets)) > MOST_STEPS:
             # A dev recording may last hours. It counts in the scores, but its loss would not fit in memory.
             frames, targets = frames[:0], targets[:0]
-        return {"features": self._features(padded(frames), targets), "targets": targets}
+        return {"features": self._features(pad_with_silence(frames), targets), "targets": targets}
 
     def _features(self, frames: np.ndarray, targets: np.ndarray) -> np.ndarray:
         short_by = max(0, frames_needed(targets.tolist()) - len(frames))
-        return self.codecs["mels"].normalise(padded(frames, short_by // 2, short_by - short_by // 2))
+        return self.codecs["mels"].normalise(pad_with_silence(frames, short_by // 2, short_by - short_by // 2))
 
 
 def frames_needed(symbols: Sequence[object]) -> int:
@@ -123,4 +123,4 @@ def frames_needed(symbols: Sequence[object]) -> int:
 
 
 def _frames(record: Utterance, bands: int) -> np.ndarray:
-    return joined(log_mel(stream_audio(record.audio, record.start, record.end), bands), bands)
+    return concat_frames(log_mel(stream_audio(record.audio, record.start, record.end), bands), bands)

@@ -9,7 +9,7 @@ import numpy as np
 
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.trees import forest, leaves_of, tree_example
+from rnnsuite.datamodules.codecs.trees import batch_trees, leaves_of, tree_example
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL, Vocabulary
 from rnnsuite.datamodules.common.classes import fit_classes, require_classes
 from rnnsuite.datamodules.common.rare_words import RareWordDropout
@@ -59,15 +59,17 @@ class TreeDataModule(DataModule[Tree]):
         return {"labels": labels, **tree_example(record, self.codecs)}
 
     def train_dataloader(self) -> BatchLoader:
-        self._hide = RareWordDropout.by_field(*self.examples("train"), self.codecs, self.settings.word_dropout)["words"]
+        self._word_dropout = RareWordDropout.by_field(*self.examples("train"), self.codecs, self.settings.word_dropout)[
+            "words"
+        ]
         return super().train_dataloader()
 
     def augment(self, example: Example, rng: np.random.Generator) -> Example:
-        return {**example, "words": self._hide(example["words"], rng)}
+        return {**example, "words": self._word_dropout(example["words"], rng)}
 
     def collate(self, examples: Sequence[Example]) -> Batch:
-        """Beside `forest`'s fields, `roots`: where in `rows` and `labels` each tree ends."""
-        return {"roots": np.cumsum([len(example["rows"]) for example in examples]) - 1, **forest(examples)}
+        """Beside `batch_trees`'s fields, `roots`: where in `rows` and `labels` each tree ends."""
+        return {"roots": np.cumsum([len(example["rows"]) for example in examples]) - 1, **batch_trees(examples)}
 
     def _counts(self, records: Sequence[Tree]) -> Counter[str]:
         return Counter(label for record in records for label in self.labels(record))

@@ -28,7 +28,7 @@ _QUESTIONS_TOGETHER = 5
 
 
 @dataclass(frozen=True)
-class Questioned:
+class QuestionExamples:
     """An example is a picture with a few of its questions, so that one pass of the encoder serves them all."""
 
     images: CachedExamples
@@ -102,15 +102,15 @@ class VqaDataModule(PictureDataModule[Question]):
         parts = ((each, -(-len(each) // _QUESTIONS_TOGETHER)) for each in about.values())
         groups = [each[start::step] for each, step in parts for start in range(step)]
         sizes = [max(len(asked[number]["words"]) for number in group) for group in groups]
-        return Questioned(self.pictures(list(about)), asked, groups), np.array(sizes)
+        return QuestionExamples(self.pictures(list(about)), asked, groups), np.array(sizes)
 
     def train_dataloader(self) -> BatchLoader:
         texts = (self.codecs["words"].encode(question_words(record.question)) for record in self.records("train"))
-        self._hide = RareWordDropout(texts, len(self.codecs["words"]), self.settings.word_dropout)
+        self._word_dropout = RareWordDropout(texts, len(self.codecs["words"]), self.settings.word_dropout)
         return super().train_dataloader()
 
     def augment(self, example: Example, rng: np.random.Generator) -> Example:
-        return {**example, "words": self._hide(example["words"], rng)}
+        return {**example, "words": self._word_dropout(example["words"], rng)}
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         asked = [

@@ -10,9 +10,9 @@ from PIL import Image
 
 from rnnsuite.apps.caption import APP
 from rnnsuite.apps.common.config import Decoding
-from rnnsuite.apps.common.predictor import Result, sizes_below, unlisted, when_set, with_alternatives
+from rnnsuite.apps.common.predictor import Result, trace_lengths, unlisted, when_set, with_alternatives
 from rnnsuite.apps.common.seq2seq.predictor import DecodingPredictor, State, score_of
-from rnnsuite.apps.common.vision.config import Pretrained
+from rnnsuite.apps.common.vision.config import PretrainedEncoder
 from rnnsuite.apps.common.vision.pictures import Picture, features_of, show_attention
 from rnnsuite.datamodules.codecs.images import Pixels
 from rnnsuite.datamodules.codecs.text.pieces import Pieces
@@ -50,7 +50,7 @@ class Caption(Result):
 
 class CaptionPredictor(DecodingPredictor[Picture, Caption]):
     app = APP
-    codec_types: ClassVar = {"pieces": Pieces, "pixels": Pixels, "encoder": Pretrained}
+    codec_types: ClassVar = {"pieces": Pieces, "pixels": Pixels, "encoder": PretrainedEncoder}
     columns = ("caption", "score")
     chunk_size = 64
 
@@ -71,10 +71,12 @@ class CaptionPredictor(DecodingPredictor[Picture, Caption]):
         """The hypotheses for each image, which holds its `pixels` or its `features`."""
         return self.batched(images, [1] * len(images), partial(self._describe_batch, options=options))
 
-    def exercise(self, size: int) -> None:
+    def trace_calls(self, size: int) -> None:
         side, rng = self.codecs["pixels"].size, np.random.default_rng(size)
-        coarse = (Image.fromarray(rng.integers(256, size=(6, 6, 3), dtype=np.uint8)) for _ in sizes_below(size))
-        self.exercise_from(self._start([{"pixels": np.array(each.resize((side, side)))} for each in coarse]), size)
+        coarse = (Image.fromarray(rng.integers(256, size=(6, 6, 3), dtype=np.uint8)) for _ in trace_lengths(size))
+        self.trace_decoder_calls(
+            self._start([{"pixels": np.array(each.resize((side, side)))} for each in coarse]), size
+        )
 
     def text_of(self, hypothesis: Hypothesis) -> str:
         return self.codecs["pieces"].decode(hypothesis.tokens).strip()

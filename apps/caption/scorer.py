@@ -27,7 +27,7 @@ class CaptionScorer(Scorer[CaptionedImage, str]):
             "cider": text_scores.cider(predictions, references),
         }
 
-    def merit(self, metrics: dict[str, float]) -> float:
+    def monitor_value(self, metrics: dict[str, float]) -> float:
         # BLEU alone is 0 for captions of under four words. The weight puts the two on about one scale.
         return metrics["bleu"] + 40 * metrics["cider"]
 

@@ -114,7 +114,7 @@ class DecoderConfig(TextConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Drawing(Settings):
+class SamplingOptions(Settings):
     """The options of `predict` for sampling tokens, beside the temperature."""
 
     top_k: int | None = option(None, "draw only from this many of the likeliest tokens", least=1)
@@ -123,7 +123,7 @@ class Drawing(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decoding(Drawing):
+class Decoding(SamplingOptions):
     """The options of `predict` for the apps that write text."""
 
     beam: int | None = option(4, "hypotheses kept at each step; 1 is greedy search", least=1, most=256)

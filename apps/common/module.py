@@ -13,14 +13,15 @@ import torch
 from pytorch_lightning import Callback, LightningModule
 from torch import Tensor, nn
 
+from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Config, Training
 from rnnsuite.apps.common.loading.base import restore_codecs
-from rnnsuite.apps.common.loading.checkpoint import SavedModel
+from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
 from rnnsuite.apps.common.text.vectors import start_from_vectors
-from rnnsuite.apps.common.training.averaging import Averaging
-from rnnsuite.apps.common.training.freezing import freeze_parts, hold_statistics
+from rnnsuite.apps.common.training.averaging import WeightAveraging
+from rnnsuite.apps.common.training.freezing import freeze_batch_norms, freeze_parts
 from rnnsuite.apps.common.training.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
 from rnnsuite.apps.common.training.schedule import LEAST_STEPS, Schedule, default_patience
 from rnnsuite.checkpoints.grow import grow
@@ -37,7 +38,7 @@ FINGERPRINTS_KEPT = 1000
 _MOST_SKIPPED_IN_A_ROW = 25
 
 
-class AppModule(LightningModule, ABC):
+class AppModule(LightningModule, RenamedMethods, ABC):
     """An app gives its `loss`. Of `Training`, it leaves `epochs`, `batch_size` and `seed` to others.
 
     The network is built in `setup`, once the datamodule has supplied the vocabulary and labels. A
@@ -47,6 +48,7 @@ class AppModule(LightningModule, ABC):
     app: ClassVar[App]
     default_learning_rate: ClassVar[float] = 3e-3
     averages_weights: ClassVar[bool] = False
+    old_names: ClassVar = {"pace": "lr_scale", "standing": "checkpoint_rank"}
     network: Any
 
     def __init__(
@@ -86,7 +88,7 @@ class AppModule(LightningModule, ABC):
     def take_vectors(self, source: str, network: Any, codecs: Codecs) -> None:
         start_from_vectors(source, *self.embeddings(network, codecs))
 
-    def pace(self, weight: str) -> float:
+    def lr_scale(self, weight: str) -> float:
         """The share of the learning rate that a weight gets."""
         # At the full rate, a decoder's attention saturates before it has learned where to look.
         return 0.25 if weight.startswith("decoder.attention.") else 1.0
@@ -167,10 +169,10 @@ class AppModule(LightningModule, ABC):
 
     def configure_callbacks(self) -> list[Callback]:
         asked = self.settings.average_weights
-        return [Averaging()] if (self.averages_weights if asked is None else asked) else []
+        return [WeightAveraging()] if (self.averages_weights if asked is None else asked) else []
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return new_optimizer(self.network, self.peak_learning_rate, self.settings.weight_decay, self.pace)
+        return new_optimizer(self.network, self.peak_learning_rate, self.settings.weight_decay, self.lr_scale)
 
     def configure_gradient_clipping(
         self,
@@ -212,7 +214,7 @@ class AppModule(LightningModule, ABC):
         if self.patience and self.schedule.stale_epochs >= self.patience:
             self.schedule.stale_epochs = 0  # A run that patience ended is being extended.
         self.train()
-        hold_statistics(self.network)
+        freeze_batch_norms(self.network)
 
     def on_train_batch_start(self, batch: TensorBatch, batch_idx: int) -> None:
         self.learning_rate = self.peak_learning_rate * self.schedule.factor(self.progress, self.global_step)
@@ -255,7 +257,7 @@ class AppModule(LightningModule, ABC):
         self.scores = self._log_scores("dev", self.dev_predictions(self._data))
         if patience := self.patience:
             too_early = not self.settings.patience and self.global_step < LEAST_STEPS
-            self.schedule.observe(self.scorer.merit(self.scores), self.last_loss, patience, too_early)
+            self.schedule.observe(self.scorer.monitor_value(self.scores), self.last_loss, patience, too_early)
             self.trainer.should_stop |= self.schedule.stale_epochs >= patience
 
     on_test_epoch_start = on_validation_epoch_start
@@ -264,9 +266,9 @@ class AppModule(LightningModule, ABC):
     def on_test_epoch_end(self) -> None:
         self._log_scores("test", self.predictions(self._data, "test"))
 
-    def standing(self) -> tuple[float, float]:
+    def checkpoint_rank(self) -> tuple[float, float]:
         """What picks the best epoch, once dev is scored: the score, and between equals the loss."""
-        return self.scorer.merit(self.scores), -self.last_loss
+        return self.scorer.monitor_value(self.scores), -self.last_loss
 
     def mean_loss(self, scores: dict[str, float]) -> float:
         """Over the split that has just been scored."""
@@ -306,7 +308,7 @@ class AppModule(LightningModule, ABC):
         self.schedule = Schedule(**checkpoint.get("schedule", {}))
 
     @classmethod
-    def from_saved(cls, saved: SavedModel, **settings: Any) -> Self:
+    def from_saved(cls, saved: CheckpointModel, **settings: Any) -> Self:
         if saved.app is not cls.app:
             raise CheckpointError(f"{saved.path} is a {saved.app.name} model, which {cls.__name__} cannot open.")
         module = cls(saved.config, **settings)
@@ -320,7 +322,7 @@ class AppModule(LightningModule, ABC):
         cls, checkpoint_path: str | Path, map_location: Any = None, weights_only: bool = True, **settings: Any
     ) -> Self:
         """Open a local checkpoint. Whatever `weights_only` says, nothing in the file is run."""
-        return cls.from_saved(SavedModel.open(Path(checkpoint_path)), **settings).to(map_location or "cpu")
+        return cls.from_saved(CheckpointModel.open(Path(checkpoint_path)), **settings).to(map_location or "cpu")
 
 
 def _diverged() -> Error:

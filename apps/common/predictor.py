@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 
+from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.app import App
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.pipeline.batches import by_length
@@ -82,7 +83,7 @@ def _plain(value: Any) -> Any:
 Out = TypeVar("Out", bound=Result)
 
 
-class Predictor(ABC, Generic[P, Out]):
+class Predictor(RenamedMethods, ABC, Generic[P, Out]):
     """A loaded model. An app says how to prepare one input, and how to predict for many prepared ones."""
 
     app: ClassVar[App]
@@ -101,6 +102,7 @@ class Predictor(ABC, Generic[P, Out]):
     chunk_size: int = 1024
     batch_size: ClassVar[int] = 128
     batch_steps: ClassVar[int] = 8192
+    old_names: ClassVar = {"exercise": "trace_calls", "exercise_from": "trace_decoder_calls"}
 
     def __init__(self, run: Runner, config: Any, codecs: Codecs) -> None:
         self.run, self.config, self.codecs = run, config, codecs
@@ -124,7 +126,7 @@ class Predictor(ABC, Generic[P, Out]):
         """Write the results as one picture, for an app that has `drawings`."""
         raise NotImplementedError
 
-    def exercise(self, size: int) -> None:
+    def trace_calls(self, size: int) -> None:
         """Call each of the network's methods on made-up inputs, of which `size` sets the length and the number.
 
         `export` records these calls, to trace the network and to check its graphs.
@@ -196,19 +198,19 @@ class Predictor(ABC, Generic[P, Out]):
         yield chunk
 
 
-def seeded(seed: int, key: object) -> np.random.Generator:
+def rng_for(seed: int, key: object) -> np.random.Generator:
     """A generator for one input, which draws the same in any batch, and differently for another input."""
     return np.random.default_rng([seed, zlib.crc32(ascii(key).encode())])
 
 
-def sizes_below(size: int) -> list[int]:
-    """The lengths of an exercise's inputs: `size`, and for a greater one more and more shorter ones."""
+def trace_lengths(size: int) -> list[int]:
+    """The lengths of the inputs of `trace_calls`: `size`, and for a greater one more and more shorter ones."""
     return [size >> halvings for halvings in range(size.bit_length())]
 
 
 def made_up_texts(size: int) -> list[str]:
     words = ["the", "man", "said", "that", "12", "unforgettable", "dogs", "in", "New", "York", "play", ",", "北", "京"]
-    return [" ".join(islice(cycle(words), length, 2 * length)) for length in sizes_below(size)]
+    return [" ".join(islice(cycle(words), length, 2 * length)) for length in trace_lengths(size)]
 
 
 def as_text(item: Any) -> str:

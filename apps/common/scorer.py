@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.pipeline.task import R
@@ -32,7 +33,7 @@ class Case:
     alignment: Sequence[tuple[str, str]] = ()
 
 
-class Scorer(ABC, Generic[R, P]):
+class Scorer(RenamedMethods, ABC, Generic[R, P]):
     """R is the app's record, and P what is predicted for one."""
 
     # The headline figure, among the keys of `metrics`.
@@ -40,6 +41,7 @@ class Scorer(ABC, Generic[R, P]):
     lower_is_better: ClassVar[bool] = False
     # Whether the figure says too little alone, so that a run ends by giving the baselines' too.
     needs_baselines: ClassVar[bool] = False
+    old_names: ClassVar = {"merit": "monitor_value"}
 
     @abstractmethod
     def predict(self, model: Any, records: Sequence[R], options: Any) -> list[P]:
@@ -69,7 +71,7 @@ class Scorer(ABC, Generic[R, P]):
         guesses = self.predict(model, records[:3], model.app.options())
         return [self.case(record, guess) for record, guess in zip(records, guesses, strict=False)]
 
-    def merit(self, metrics: dict[str, float]) -> float:
+    def monitor_value(self, metrics: dict[str, float]) -> float:
         """What picks the best epoch. Higher is better."""
         return -metrics[self.metric] if self.lower_is_better else metrics[self.metric]
 

@@ -79,8 +79,8 @@ class DialoguePredictor(Seq2SeqPredictor[list[str], Reply]):
         ]
         return self.batched(examples, [2 * len(each["target"]) + len(each["source"]) for each in examples], self._nats)
 
-    def exercise(self, size: int) -> None:
-        super().exercise(size)
+    def trace_calls(self, size: int) -> None:
+        super().trace_calls(size)
         self.surprises([[text] for text in made_up_texts(size)], made_up_texts(size))
 
     def plot(self, result: Reply, figure: "Figure") -> None:

@@ -17,23 +17,23 @@ from rnnsuite.datamodules.formats.records import Exchange
 Records = Sequence[Exchange]
 
 
-class Guess(NamedTuple):
+class ScoredReply(NamedTuple):
     reply: str
     nats: float
     pieces: int
 
 
-class DialogueScorer(Scorer[Exchange, Guess]):
+class DialogueScorer(Scorer[Exchange, ScoredReply]):
     metric, lower_is_better = "perplexity", True
     needs_baselines = True
 
-    def predict(self, model: DialoguePredictor, records: Records, options: Any) -> list[Guess]:
+    def predict(self, model: DialoguePredictor, records: Records, options: Any) -> list[ScoredReply]:
         histories = [record.history for record in records]
         results = predict_all(model, records, histories, options)
         surprises = model.surprises(histories, [record.reply for record in records])
-        return [Guess(result.reply, *surprise) for result, surprise in zip(results, surprises, strict=True)]
+        return [ScoredReply(result.reply, *surprise) for result, surprise in zip(results, surprises, strict=True)]
 
-    def metrics(self, records: Records, predictions: Sequence[Guess]) -> dict[str, float]:
+    def metrics(self, records: Records, predictions: Sequence[ScoredReply]) -> dict[str, float]:
         replies = [guess.reply for guess in predictions]
         pairs = [pair for reply in replies for pair in pairwise(split_words(reply.lower()))]
         return {
@@ -43,7 +43,7 @@ class DialogueScorer(Scorer[Exchange, Guess]):
             "commonest_reply": 100 * max(Counter(replies).values()) / len(replies),
         }
 
-    def tallies(self, records: Records, predictions: Sequence[Guess]) -> np.ndarray:
+    def tallies(self, records: Records, predictions: Sequence[ScoredReply]) -> np.ndarray:
         return np.array([(guess.nats, guess.pieces) for guess in predictions])
 
     def from_tallies(self, total: np.ndarray) -> float:
@@ -58,5 +58,5 @@ class DialogueScorer(Scorer[Exchange, Guess]):
             found.append(("this model, shown the last turn alone", perplexity(*np.sum(surprises, axis=0))))
         return found
 
-    def case(self, record: Exchange, prediction: Guess) -> Case:
+    def case(self, record: Exchange, prediction: ScoredReply) -> Case:
         return Case("\n".join(record.history[-3:]), record.reply, prediction.reply, prediction.nats / prediction.pieces)

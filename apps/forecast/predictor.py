@@ -11,7 +11,7 @@ from rnnsuite.apps.common.predictor import Result, unlisted
 from rnnsuite.apps.forecast import APP
 from rnnsuite.apps.forecast.config import ForecastOptions
 from rnnsuite.apps.forecast.tables import TableInput
-from rnnsuite.datamodules.codecs.windows import Frame, Scaling, Windows
+from rnnsuite.datamodules.codecs.windows import Scaling, Windows, WindowSpec
 from rnnsuite.datamodules.formats.time_series.series import Series
 from rnnsuite.datamodules.pipeline.batches import Example, stack
 from rnnsuite.errors import DataError
@@ -79,7 +79,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast]):
     """One input is a whole table: a path, a DataFrame, or a list of records."""
 
     app = APP
-    codec_types: ClassVar = {"frame": Frame, "series": Scaling, "inputs": Scaling}
+    codec_types: ClassVar = {"frame": WindowSpec, "series": Scaling, "inputs": Scaling}
     takes_tables = True
     chunk_size = 1
 

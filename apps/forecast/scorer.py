@@ -9,10 +9,10 @@ from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData
 from rnnsuite.apps.forecast.baselines import Linear, seasonal
 from rnnsuite.apps.forecast.predictor import ForecastPredictor
 from rnnsuite.datamodules.codecs.windows import windows_of
-from rnnsuite.datamodules.formats.time_series.series import Moment
+from rnnsuite.datamodules.formats.time_series.series import TimeStep
 from rnnsuite.datamodules.pipeline.batches import Example, stack
 
-Records = Sequence[Moment]
+Records = Sequence[TimeStep]
 _VALUES_AT_ONCE = 500_000
 
 
@@ -25,7 +25,7 @@ class Errors(NamedTuple):
     covered: float = 0
 
 
-class ForecastScorer(Scorer[Moment, Errors]):
+class ForecastScorer(Scorer[TimeStep, Errors]):
     metric, lower_is_better = "mse", True
     needs_baselines = True
 
@@ -79,7 +79,7 @@ class ForecastScorer(Scorer[Moment, Errors]):
             for name, expected, predicted in zip(scaling.names[:3], real, guessed, strict=False)
         ]
 
-    def case(self, record: Moment, prediction: Errors) -> Case:
+    def case(self, record: TimeStep, prediction: Errors) -> Case:
         if not prediction.values:
             return Case(f"from {record.time}", "", "", 0)
         mse = prediction.squared / prediction.values

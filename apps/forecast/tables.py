@@ -6,7 +6,7 @@ from typing import Any
 
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.sources import local_path
-from rnnsuite.datamodules.formats.tables.memory import Held
+from rnnsuite.datamodules.formats.tables.memory import InMemory
 from rnnsuite.datamodules.formats.time_series.series import Series
 from rnnsuite.datamodules.formats.time_series.time_tables import read_series
 from rnnsuite.datamodules.settings import Reading
@@ -29,7 +29,9 @@ class TableInput:
         """`trained` holds the options that the model's own data was read with."""
         inherited = {name: trained[name] for name in ("source", "target", "date_order") if name in trained}
         reading = replace(self.reading, **{k: v for k, v in inherited.items() if not getattr(self.reading, k)})
-        series = read_series(local_path(self.source) or Held(str(self), self.source), reading, problems := Problems())
+        series = read_series(
+            local_path(self.source) or InMemory(str(self), self.source), reading, problems := Problems()
+        )
         if problems.bad_rows:
             raise DataError(str(problems.bad_rows[0]))
         for warning in problems.warnings:

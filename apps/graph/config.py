@@ -9,7 +9,7 @@ from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.networks.graph_classifier import GraphLabeller
+    from rnnsuite.models.networks.graph_classifier import GraphClassifier
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,9 +37,9 @@ class GraphConfig(Config):
         "output.bias": ("labels",),
     }
 
-    def build(self, codecs: Codecs) -> "GraphLabeller":
+    def build(self, codecs: Codecs) -> "GraphClassifier":
         from rnnsuite.models.layers.message_passing import Attention, Convolution, Gated, MessagePassing
-        from rnnsuite.models.networks.graph_classifier import Features, GraphLabeller
+        from rnnsuite.models.networks.graph_classifier import GraphClassifier, SparseLinear
 
         size, of_graphs = self.hidden_size, codecs["shape"].of_graphs
         dropout = (0.1 if of_graphs else 0.6) if self.dropout is None else self.dropout
@@ -54,7 +54,7 @@ class GraphConfig(Config):
         else:
             layers = [Attention(size, self.heads, dropout, projects) for projects in projecting]
         # A node of a small graph often has one feature, its kind, which is too much to drop.
-        nodes = Features(len(codecs["node_features"]), size, 0 if of_graphs else dropout)
-        edges = Features(len(codecs["edge_features"]), size) if codecs["edge_features"] else None
+        nodes = SparseLinear(len(codecs["node_features"]), size, 0 if of_graphs else dropout)
+        edges = SparseLinear(len(codecs["edge_features"]), size) if codecs["edge_features"] else None
         readout = self.readout if of_graphs else None
-        return GraphLabeller(nodes, edges, layers, self.layers, readout, len(codecs["labels"]), dropout)
+        return GraphClassifier(nodes, edges, layers, self.layers, readout, len(codecs["labels"]), dropout)

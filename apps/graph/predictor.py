@@ -14,17 +14,17 @@ from rnnsuite.apps.graph import APP
 from rnnsuite.apps.graph.inputs import GraphFiles
 from rnnsuite.datamodules.codecs.graphs import (
     FeatureNames,
-    Shape,
+    GraphTask,
+    batch_graphs,
     graph_example,
     missing_columns,
-    union,
     unknown_features,
 )
 from rnnsuite.datamodules.codecs.vocabulary import Labels
 from rnnsuite.datamodules.formats.graph.graph_sources import read_graphs
 from rnnsuite.datamodules.formats.graph.graphs import Graph
 from rnnsuite.datamodules.formats.problems import Problems
-from rnnsuite.datamodules.formats.tables.memory import Held
+from rnnsuite.datamodules.formats.tables.memory import InMemory
 from rnnsuite.datamodules.formats.tables.names import LABEL, key_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
@@ -72,7 +72,7 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
 
     app = APP
     codec_types: ClassVar = {
-        "shape": Shape,
+        "shape": GraphTask,
         "node_features": FeatureNames,
         "edge_features": FeatureNames,
         "labels": Labels,
@@ -95,7 +95,7 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
         if isinstance(item, str | os.PathLike):
             item = GraphFiles(os.fspath(item), Reading())
         if isinstance(item, Mapping):
-            part, reading = Held("the graph", [dict(item)]), Reading()
+            part, reading = InMemory("the graph", [dict(item)]), Reading()
         elif isinstance(item, GraphFiles):
             part, reading = Path(item.path).expanduser(), item.reading  # type: ignore[assignment]
         else:
@@ -130,13 +130,15 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
 
     def _label_batch(self, graphs: list[Graph]) -> Iterator[list[Labelled]]:
         rows = iter(
-            np.exp(self.run("forward", **union([graph_example(graph, self.codecs) for graph in graphs]))).tolist()
+            np.exp(
+                self.run("forward", **batch_graphs([graph_example(graph, self.codecs) for graph in graphs]))
+            ).tolist()
         )
         for graph in graphs:
             nodes: Sequence[str | None] = [None] if self.codecs["shape"].of_graphs else graph.ids
             yield [self._result(graph.name or None, node, next(rows)) for node in nodes]
 
-    def _result(self, graph: str | None, node: str | None, chances: list[float]) -> Labelled:
-        scores = dict(zip(self.codecs["labels"].names, chances, strict=True))
+    def _result(self, graph: str | None, node: str | None, probs: list[float]) -> Labelled:
+        scores = dict(zip(self.codecs["labels"].names, probs, strict=True))
         best = max(scores, key=scores.__getitem__)
         return Labelled(graph=graph, node=node, label=best, score=scores[best], scores=scores)

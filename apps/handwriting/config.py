@@ -8,7 +8,7 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.networks.handwriting import Scribe
+    from rnnsuite.models.networks.handwriting import HandwritingNetwork
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,10 +24,10 @@ class HandwritingConfig(Config):
 
     named_axes: ClassVar = {"window.embedding.weight": ("characters",)}
 
-    def build(self, codecs: Codecs) -> "Scribe":
-        from rnnsuite.models.networks.handwriting import Scribe
+    def build(self, codecs: Codecs) -> "HandwritingNetwork":
+        from rnnsuite.models.networks.handwriting import HandwritingNetwork
 
-        return Scribe(len(codecs["characters"]), **self.to_dict())
+        return HandwritingNetwork(len(codecs["characters"]), **self.to_dict())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs.strokes import as_written
+from rnnsuite.datamodules.codecs.strokes import normalise_text
 
 # In the units of the strokes codec, where a small letter is about 4 high.
 LINE_HEIGHT = 19.0
@@ -28,7 +28,7 @@ def words_of(text: str, width: int) -> Iterator[Word]:
     for paragraph in text.expandtabs(4).splitlines():
         column = 0
         for gap, run in re.findall(r"(\s*)(\S+)", paragraph.rstrip()):
-            word, spaces = as_written(run), len(gap)
+            word, spaces = normalise_text(run), len(gap)
             if word and column + spaces + len(word) > width:
                 line, column, spaces = line + (column > 0), 0, 0
             for start in range(0, len(word), longest):
@@ -40,7 +40,7 @@ def words_of(text: str, width: int) -> Iterator[Word]:
         line += 1
 
 
-def set_out(words: Sequence[Word], inks: Sequence[Sequence[np.ndarray]]) -> list[np.ndarray]:
+def place_words(words: Sequence[Word], inks: Sequence[Sequence[np.ndarray]]) -> list[np.ndarray]:
     """Move each word's strokes from the origin to their place. The first line's baseline is y = 0."""
     placed: list[np.ndarray] = []
     line, x = 0, 0.0

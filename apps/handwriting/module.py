@@ -4,7 +4,7 @@ from torch import Tensor
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.handwriting import APP
-from rnnsuite.models.networks.handwriting import straying
+from rnnsuite.models.networks.handwriting import alignment_penalty
 
 _GUIDANCE = 0.1
 
@@ -17,5 +17,5 @@ class HandwritingModule(AppModule):
         text_lengths, moves, lengths = batch["text_lengths"], batch["moves"], batch["moves_lengths"]
         style = self.network.describe(batch["sample"], batch["sample_lengths"])
         forecast = self.network(batch["text"], text_lengths, moves, lengths, style)
-        losses = forecast.nll(moves, lengths) + _GUIDANCE * straying(forecast.positions, text_lengths, lengths)
+        losses = forecast.nll(moves, lengths) + _GUIDANCE * alignment_penalty(forecast.positions, text_lengths, lengths)
         return losses.sum() / lengths.sum()

@@ -8,14 +8,14 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, as_text, sizes_below, unlisted
+from rnnsuite.apps.common.predictor import Predictor, Result, as_text, trace_lengths, unlisted
 from rnnsuite.apps.handwriting import APP
 from rnnsuite.apps.handwriting.config import HandwritingOptions
 from rnnsuite.apps.handwriting.drawing import Page
-from rnnsuite.apps.handwriting.layout import Word, set_out, words_of
-from rnnsuite.apps.handwriting.sampling import Sample, sample_words, surprises
+from rnnsuite.apps.handwriting.layout import Word, place_words, words_of
+from rnnsuite.apps.handwriting.sampling import Sample, ink_nll, sample_words
 from rnnsuite.apps.handwriting.style import read_samples
-from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, as_written, ink_example, letter_lengths
+from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, ink_example, letter_lengths, normalise_text
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
 from rnnsuite.datamodules.formats.records import Ink
 from rnnsuite.datamodules.pipeline.batches import Example, pad
@@ -40,7 +40,7 @@ class Handwriting(Result):
     def __str__(self) -> str:
         if not self.strokes:
             return ""
-        return f"{as_written(self.text)} ({count(len(self.strokes), 'stroke')}; --output FILE.svg draws them)"
+        return f"{normalise_text(self.text)} ({count(len(self.strokes), 'stroke')}; --output FILE.svg draws them)"
 
     def _repr_svg_(self) -> str:
         return Page.of([self.strokes]).svg(self.text)
@@ -95,9 +95,9 @@ class HandwritingPredictor(Predictor[Text, Handwriting]):
         else:
             page.image().save(path, "PNG")
 
-    def exercise(self, size: int) -> None:
+    def trace_calls(self, size: int) -> None:
         letters = [name for name in self.codecs["characters"].names[UNKNOWN + 1 :] if name.strip()]
-        words = ["".join(islice(cycle(letters), min(each, 12))) for each in sizes_below(size)]
+        words = ["".join(islice(cycle(letters), min(each, 12))) for each in trace_lengths(size)]
         self.predict(" ".join(words))
         moves = np.random.default_rng(size).normal(size=(len(words), 3 * size, 3)).astype(np.float32) * (1, 1, 0)
         examples = [
@@ -105,7 +105,7 @@ class HandwritingPredictor(Predictor[Text, Handwriting]):
             for w, each in zip(words, moves, strict=True)
         ]
         self._style_of([example["moves"] for example in examples])
-        surprises(self.run, pad(examples), self.config.style_size)
+        ink_nll(self.run, pad(examples), self.config.style_size)
 
     def encode(self, inks: Sequence[Ink]) -> list[Example]:
         return [ink_example(*each, self.codecs) for each in zip(inks, letter_lengths(inks), strict=True)]
@@ -115,7 +115,7 @@ class HandwritingPredictor(Predictor[Text, Handwriting]):
         examples = self.encode(inks)
         sizes = [len(example["moves"]) for example in examples]
         nats = self.batched(
-            examples, sizes, lambda batch: surprises(self.run, pad(batch), self.config.style_size).tolist()
+            examples, sizes, lambda batch: ink_nll(self.run, pad(batch), self.config.style_size).tolist()
         )
         return list(zip(nats, sizes, strict=True))
 
@@ -135,7 +135,7 @@ class HandwritingPredictor(Predictor[Text, Handwriting]):
             return sample_words(self.run, batch, style, options.bias, random, space)
 
         samples = self.batched(words, [len(word) for word in words], write)
-        strokes = set_out(text.words, [self.codecs["strokes"].decode(sample.moves) for sample in samples])
+        strokes = place_words(text.words, [self.codecs["strokes"].decode(sample.moves) for sample in samples])
         cut_off = [word.text for word, sample in zip(text.words, samples, strict=True) if not sample.by_itself]
         return Handwriting(text.given, [stroke.round(2).tolist() for stroke in strokes], cut_off)
 

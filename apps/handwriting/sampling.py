@@ -36,7 +36,7 @@ def sample_words(
     random: np.random.Generator,
     space: int | None = None,
 ) -> list[Sample]:
-    """Write each word (an array of ids) in one `style` (style,). `run` calls a `Scribe`.
+    """Write each word (an array of ids) in one `style` (style,). `run` calls a `HandwritingNetwork`.
 
     A network that learned from lines seldom ends, but often moves on to the next word. So given
     the `space`, it is shown one after each word, and its jump over that space ends the word too.
@@ -83,7 +83,7 @@ def sample_words(
     return [Sample(moves[row, : counts[row]], bool(by_itself[row])) for row in range(len(words))]
 
 
-def surprises(run: Runner, batch: Batch, style_size: int) -> np.ndarray:
+def ink_nll(run: Runner, batch: Batch, style_size: int) -> np.ndarray:
     """(batch,) nats of real ink given its text, in any hand. It is read step by step, as it would be written."""
     moves, lengths = batch["moves"], batch["moves_lengths"]
     vectors, places, *state = run("start", text=batch["text"], lengths=batch["text_lengths"])

@@ -7,21 +7,21 @@ import numpy as np
 
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData
 from rnnsuite.apps.handwriting.predictor import HandwritingPredictor
-from rnnsuite.datamodules.codecs.strokes import as_written
+from rnnsuite.datamodules.codecs.strokes import normalise_text
 from rnnsuite.datamodules.formats.records import Ink
 
 # A sample's nats, and its number of moves.
-Surprise = tuple[float, int]
+NegativeLogLikelihood = tuple[float, int]
 
 
-class HandwritingScorer(Scorer[Ink, Surprise]):
+class HandwritingScorer(Scorer[Ink, NegativeLogLikelihood]):
     metric = "nll"
     lower_is_better = True
 
-    def predict(self, model: HandwritingPredictor, records: Sequence[Ink], options: Any) -> list[Surprise]:
+    def predict(self, model: HandwritingPredictor, records: Sequence[Ink], options: Any) -> list[NegativeLogLikelihood]:
         return model.nll(records)
 
-    def tallies(self, records: Sequence[Ink], predictions: Sequence[Surprise]) -> np.ndarray:
+    def tallies(self, records: Sequence[Ink], predictions: Sequence[NegativeLogLikelihood]) -> np.ndarray:
         return np.array(predictions)
 
     def from_tallies(self, total: np.ndarray) -> float:
@@ -37,11 +37,11 @@ class HandwritingScorer(Scorer[Ink, Surprise]):
         shares = np.unique_counts(moves[:, 2]).counts / len(moves)
         return [("one Gaussian for every move", float(offset - shares @ np.log(shares)))]
 
-    def case(self, record: Ink, prediction: Surprise) -> Case:
+    def case(self, record: Ink, prediction: NegativeLogLikelihood) -> Case:
         nats, moves = prediction
         return Case(record.text, f"the writer's {moves:,} moves", f"nll {nats / moves:.2f}", max(0, nats / moves))
 
     def notes(self, model: HandwritingPredictor, records: Sequence[Ink]) -> list[str]:
-        if unknown := model.unknown("".join(as_written(record.text) for record in records)):
+        if unknown := model.unknown("".join(normalise_text(record.text) for record in records)):
             return [f"The model never saw {unknown}. Their ink is scored all the same."]
         return []

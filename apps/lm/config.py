@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from rnnsuite.apps.common.config import Drawing, TextConfig, cell_option, layers_option, rate_option, size_option
+from rnnsuite.apps.common.config import (
+    SamplingOptions,
+    TextConfig,
+    cell_option,
+    layers_option,
+    rate_option,
+    size_option,
+)
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import option
 
@@ -33,7 +40,7 @@ class LmConfig(TextConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LmOptions(Drawing):
+class LmOptions(SamplingOptions):
     length: int = option(300, "the most tokens to write", least=0, most=100_000)
     temperature: float = option(0.7, "lower is more predictable; 0 takes the likeliest token", least=0, most=100)
     score: bool = option(False, "score the text instead of continuing it")

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
-from rnnsuite.apps.common.training.distributed import of_every_rank, own
+from rnnsuite.apps.common.training.distributed import all_gather, for_rank
 from rnnsuite.apps.lm import APP
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.errors import UsageError
@@ -56,8 +56,8 @@ class LmModule(AppModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)
-        checkpoint["carried"] = of_every_rank(None if self._carried is None else self._carried.cpu())
+        checkpoint["carried"] = all_gather(None if self._carried is None else self._carried.cpu())
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_load_checkpoint(checkpoint)
-        self._carried = own(checkpoint.get("carried", [None]), self.global_rank)
+        self._carried = for_rank(checkpoint.get("carried", [None]), self.global_rank)

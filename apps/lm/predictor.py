@@ -11,15 +11,15 @@ from unicodedata import normalize
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, Runner, as_text, made_up_texts, seeded, when_set
+from rnnsuite.apps.common.predictor import Predictor, Result, Runner, as_text, made_up_texts, rng_for, when_set
 from rnnsuite.apps.lm import APP
 from rnnsuite.apps.lm.config import LmOptions
-from rnnsuite.apps.lm.prefixes import Prefixes
+from rnnsuite.apps.lm.prefixes import PrefixScorer
 from rnnsuite.datamodules.codecs.text.pieces import END
 from rnnsuite.datamodules.codecs.text.units import Units
 from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.errors import DataError
-from rnnsuite.models.search.autoregressive import Sampling, draws
+from rnnsuite.models.search.autoregressive import Sampling, sample_tokens
 
 # In tokens. A long text is scored in windows side by side, each of which first reads the context before it.
 _WINDOW, _CONTEXT = 3000, 300
@@ -48,7 +48,7 @@ class Prompt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Writing:
+class _LmDecoder:
     """The network as `search` sees a decoder, with one beam an item."""
 
     run: Runner
@@ -110,7 +110,7 @@ class LmPredictor(Predictor[Prompt, Continuation]):
             parts[number].append(nats[context:])
         return list(map(np.concatenate, parts))
 
-    def exercise(self, size: int) -> None:
+    def trace_calls(self, size: int) -> None:
         self.predict(made_up_texts(size), length=3)
         self.predict(made_up_texts(size), score=True)
 
@@ -122,9 +122,9 @@ class LmPredictor(Predictor[Prompt, Continuation]):
         self.run("read", tokens=tokens[None], lengths=lengths, state=self.run("start", lengths=lengths))
         return ["(start)", *(units.names[token] for token in tokens[1:])]
 
-    def prefixes(self) -> Prefixes:
+    def prefixes(self) -> PrefixScorer:
         """What another app's search needs of a language model."""
-        return Prefixes(self.run, self.codecs["units"])
+        return PrefixScorer(self.run, self.codecs["units"])
 
     def _surprises(self, windows: list[np.ndarray]) -> Iterator[np.ndarray]:
         tokens, lengths = pad([{"tokens": each} for each in windows]).values()
@@ -163,10 +163,12 @@ class LmPredictor(Predictor[Prompt, Continuation]):
         # A prompt that ends in a space has supplied the one before the next word.
         before = [units.start if p.given.endswith(" ") else row for p, row in zip(prompts, last.tolist(), strict=True)]
         decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in prompts]
-        rngs = [seeded(options.seed + prompt.repeat, normalize("NFC", prompt.given)) for prompt in prompts]
+        rngs = [rng_for(options.seed + prompt.repeat, normalize("NFC", prompt.given)) for prompt in prompts]
         sampling = Sampling(options.temperature, options.top_k, options.top_p)
         limits = np.full(len(prompts), options.length)
-        for number, token, _ in draws(_Writing(self.run, state, units.documents), limits, last, END, rngs, sampling):
+        for number, token, _ in sample_tokens(
+            _LmDecoder(self.run, state, units.documents), limits, last, END, rngs, sampling
+        ):
             if token != END:
                 yield number, decoders[number].decode(units.spell(before[number], token))
                 before[number] = token

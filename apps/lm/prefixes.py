@@ -10,7 +10,7 @@ from rnnsuite.datamodules.codecs.text.units import Units
 _REMEMBERED = 4096
 
 
-class Prefixes:
+class PrefixScorer:
     """A model of words or subwords judges a word only once a space has ended it."""
 
     def __init__(self, run: Runner, units: Units) -> None:

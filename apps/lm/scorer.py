@@ -17,30 +17,30 @@ from rnnsuite.terminal import count
 Records = Sequence[Passage]
 
 
-class Surprise(NamedTuple):
+class NegativeLogLikelihood(NamedTuple):
     nats: float
     tokens: int
 
 
-class LmScorer(Scorer[Passage, Surprise]):
+class LmScorer(Scorer[Passage, NegativeLogLikelihood]):
     metric, lower_is_better = "perplexity", True
     needs_baselines = True
 
-    def predict(self, model: LmPredictor, records: Records, options: Any) -> list[Surprise]:
+    def predict(self, model: LmPredictor, records: Records, options: Any) -> list[NegativeLogLikelihood]:
         texts = _texts(model, records)
         nats = model.surprises([np.concatenate(passages) for passages in texts])
         parts = (
             np.split(each, np.cumsum([len(p) for p in passages])[:-1])
             for each, passages in zip(nats, texts, strict=True)
         )
-        return [Surprise(float(each.sum()), len(each)) for text in parts for each in text]
+        return [NegativeLogLikelihood(float(each.sum()), len(each)) for text in parts for each in text]
 
-    def metrics(self, records: Records, predictions: Sequence[Surprise]) -> dict[str, float]:
+    def metrics(self, records: Records, predictions: Sequence[NegativeLogLikelihood]) -> dict[str, float]:
         nats, tokens = self.tallies(records, predictions).sum(axis=0)
         characters = sum(len(record.text) + record.whole for record in records)
         return {"perplexity": perplexity(nats, tokens), "bits_per_character": nats / math.log(2) / characters}
 
-    def tallies(self, records: Records, predictions: Sequence[Surprise]) -> np.ndarray:
+    def tallies(self, records: Records, predictions: Sequence[NegativeLogLikelihood]) -> np.ndarray:
         return np.array(predictions)
 
     def from_tallies(self, total: np.ndarray) -> float:
@@ -56,7 +56,7 @@ class LmScorer(Scorer[Passage, Surprise]):
         ]
         return [Case(each.prompt, "", each.text, 0) for each in model.predict(prompts, length=100)]
 
-    def case(self, record: Passage, prediction: Surprise) -> Case:
+    def case(self, record: Passage, prediction: NegativeLogLikelihood) -> Case:
         return Case(record.text, "", f"perplexity {perplexity(*prediction):.2f}", perplexity(*prediction))
 
     def notes(self, model: LmPredictor, records: Records) -> list[str]:

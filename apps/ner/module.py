@@ -7,7 +7,7 @@ from typing import Any
 from rnnsuite.apps.common.scorer import precision_recall_f1
 from rnnsuite.apps.common.tagger.module import TaggerModule
 from rnnsuite.apps.ner import APP
-from rnnsuite.apps.ner.rehearsal import balanced, found_spans, rehearse
+from rnnsuite.apps.ner.rehearsal import found_spans, oversample, rehearse
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.formats.records import TaggedText
@@ -33,16 +33,16 @@ class NerModule(TaggerModule):
                 f"Rehearsing {', '.join(kept)} from the base's predictions, and leaving them out of the dev score."
             )
             self._base_on_dev = found_spans(base, data.records("dev"), kept)
-            data.splits["train"] = balanced(data.records("train"), rehearse(base, data.records("train"), kept))
+            data.splits["train"] = oversample(data.records("train"), rehearse(base, data.records("train"), kept))
             data.rehearsed_dev = rehearse(base, data.records("dev"), kept)
             # So that the base's score leaves out the same types as the new model's.
             base.codecs = base.codecs | {"tags": replace(base.codecs["tags"], rehearsed=kept)}
         super().learn_from(base, data)
 
-    def standing(self) -> tuple[float, float]:
+    def checkpoint_rank(self) -> tuple[float, float]:
         """Of equally good epochs, the earliest has forgotten least of the kept types."""
-        merit, fit = super().standing()
-        return merit, -self.global_step if self.codecs["tags"].rehearsed and merit else fit
+        monitor_value, fit = super().checkpoint_rank()
+        return monitor_value, -self.global_step if self.codecs["tags"].rehearsed and monitor_value else fit
 
     def remarks(self, data: DataModule[TaggedText]) -> list[str]:
         if not (kept := self.codecs["tags"].rehearsed):

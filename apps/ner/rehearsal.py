@@ -28,7 +28,7 @@ def rehearse(base: NerPredictor, records: Sequence[TaggedText], types: Sequence[
     ]
 
 
-def balanced(records: Sequence[TaggedText], rehearsed: Sequence[TaggedText]) -> list[TaggedText]:
+def oversample(records: Sequence[TaggedText], rehearsed: Sequence[TaggedText]) -> list[TaggedText]:
     """The `rehearsed` records, with those that have entities of their own repeated up to a third of all.
 
     A rare new type would otherwise be drowned by the types that the model already knows.

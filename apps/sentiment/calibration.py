@@ -23,17 +23,17 @@ def fit_temperature(logits: np.ndarray, expected: np.ndarray, multi_label: bool)
     targets = np.where(expected, 1 - doubt, doubt / others)
 
     def loss(temperature: float) -> float:
-        chances = probabilities(logits / temperature, multi_label).clip(1e-12, 1 - 1e-12)
-        return -np.sum(targets * np.log(chances) + multi_label * (1 - targets) * np.log1p(-chances))
+        probs = probabilities(logits / temperature, multi_label).clip(1e-12, 1 - 1e-12)
+        return -np.sum(targets * np.log(probs) + multi_label * (1 - targets) * np.log1p(-probs))
 
     return float(min(_TEMPERATURES, key=loss))
 
 
-def fit_thresholds(chances: np.ndarray, expected: np.ndarray) -> np.ndarray:
+def fit_thresholds(probs: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """For each label the threshold with the best F1, and of equal ones the nearest to a half. Returns (labels,)."""
     candidates = _THRESHOLDS[np.argsort(np.abs(_THRESHOLDS - 0.5), kind="stable")]
     f1 = [
         2 * (chosen & expected).sum(axis=0) / np.maximum(chosen.sum(axis=0) + expected.sum(axis=0), 1)
-        for chosen in (chances >= threshold for threshold in candidates)
+        for chosen in (probs >= threshold for threshold in candidates)
     ]
     return candidates[np.argmax(f1, axis=0)]

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.text.module import ReadsVectors
+from rnnsuite.apps.common.text.module import WordModule
 from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.calibration import fit_temperature, fit_thresholds, probabilities
 from rnnsuite.apps.sentiment.predictor import Classification
@@ -15,11 +15,11 @@ from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 from rnnsuite.datamodules.formats.records import LabelledText
 
 
-class SentimentModule(ReadsVectors):
+class SentimentModule(WordModule):
     app = APP
     averages_weights = True
 
-    def pace(self, weight: str) -> float:
+    def lr_scale(self, weight: str) -> float:
         # Most of what a classifier learns is in its table, and most rows are met only a few times.
         return 2.0 if weight.startswith("embedding.") else 1.0
 

@@ -68,16 +68,16 @@ class SentimentPredictor(Predictor[Text, Classification]):
     def classify(self, texts: Sequence[Text], logits: np.ndarray) -> list[Classification]:
         labels: Labels = self.codecs["labels"]
         temperature, thresholds = self.run("calibration")
-        chances = probabilities(logits / temperature, labels.multi_label)
+        probs = probabilities(logits / temperature, labels.multi_label)
         results = []
-        for text, row, passed in zip(texts, chances.tolist(), (chances >= thresholds).tolist(), strict=True):
+        for text, row, passed in zip(texts, probs.tolist(), (probs >= thresholds).tolist(), strict=True):
             scores = dict(zip(labels.names, row, strict=True)) if text.windows else {}
             best = max(scores, key=scores.__getitem__, default=None)
             chosen = [name for name, yes in zip(scores, passed, strict=False) if yes] if labels.multi_label else None
             results.append(Classification(text.given, best, max(scores.values(), default=None), scores, chosen))
         return results
 
-    def exercise(self, size: int) -> None:
+    def trace_calls(self, size: int) -> None:
         self.predict(made_up_texts(size))
 
     def read(self, text: str) -> list[str]:

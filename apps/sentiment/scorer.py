@@ -40,7 +40,7 @@ class SentimentScorer(Scorer[LabelledText, Classification]):
             metrics["micro_f1"] = precision_recall_f1(*(each.total() for each in counts))["f1"]
         return metrics
 
-    def merit(self, metrics: dict[str, float]) -> float:
+    def monitor_value(self, metrics: dict[str, float]) -> float:
         # Accuracy alone would favour an epoch that ignores the rare classes.
         return metrics["accuracy"] + metrics["macro_f1"]
 

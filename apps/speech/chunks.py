@@ -1,6 +1,6 @@
-"""A recording of any length as pieces that a network can take, and their outputs joined up again.
+"""A recording of any length as chunks that a network can take, and their outputs joined up again.
 
-Cuts fall in pauses, so that a piece resembles a training clip. Where nobody pauses, pieces overlap.
+Cuts fall in pauses, so that a chunk resembles a training clip. Where nobody pauses, chunks overlap.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,19 +12,19 @@ import numpy as np
 from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, SILENCE
 from rnnsuite.models.search.ctc import BLANK
 
-# In frames. The first two are whole numbers of steps, so that the outputs of overlapping pieces line up.
+# In frames. The first two are whole numbers of steps, so that the outputs of overlapping chunks line up.
 WINDOW, OVERLAP = 2100, 300
 _SHORTEST_PAUSE, _PAUSE_KEPT, _SHORTEST_SOUND = 15, 25, 4
 STEADY = 0.5  # nats, about 2 dB: hiss and hum vary by less, and speech by ten times as much
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     start: int
     frames: np.ndarray
     overlaps_next: bool = False
 
 
-class Passage(NamedTuple):
+class Segment(NamedTuple):
     """Outputs (steps, symbols) that begin and end between words. `start` is the first step's frame.
 
     The steps may reach into silent margins: what was recorded runs from frame `first` to `last`.
@@ -43,8 +43,8 @@ def is_silent(frames: np.ndarray) -> bool:
     return len(frames) >= 50 and np.ptp(_loudness(frames, 10)[10:-10]) < STEADY
 
 
-def cut(blocks: Iterable[np.ndarray], typical: int) -> Iterator[Piece]:
-    """Blocks of (frames, bands) as pieces of at most `typical` frames where pauses allow, and else `WINDOW`."""
+def split_into_chunks(blocks: Iterable[np.ndarray], typical: int) -> Iterator[Chunk]:
+    """Blocks of (frames, bands) as chunks of at most `typical` frames where pauses allow, and else `WINDOW`."""
     start, protected, waiting = 0, 0, None
     for block in chain(blocks, [None]):
         if block is not None:
@@ -55,10 +55,10 @@ def cut(blocks: Iterable[np.ndarray], typical: int) -> Iterator[Piece]:
             if len(waiting) <= WINDOW:
                 cuts.append(len(waiting))
             if len(cuts) > 1:
-                yield from (Piece(start + first, window[first:last]) for first, last in pairwise(cuts))
+                yield from (Chunk(start + first, window[first:last]) for first, last in pairwise(cuts))
                 done, protected = cuts[-1], 0
             else:
-                yield Piece(start, window, overlaps_next=True)
+                yield Chunk(start, window, overlaps_next=True)
                 done, protected = WINDOW - OVERLAP, OVERLAP
             start, waiting = start + done, waiting[done:]
 
@@ -74,7 +74,7 @@ def _cuts(frames: np.ndarray, typical: int) -> list[int]:
         part = min(at for at in cuts if at >= last) - max(at for at in cuts if at <= first)
         if last - first < _SHORTEST_PAUSE or part <= typical:
             continue
-        # The middle of a long pause is a piece too: it may be someone speaking softly.
+        # The middle of a long pause is a chunk too: it may be someone speaking softly.
         middle = (first + last) // 2
         if first > 0:
             cuts.add(min(first + _PAUSE_KEPT, middle))
@@ -92,26 +92,26 @@ def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
     return np.convolve(extended, np.full(width, 1 / width), mode="valid")
 
 
-def passages(heard: Iterable[tuple[Piece, np.ndarray]], space: int) -> Iterator[Passage]:
-    """Each piece comes with its outputs, margins included. Every step is in exactly one passage."""
-    earlier: Passage | None = None
-    for piece, log_probs in heard:
-        passage = Passage(piece.start - MARGIN, log_probs, piece.start, piece.start + len(piece.frames))
+def segments(outputs: Iterable[tuple[Chunk, np.ndarray]], space: int) -> Iterator[Segment]:
+    """Each chunk comes with its outputs, margins included. Every step is in exactly one segment."""
+    earlier: Segment | None = None
+    for chunk, log_probs in outputs:
+        segment = Segment(chunk.start - MARGIN, log_probs, chunk.start, chunk.start + len(chunk.frames))
         if earlier:
-            passage, earlier = earlier._replace(log_probs=_spliced(earlier, passage), last=passage.last), None
-        if piece.overlaps_next:
-            gap = _last_gap(passage.log_probs[: -(OVERLAP + 2 * MARGIN) // FRAMES_A_STEP], space)
-            earlier = passage._replace(start=passage.start + gap * FRAMES_A_STEP, log_probs=passage.log_probs[gap:])
-            passage = passage._replace(log_probs=passage.log_probs[:gap])
-        yield passage
+            segment, earlier = earlier._replace(log_probs=_spliced(earlier, segment), last=segment.last), None
+        if chunk.overlaps_next:
+            gap = _last_gap(segment.log_probs[: -(OVERLAP + 2 * MARGIN) // FRAMES_A_STEP], space)
+            earlier = segment._replace(start=segment.start + gap * FRAMES_A_STEP, log_probs=segment.log_probs[gap:])
+            segment = segment._replace(log_probs=segment.log_probs[:gap])
+        yield segment
 
 
-def _spliced(left: Passage, right: Passage) -> np.ndarray:
+def _spliced(left: Segment, right: Segment) -> np.ndarray:
     """Change over where the two agree best: elsewhere, a letter that they place apart is lost or doubled."""
     offset = (right.start - left.start) // FRAMES_A_STEP
     shared = len(left.log_probs) - offset
     apart = np.abs(np.exp(left.log_probs[offset:]) - np.exp(right.log_probs[:shared])).sum(axis=1)
-    # Near its edge a piece lacks context, so only the middle half is in question.
+    # Near its edge a chunk lacks context, so only the middle half is in question.
     at = shared // 4 + int(_smoothed(apart, 15)[shared // 4 : -shared // 4].argmin())
     return np.concatenate([left.log_probs[: offset + at], right.log_probs[at:]])
 

@@ -5,17 +5,17 @@ from functools import lru_cache
 import numpy as np
 
 from rnnsuite.apps.common.loading.open import open_model
-from rnnsuite.datamodules.codecs.speech.ngrams import EDGE, Grams
+from rnnsuite.datamodules.codecs.speech.ngrams import EDGE, NgramCounts
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.errors import UsageError
 from rnnsuite.models.search.ctc import BLANK
 from rnnsuite.models.search.ngram import START, KneserNey
 
 
-class CharacterGrams:
+class NgramLanguageModel:
     """The model's own n-gram of characters, as the `language` of a `Fusion`."""
 
-    def __init__(self, grams: Grams, characters: Vocabulary) -> None:
+    def __init__(self, grams: NgramCounts, characters: Vocabulary) -> None:
         rows = np.array([[START if each == EDGE else characters.rows[each] for each in gram] for gram in grams.counts])
         rows[rows[:, -1] == START, -1] = BLANK
         model = KneserNey(rows, len(characters), np.array(list(grams.counts.values())))
@@ -26,7 +26,7 @@ class CharacterGrams:
         return float(self._after(prefix[max(0, len(prefix) - self._context) :])[symbol])
 
 
-class TrainedLanguage:
+class NeuralLanguageModel:
     """A model of the lm app, as the `language` of a `Fusion`."""
 
     def __init__(self, name: str, characters: Vocabulary) -> None:

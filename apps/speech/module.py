@@ -14,7 +14,7 @@ from rnnsuite.apps.speech.features import Clip
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP
-from rnnsuite.datamodules.codecs.speech.ngrams import Grams
+from rnnsuite.datamodules.codecs.speech.ngrams import NgramCounts
 from rnnsuite.datamodules.codecs.speech.transcripts import normalise
 from rnnsuite.models.search.ctc import BLANK
 
@@ -37,7 +37,7 @@ class SpeechModule(AppModule):
         codecs = super().fit_codecs(data)
         if self.config.ngram:
             texts = (normalise(record.text) for record in data.records("train"))
-            codecs["grams"] = Grams.fit(texts, self.config.ngram, self.codecs.get("grams"))
+            codecs["grams"] = NgramCounts.fit(texts, self.config.ngram, self.codecs.get("grams"))
         return codecs
 
     def predictions(self, data: DataModule[Any], split: str) -> list[Any]:

@@ -9,25 +9,25 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, sizes_below, when_set, with_alternatives
+from rnnsuite.apps.common.predictor import Predictor, Result, trace_lengths, when_set, with_alternatives
 from rnnsuite.apps.speech import APP
-from rnnsuite.apps.speech.chunks import WINDOW, Piece, cut, is_silent, passages
+from rnnsuite.apps.speech.chunks import WINDOW, Chunk, is_silent, segments, split_into_chunks
 from rnnsuite.apps.speech.config import SpeechOptions
 from rnnsuite.apps.speech.features import Clip, frames_of, is_samples
-from rnnsuite.apps.speech.language_models import CharacterGrams, TrainedLanguage
+from rnnsuite.apps.speech.language_models import NeuralLanguageModel, NgramLanguageModel
 from rnnsuite.apps.speech.listener import Listener
 from rnnsuite.apps.speech.search import DEFAULT_BEAM, PRUNING_MARGIN, Alternative, alternatives, search
 from rnnsuite.apps.speech.wordlist import lexicon_of
 from rnnsuite.apps.speech.words import Word, timed_words
-from rnnsuite.datamodules.codecs.speech.mels import Mels, joined, padded
-from rnnsuite.datamodules.codecs.speech.ngrams import Grams
+from rnnsuite.datamodules.codecs.speech.mels import Mels, concat_frames, pad_with_silence
+from rnnsuite.datamodules.codecs.speech.ngrams import NgramCounts
 from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
 from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.models.search.ctc import BLANK, Fusion, PrefixSearch, align
 
-_PIECES_AT_ONCE = 32
+_CHUNKS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
     """Takes a path, a file's bytes, or `(samples, rate)`."""
 
     app = APP
-    codec_types: ClassVar = {"mels": Mels, "characters": Vocabulary, "grams": Grams}
+    codec_types: ClassVar = {"mels": Mels, "characters": Vocabulary, "grams": NgramCounts}
     columns = ("text",)
     chunk_size, batch_size = 64, 32
 
@@ -62,20 +62,23 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         mels = self.codecs["mels"]
         name, blocks = frames_of(item, mels.bands, options)
         if self.writes_in_parts and not options.nbest:
-            words = list(self._words_heard(blocks, options))
+            words = list(self._stream_words(blocks, options))
             return Transcript(name, join_spoken([word.word for word in words]), words)
         head, length = [], 0
         for block in blocks:
             head.append(block)
             length += len(block)
             if length > min(mels.longest, WINDOW):
-                return self._transcript(name, self._hear(cut(chain(head, blocks), mels.typical)), options)
-        return Clip(name, joined(head, mels.bands))
+                return self._transcript(
+                    name, self._run_network(split_into_chunks(chain(head, blocks), mels.typical)), options
+                )
+        return Clip(name, concat_frames(head, mels.bands))
 
     def infer(self, prepared: Sequence[Clip | Transcript], options: SpeechOptions) -> list[Transcript]:
-        heard = self._hear(Piece(0, clip.frames) for clip in prepared if isinstance(clip, Clip))
+        outputs = self._run_network(Chunk(0, clip.frames) for clip in prepared if isinstance(clip, Clip))
         return [
-            self._transcript(each.name, [next(heard)], options) if isinstance(each, Clip) else each for each in prepared
+            self._transcript(each.name, [next(outputs)], options) if isinstance(each, Clip) else each
+            for each in prepared
         ]
 
     @property
@@ -91,12 +94,12 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         if options.nbest:
             raise UsageError("A stream's words are final, so it has no alternatives. Leave out --nbest.")
 
-    def exercise(self, size: int) -> None:
+    def trace_calls(self, size: int) -> None:
         mels, rng = self.codecs["mels"], np.random.default_rng(size)
-        clips = [rng.normal(mels.mean, 2, (10 * length, mels.bands)) for length in sizes_below(size)]
-        list(self._hear(Piece(0, frames) for frames in clips))
+        clips = [rng.normal(mels.mean, 2, (10 * length, mels.bands)) for length in trace_lengths(size)]
+        list(self._run_network(Chunk(0, frames) for frames in clips))
         if self.writes_in_parts:
-            list(self._words_heard(clips, SpeechOptions()))
+            list(self._stream_words(clips, SpeechOptions()))
 
     def listen(self, **options: Any) -> Listener:
         """For sound that is handed over chunk by chunk. Takes the options of `rnnsuite predict`."""
@@ -108,7 +111,7 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         if isinstance(item, DataError):
             raise item
         before: list[str] = []
-        for word in self._words_heard(frames_of(item, self.codecs["mels"].bands, options)[1], options):
+        for word in self._stream_words(frames_of(item, self.codecs["mels"].bands, options)[1], options):
             yield join_spoken([*before, word.word])[len("".join(before)) :]
             before = [word.word]
 
@@ -119,23 +122,23 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         beam = options.beam or (DEFAULT_BEAM if lexicon or fusion else 1)
         return Listener(self.run, self.codecs, partial(PrefixSearch, beam, lexicon, fusion, PRUNING_MARGIN))
 
-    def _words_heard(self, blocks: Iterable[np.ndarray], options: SpeechOptions) -> Iterator[Word]:
+    def _stream_words(self, blocks: Iterable[np.ndarray], options: SpeechOptions) -> Iterator[Word]:
         listener = self._listener(options)
         for frames in blocks:
             yield from listener.feed_frames(frames)
         yield from listener.finish()
 
-    def _hear(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, np.ndarray]]:
-        """Each piece with its log-probabilities, (steps, symbols)."""
-        pieces = iter(pieces)
-        while some := list(islice(pieces, _PIECES_AT_ONCE)):
-            examples = [{"features": self.codecs["mels"].normalise(padded(piece.frames))} for piece in some]
+    def _run_network(self, chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, np.ndarray]]:
+        """Each chunk with its log-probabilities, (steps, symbols)."""
+        chunks = iter(chunks)
+        while some := list(islice(chunks, _CHUNKS_AT_ONCE)):
+            examples = [{"features": self.codecs["mels"].normalise(pad_with_silence(chunk.frames))} for chunk in some]
             outputs = self.batched(examples, [len(each["features"]) for each in examples], self._log_probs)
-            for piece, log_probs in zip(some, outputs, strict=True):
+            for chunk, log_probs in zip(some, outputs, strict=True):
                 log_probs[:, UNKNOWN] = -np.inf
-                if is_silent(piece.frames):
+                if is_silent(chunk.frames):
                     log_probs[:], log_probs[:, BLANK] = -np.inf, 0
-                yield piece, log_probs
+                yield chunk, log_probs
 
     def _log_probs(self, examples: list[Example]) -> Iterator[np.ndarray]:
         batch = pad(examples)
@@ -143,16 +146,16 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         return (log_probs[:length] for log_probs, length in zip(outputs, steps, strict=True))
 
     def _transcript(
-        self, name: str | None, heard: Iterable[tuple[Piece, np.ndarray]], options: SpeechOptions
+        self, name: str | None, outputs: Iterable[tuple[Chunk, np.ndarray]], options: SpeechOptions
     ) -> Transcript:
         characters = self.codecs["characters"]
         lexicon = lexicon_of(options.words, characters) if options.words else None
         words: list[Word] = []
         choices = []
-        for passage in passages(heard, characters.rows[" "]):
-            found = search(passage.log_probs, characters.rows[" "], lexicon, self._fusion(options), options)
+        for segment in segments(outputs, characters.rows[" "]):
+            found = search(segment.log_probs, characters.rows[" "], lexicon, self._fusion(options), options)
             if best := found[0].symbols:
-                words += timed_words(passage, best, align(passage.log_probs, best), characters)
+                words += timed_words(segment, best, align(segment.log_probs, best), characters)
             if options.nbest:
                 choices.append([("".join(characters.decode(symbols)), score) for symbols, score in found])
         result = Transcript(name, join_spoken([word.word for word in words]), words)
@@ -164,12 +167,12 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
         if options.lm not in self._languages:
             characters = self.codecs["characters"]
             self._languages[options.lm] = (
-                TrainedLanguage(options.lm, characters)
+                NeuralLanguageModel(options.lm, characters)
                 if options.lm
-                else CharacterGrams(self.codecs["grams"], characters)
+                else NgramLanguageModel(self.codecs["grams"], characters)
             )
         return Fusion(self._languages[options.lm], options.lm_weight, options.lm_bonus)
 
     @cached_property
-    def _languages(self) -> dict[str | None, CharacterGrams | TrainedLanguage]:
+    def _languages(self) -> dict[str | None, NgramLanguageModel | NeuralLanguageModel]:
         return {}

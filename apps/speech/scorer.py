@@ -26,7 +26,7 @@ class SpeechScorer(Scorer[Utterance, str]):
         wer = jiwer.wer(list(map(_spaced, expected)), list(map(_spaced, predictions)))
         return {"wer": 100 * wer, "cer": 100 * jiwer.cer(expected, list(predictions))}
 
-    def merit(self, metrics: dict[str, float]) -> float:
+    def monitor_value(self, metrics: dict[str, float]) -> float:
         # Early on no word is right, and only the characters show progress.
         return -metrics["wer"] - metrics["cer"] / 1000
 

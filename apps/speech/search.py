@@ -1,4 +1,4 @@
-"""The search over a whole passage, and the alternatives for a whole recording."""
+"""The search over a whole segment, and the alternatives for a whole recording."""
 
 import heapq
 import math
@@ -39,7 +39,7 @@ def search(
 
 
 def alternatives(choices: list[list[tuple[str, float]]], most: int) -> list[Alternative]:
-    """The likeliest ways to take one (text, log-probability) from each passage, best first."""
+    """The likeliest ways to take one (text, log-probability) from each segment, best first."""
     # A way is a linked list, so that its cost does not grow with the recording.
     ways: list[tuple[float, Any]] = [(0.0, None)]
     for found in choices:

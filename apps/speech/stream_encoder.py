@@ -7,7 +7,7 @@ import numpy as np
 
 from rnnsuite.apps.common.predictor import Runner
 from rnnsuite.apps.speech.chunks import STEADY
-from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, Mels, padded
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, Mels, pad_with_silence
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.models.search.ctc import BLANK
 
@@ -16,21 +16,21 @@ _CONTEXT, _FEWEST_AT_ONCE, _MOST_AT_ONCE = 5, 5, 400
 _STEADY_FOR = 33
 
 
-class Hearing:
+class StreamEncoder:
     """Gives what the network would for the whole recording between its silent margins, a step as soon as it can."""
 
     def __init__(self, run: Runner, mels: Mels) -> None:
         self.run, self.mels = run, mels
-        self.frames_heard = 0
-        self._waiting = padded(np.zeros((0, mels.bands)), after=0)  # from step `_first` on
+        self.frames_read = 0
+        self._waiting = pad_with_silence(np.zeros((0, mels.bands)), after=0)  # from step `_first` on
         self._first = self._done = 0
         self._state = run("start", lengths=np.ones(1, np.int64))
         self._loudness: deque[float] = deque(maxlen=_STEADY_FOR)
 
-    def hear(self, frames: np.ndarray, last: bool = False) -> Iterator[np.ndarray]:
+    def feed(self, frames: np.ndarray, last: bool = False) -> Iterator[np.ndarray]:
         """frames: (frames, bands). Yields (steps, symbols) log-probabilities."""
-        self.frames_heard += len(frames)
-        self._waiting = np.concatenate([self._waiting, padded(frames, 0, MARGIN * last)])
+        self.frames_read += len(frames)
+        self._waiting = np.concatenate([self._waiting, pad_with_silence(frames, 0, MARGIN * last)])
         ready = self._first + -(-len(self._waiting) // FRAMES_A_STEP) - _CONTEXT * (not last)
         while ready - self._done >= (1 if last else _FEWEST_AT_ONCE):
             yield self._advance(min(ready, self._done + _MOST_AT_ONCE))
@@ -52,7 +52,7 @@ class Hearing:
     def _is_steady(self, step: int, loudness: list[float]) -> bool:
         """Whether nothing has happened for a second. A network that has only heard speech would make up a word."""
         start, size = step * FRAMES_A_STEP, 10
-        if MARGIN <= start <= MARGIN + self.frames_heard - size:
+        if MARGIN <= start <= MARGIN + self.frames_read - size:
             start -= self._first * FRAMES_A_STEP
             self._loudness.append(sum(loudness[start : start + size]) / size)
         return not self._loudness or max(self._loudness) - min(self._loudness) < STEADY

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Result
-from rnnsuite.apps.speech.chunks import Passage
+from rnnsuite.apps.speech.chunks import Segment
 from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_SECOND, FRAMES_A_STEP
 from rnnsuite.datamodules.codecs.speech.transcripts import word_spans
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
@@ -23,11 +23,11 @@ class Word(Result):
     score: float
 
 
-def timed_words(passage: Passage, symbols: Sequence[int], spans: np.ndarray, characters: Vocabulary) -> Iterator[Word]:
-    """spans: (symbols, 2), where each lies among the passage's steps."""
-    peaks = [passage.log_probs[a:b, symbol].max() for (a, b), symbol in zip(spans, symbols, strict=True)]
+def timed_words(segment: Segment, symbols: Sequence[int], spans: np.ndarray, characters: Vocabulary) -> Iterator[Word]:
+    """spans: (symbols, 2), where each lies among the segment's steps."""
+    peaks = [segment.log_probs[a:b, symbol].max() for (a, b), symbol in zip(spans, symbols, strict=True)]
     # A letter may be written in the silent margin, which is not part of the recording.
-    frames = np.clip(passage.start + spans * FRAMES_A_STEP, passage.first, passage.last)
+    frames = np.clip(segment.start + spans * FRAMES_A_STEP, segment.first, segment.last)
     seconds = (frames / FRAMES_A_SECOND).tolist()
     text = "".join(characters.decode(symbols))
     for start, end in word_spans(text):

@@ -22,7 +22,7 @@ class TranslateScorer(Scorer[SentencePair, str]):
         references = _references(records)
         return {"bleu": text_scores.bleu(predictions, references), "chrf": text_scores.chrf(predictions, references)}
 
-    def merit(self, metrics: dict[str, float]) -> float:
+    def monitor_value(self, metrics: dict[str, float]) -> float:
         # BLEU alone is 0 for texts of under four words.
         return metrics["bleu"] + metrics["chrf"]
 

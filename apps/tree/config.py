@@ -9,7 +9,7 @@ from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.networks.tree_classifier import TreeLabeller
+    from rnnsuite.models.networks.tree_classifier import TreeClassifier
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,11 +23,11 @@ class TreeConfig(WordConfig):
 
     named_axes: ClassVar = {"embedding.weight": ("words",), "output.weight": ("labels",), "output.bias": ("labels",)}
 
-    def build(self, codecs: Codecs) -> "TreeLabeller":
+    def build(self, codecs: Codecs) -> "TreeClassifier":
         from rnnsuite.models.layers.embeddings import embedding
-        from rnnsuite.models.networks.tree_classifier import TreeLabeller
+        from rnnsuite.models.networks.tree_classifier import TreeClassifier
 
-        return TreeLabeller(
+        return TreeClassifier(
             embedding(len(codecs["words"]), self.embedding_size),
             self.word_vectors(codecs),
             len(codecs["labels"]),

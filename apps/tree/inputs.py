@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rnnsuite.apps.common.inputs import Inputs, Item, TextInputs
 from rnnsuite.datamodules.formats.tables import names
-from rnnsuite.datamodules.formats.trees.brackets import SUFFIXES, gathered
+from rnnsuite.datamodules.formats.trees.brackets import SUFFIXES, join_indented
 
 
 class TreeInputs(TextInputs):
@@ -24,4 +24,4 @@ class TreeInputs(TextInputs):
         return Inputs(item._replace(cells={"file": file, **item.cells}, file=file) for file, item in found)
 
     def lines(self, lines: Iterable[tuple[int, str]], name: str, folder: Path) -> Iterator[Item]:
-        return super().lines(gathered(lines), name, folder)
+        return super().lines(join_indented(lines), name, folder)

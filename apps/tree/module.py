@@ -4,12 +4,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.text.module import ReadsVectors
+from rnnsuite.apps.common.text.module import WordModule
 from rnnsuite.apps.tree import APP
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 
 
-class TreeModule(ReadsVectors):
+class TreeModule(WordModule):
     app = APP
     default_learning_rate = 4e-3
     averages_weights = True

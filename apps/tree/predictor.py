@@ -12,11 +12,11 @@ from rnnsuite.apps.tree import APP
 from rnnsuite.apps.tree.drawing import draw, outline
 from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import split_words
-from rnnsuite.datamodules.codecs.trees import balanced, forest, tree_example
+from rnnsuite.datamodules.codecs.trees import balanced_tree, batch_trees, tree_example
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
 from rnnsuite.datamodules.formats.records import Place, Tree
-from rnnsuite.datamodules.formats.text import tidy
-from rnnsuite.datamodules.formats.trees.brackets import has_labels, parse, written
+from rnnsuite.datamodules.formats.text import normalise_cell
+from rnnsuite.datamodules.formats.trees.brackets import has_labels, parse, to_brackets
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,29 +53,29 @@ class TreePredictor(PlottingPredictor[Parsed, LabelledTree]):
     def prepare(self, item: Any, options: Any) -> Parsed:
         if isinstance(item, Tree):
             return Parsed("", item)
-        if (text := tidy(as_text(item))).startswith("("):
+        if (text := normalise_cell(as_text(item))).startswith("("):
             return Parsed(item, parse(text, Place(""), has_labels(text, self.codecs["labels"].rows)))
-        return Parsed(item, balanced(split_words(text)))
+        return Parsed(item, balanced_tree(split_words(text)))
 
     def infer(self, prepared: Sequence[Parsed], options: Any) -> list[LabelledTree]:
         trees, names = [tree for _, tree in prepared if tree.words], self.codecs["labels"].names
-        outputs = iter(self.batched(trees, [len(tree.words) for tree in trees], self._chances))
+        outputs = iter(self.batched(trees, [len(tree.words) for tree in trees], self._probs))
         results = []
         for text, tree in prepared:
             if not tree.words:
                 results.append(LabelledTree(text, None, None, {}, "", tree, []))
                 continue
-            chances = next(outputs)
-            labels, scores = tuple(names[row] for row in chances.argmax(axis=1)), chances.max(axis=1).tolist()
-            root, nodes = dict(zip(names, chances[-1].tolist(), strict=True)), replace(tree, labels=labels)
-            results.append(LabelledTree(text, labels[-1], scores[-1], root, written(nodes), nodes, scores))
+            probs = next(outputs)
+            labels, scores = tuple(names[row] for row in probs.argmax(axis=1)), probs.max(axis=1).tolist()
+            root, nodes = dict(zip(names, probs[-1].tolist(), strict=True)), replace(tree, labels=labels)
+            results.append(LabelledTree(text, labels[-1], scores[-1], root, to_brackets(nodes), nodes, scores))
         return results
 
     def plot(self, result: LabelledTree, figure: "Figure") -> None:
         draw(result.nodes, self.codecs["labels"].names, figure)
 
-    def _chances(self, trees: list[Tree]) -> Iterator[np.ndarray]:
+    def _probs(self, trees: list[Tree]) -> Iterator[np.ndarray]:
         """For each tree, (nodes, labels)."""
-        batch = forest([tree_example(tree, self.codecs) for tree in trees])
+        batch = batch_trees([tree_example(tree, self.codecs) for tree in trees])
         rows = batch.pop("rows")
         return iter(np.split(np.exp(self.run("forward", **batch)[rows]), np.cumsum([len(t.words) for t in trees])[:-1]))

@@ -26,6 +26,6 @@ class TreeScorer(LabelScorer[Tree]):
         right = [expected == predicted for pairs in nodes for expected, predicted in pairs if expected]
         return super().metrics(records, predictions) | {"node_accuracy": 100 * fmean(right)}
 
-    def merit(self, metrics: dict[str, float]) -> float:
+    def monitor_value(self, metrics: dict[str, float]) -> float:
         # The roots alone are few, and in a treebank of syntax nearly all alike.
         return metrics["accuracy"] + metrics["node_accuracy"]

@@ -9,7 +9,7 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
-    from rnnsuite.models.networks.vqa import Answerer
+    from rnnsuite.models.networks.vqa import VqaNetwork
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,14 +28,14 @@ class VqaConfig(VisionConfig, TextConfig):
         **{f"{layer}.{part}": ("answers",) for layer in ("output", "blind_output") for part in ("weight", "bias")},
     }
 
-    def build(self, codecs: Codecs) -> "Answerer":
-        from rnnsuite.models.networks.vqa import Answerer, QuestionReader
+    def build(self, codecs: Codecs) -> "VqaNetwork":
+        from rnnsuite.models.networks.vqa import QuestionEncoder, VqaNetwork
         from rnnsuite.models.recurrent import Recurrent
 
         sizes = self.embedding_size, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout
-        question, blind = (QuestionReader(len(codecs["words"]), Recurrent(*sizes), self.dropout) for _ in range(2))
+        question, blind = (QuestionEncoder(len(codecs["words"]), Recurrent(*sizes), self.dropout) for _ in range(2))
         encoder, answers = self.image_encoder(codecs), len(codecs["answers"])
-        return Answerer(encoder, self.borrows_encoder, self.grid, question, blind, answers, self.dropout, self.prior)
+        return VqaNetwork(encoder, self.borrows_encoder, self.grid, question, blind, answers, self.dropout, self.prior)
 
 
 @dataclass(frozen=True, kw_only=True)

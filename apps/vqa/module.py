@@ -32,4 +32,4 @@ class VqaModule(VisionModule):
         model, asked = self.predictor(), data.examples(split)[0]
         images = [asked.images[index] for index in range(len(asked.images))]
         found = model.answer(images, [(each["picture"].item(), each["words"]) for each in asked.questions])
-        return [self.codecs["answers"].names[chances.argmax()] for chances, _ in found]
+        return [self.codecs["answers"].names[probs.argmax()] for probs, _ in found]

@@ -8,7 +8,7 @@ import numpy as np
 
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Result, as_text, unlisted, when_set, with_alternatives
-from rnnsuite.apps.common.vision.config import Pretrained
+from rnnsuite.apps.common.vision.config import PretrainedEncoder
 from rnnsuite.apps.common.vision.pictures import Picture, features_of, show_attention
 from rnnsuite.apps.vqa import APP
 from rnnsuite.apps.vqa.config import VqaOptions
@@ -45,16 +45,16 @@ class Answer(Result):
         return with_alternatives(f"{about}{self.question}  {self.answer} ({self.score:.2f})", self.alternatives)
 
 
-class Asked(NamedTuple):
+class PictureQuestion(NamedTuple):
     picture: Picture
     question: str
 
 
-class VqaPredictor(PlottingPredictor[Asked, Answer]):
+class VqaPredictor(PlottingPredictor[PictureQuestion, Answer]):
     """One input is `(image, question)` or {"image": ..., "question": ...}, where an image is a path or a PIL image."""
 
     app = APP
-    codec_types: ClassVar = {"words": Vocabulary, "answers": Labels, "pixels": Pixels, "encoder": Pretrained}
+    codec_types: ClassVar = {"words": Vocabulary, "answers": Labels, "pixels": Pixels, "encoder": PretrainedEncoder}
     columns = ("answer", "score")
     chunk_size = 512
 
@@ -63,7 +63,7 @@ class VqaPredictor(PlottingPredictor[Asked, Answer]):
             inputs
         )
 
-    def prepare(self, item: Any, options: VqaOptions) -> Asked:
+    def prepare(self, item: Any, options: VqaOptions) -> PictureQuestion:
         if isinstance(item, Mapping):
             item = item.get("image"), item.get("question")
         image, question = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
@@ -72,19 +72,19 @@ class VqaPredictor(PlottingPredictor[Asked, Answer]):
             raise DataError(
                 "There is no question. Give one after the picture, in a column `question`, or with --question."
             )
-        return Asked(picture, question)
+        return PictureQuestion(picture, question)
 
-    def infer(self, prepared: Sequence[Asked], options: VqaOptions) -> list[Answer]:
+    def infer(self, prepared: Sequence[PictureQuestion], options: VqaOptions) -> list[Answer]:
         # Many questions are about the same picture, which is then encoded once.
         keys = [asked.picture.pixels.tobytes() for asked in prepared]
         images = {key: {"pixels": asked.picture.pixels} for key, asked in zip(keys, prepared, strict=True)}
         rows = {key: row for row, key in enumerate(images)}
         questions = [(rows[key], self._words(asked.question)) for key, asked in zip(keys, prepared, strict=True)]
         results, names = [], self.codecs["answers"].names
-        for ((name, pixels), question), (chances, looks) in zip(
+        for ((name, pixels), question), (probs, looks) in zip(
             prepared, self.answer(list(images.values()), questions), strict=True
         ):
-            best = [Alternative(names[row], float(chances[row])) for row in np.argsort(-chances)[: options.nbest or 1]]
+            best = [Alternative(names[row], float(probs[row])) for row in np.argsort(-probs)[: options.nbest or 1]]
             results.append(
                 Answer(name, question, best[0].answer, best[0].score, best if options.nbest else None, pixels, looks)
             )
@@ -102,8 +102,8 @@ class VqaPredictor(PlottingPredictor[Asked, Answer]):
             logits, looks = self.run(
                 "forward", features=features[used], pictures=pictures, words=words, lengths=lengths
             )
-            chances = np.exp(logits - logits.max(axis=1, keepdims=True))
-            return zip(chances / chances.sum(axis=1, keepdims=True), looks, strict=True)
+            probs = np.exp(logits - logits.max(axis=1, keepdims=True))
+            return zip(probs / probs.sum(axis=1, keepdims=True), looks, strict=True)
 
         return self.batched(questions, [len(words) for _, words in questions], infer)
 

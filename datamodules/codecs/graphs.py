@@ -12,13 +12,13 @@ import numpy as np
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import Names
 from rnnsuite.datamodules.formats.graph.graphs import Attributes, Graph
-from rnnsuite.datamodules.formats.text import loosely, shown
+from rnnsuite.datamodules.formats.text import loose_key, quoted
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
 from rnnsuite.terminal import count
 
 
 @dataclass(frozen=True)
-class Shape:
+class GraphTask:
     """What the labels belong to, and which way messages pass."""
 
     of_graphs: bool
@@ -55,11 +55,11 @@ class FeatureNames(Names):
 
     def row_of(self, name: str) -> int:
         """-1 for an unknown name. Letter case and a closing full stop count only among names that are known."""
-        return self.rows.get(name, self._loose_rows.get(loosely(name), -1))
+        return self.rows.get(name, self._loose_rows.get(loose_key(name), -1))
 
     @cached_property
     def _loose_rows(self) -> dict[str, int]:
-        return {loosely(name): row for name, row in self.rows.items()}
+        return {loose_key(name): row for name, row in self.rows.items()}
 
     def encode(self, features: Attributes, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Rows, values, and how many of them each of `items` has. Unknown names are left out."""
@@ -85,9 +85,9 @@ def missing_columns(graphs: Sequence[Graph], codecs: Codecs) -> list[str]:
     """A note on the model's columns for which no node or edge has a value, if there are any."""
     missing = []
     for kind in ("node_features", "edge_features")[: 1 + any(len(graph.edges) for graph in graphs)]:
-        given = {loosely(column_of(name)) for graph in graphs for name in getattr(graph, kind).names}
-        missing += [column for column in codecs[kind].columns if loosely(column) not in given]
-    return [f"The model learned from {', '.join(map(shown, missing[:5]))} too, which the data lacks."] * bool(missing)
+        given = {loose_key(column_of(name)) for graph in graphs for name in getattr(graph, kind).names}
+        missing += [column for column in codecs[kind].columns if loose_key(column) not in given]
+    return [f"The model learned from {', '.join(map(quoted, missing[:5]))} too, which the data lacks."] * bool(missing)
 
 
 def unknown_features(
@@ -101,7 +101,7 @@ def unknown_features(
         for name in getattr(graph, kind).names
         if codecs[kind].row_of(name) < 0 and not (kind == "node_features" and is_no_feature(column_of(name)))
     }
-    listed = ", ".join(map(shown, list(unknown)[:5]))
+    listed = ", ".join(map(quoted, list(unknown)[:5]))
     return [f"The model leaves out {count(len(unknown), 'feature')} that it never saw: {listed}."] * bool(unknown)
 
 
@@ -120,7 +120,7 @@ def graph_example(graph: Graph, codecs: Codecs) -> Example:
     return example
 
 
-def union(graphs: Sequence[Example]) -> Batch:
+def batch_graphs(graphs: Sequence[Example]) -> Batch:
     """Several graphs as one, with their nodes numbered on."""
     batch = {name: np.concatenate([graph[name] for graph in graphs]) for name in graphs[0]}
     firsts = batch["sizes"].cumsum() - batch["sizes"]

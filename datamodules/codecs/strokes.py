@@ -83,7 +83,7 @@ class Strokes:
         return _spread(fine, np.pad(effort.cumsum(), (1, 0)), max(round(effort.sum()), 1))
 
 
-def as_written(text: str) -> str:
+def normalise_text(text: str) -> str:
     """Text as a pen sees it: plain quotes and dashes, single spaces, and nothing that leaves no mark."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN).split())
 
@@ -108,14 +108,14 @@ def letter_lengths(inks: Sequence[Ink]) -> list[float]:
     return lengths
 
 
-def reshaped(moves: np.ndarray, *, size: float, width: float, slant: float) -> np.ndarray:
+def distort(moves: np.ndarray, *, size: float, width: float, slant: float) -> np.ndarray:
     """The same writing in another hand: `size` times as large, `width` times as wide again, leaning right."""
     change = np.array([[size * width, 0, 0], [size * slant, size, 0], [0, 0, 1]], dtype=np.float32)
     return moves @ change
 
 
 def _letters(text: str) -> int:
-    return sum(not character.isspace() for character in as_written(text))
+    return sum(not character.isspace() for character in normalise_text(text))
 
 
 def _is_a_mark(text: str) -> bool:
@@ -171,5 +171,5 @@ def _baseline(strokes: Sequence[np.ndarray], text: str) -> float:
 
 def ink_example(ink: Ink, letter_length: float | None, codecs: Codecs) -> Example:
     """Training and scoring both encode through this."""
-    text = codecs["characters"].encode(as_written(ink.text))
+    text = codecs["characters"].encode(normalise_text(ink.text))
     return {"text": text, "moves": codecs["strokes"].encode(ink, letter_length)}

@@ -34,7 +34,7 @@ def tree_example(tree: Tree, codecs: Codecs) -> Example:
     return example | ({"pieces": codecs["vectors"].encode(words)} if "vectors" in codecs else {})
 
 
-def forest(examples: Sequence[Example]) -> Batch:
+def batch_trees(examples: Sequence[Example]) -> Batch:
     """Trees as one list of nodes, with no padding."""
     sizes = [len(example["children"]) for example in examples]
     batch = {}
@@ -49,7 +49,7 @@ def forest(examples: Sequence[Example]) -> Batch:
     return batch
 
 
-def balanced(words: Sequence[str]) -> Tree:
+def balanced_tree(words: Sequence[str]) -> Tree:
     """For a text that has no brackets: neighbours are joined in pairs, and then those pairs, up to one root."""
     children: list[tuple[int, ...]] = [()] * len(words)
     level = list(range(len(words)))

@@ -11,7 +11,7 @@ import numpy as np
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import Names
 from rnnsuite.datamodules.formats.time_series.dates import Step
-from rnnsuite.datamodules.formats.time_series.series import Moment, Series
+from rnnsuite.datamodules.formats.time_series.series import Series, TimeStep
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.errors import DataError
 
@@ -50,7 +50,7 @@ class Scaling(Names):
 
 
 @dataclass(frozen=True)
-class Frame:
+class WindowSpec:
     """A window is `lookback` steps and the `horizon` after them, which the network reads `patch` at a time."""
 
     lookback: int
@@ -129,7 +129,7 @@ class Windows:
         return np.where(inside[:, None], table[steps.clip(0, len(table) - 1)], np.nan).astype(np.float32)
 
 
-def windows_of(records: Sequence[Moment], codecs: Codecs) -> Iterator[Windows]:
+def windows_of(records: Sequence[TimeStep], codecs: Codecs) -> Iterator[Windows]:
     """The forecasts that have some history, and their whole horizon among the records; failing those, a part of it."""
     frame = codecs["frame"]
     for each, moments in groupby(records, lambda record: record.series):

@@ -17,7 +17,7 @@ _PICTURES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
-class Features:
+class FrozenEncoder:
     """A frozen encoder: (batch, size, size, 3) pixels to (batch, cells, channels). `key` tells it from others."""
 
     function: Callable[[np.ndarray], np.ndarray]
@@ -27,7 +27,7 @@ class Features:
 class PictureDataModule(DataModule[R]):
     """An example has `pixels`; or, once the app has set `features`, `features` in their place."""
 
-    features: Features | None = None
+    features: FrozenEncoder | None = None
 
     def encode(self, record: Any) -> Example:
         return {"pixels": self.codecs["pixels"].encode(record.image)}

@@ -17,7 +17,7 @@ class RareWordDropout:
         counts = np.zeros(vocabulary_size)
         for words in texts:
             np.add.at(counts, words, 1)
-        self.chances = strength / (strength + np.maximum(counts, 1))
+        self.probs = strength / (strength + np.maximum(counts, 1))
 
     @classmethod
     def by_field(cls, examples: Examples, sizes: np.ndarray, codecs: Codecs, strength: float) -> dict[str, Self]:
@@ -29,4 +29,4 @@ class RareWordDropout:
         }
 
     def __call__(self, words: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return np.where(rng.random(words.shape) < self.chances[words], UNKNOWN, words)
+        return np.where(rng.random(words.shape) < self.probs[words], UNKNOWN, words)

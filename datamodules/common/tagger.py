@@ -62,11 +62,11 @@ class TaggerDataModule(DataModule[TaggedText]):
         return {**tagger_example(record.tokens, self.codecs), "tags": tags}
 
     def train_dataloader(self) -> BatchLoader:
-        self._hide = RareWordDropout.by_field(*self.examples("train"), self.codecs, self.settings.word_dropout)
+        self._word_dropout = RareWordDropout.by_field(*self.examples("train"), self.codecs, self.settings.word_dropout)
         return super().train_dataloader()
 
     def augment(self, example: Example, rng: np.random.Generator) -> Example:
-        return example | {name: hide(example[name], rng) for name, hide in self._hide.items()}
+        return example | {name: hide(example[name], rng) for name, hide in self._word_dropout.items()}
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         return tagger_batch(examples)

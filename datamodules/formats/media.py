@@ -13,7 +13,7 @@ from typing import Any
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Media, Place
 from rnnsuite.datamodules.formats.tables.rows import as_text
-from rnnsuite.datamodules.formats.text import shown
+from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -69,7 +69,7 @@ class MediaFinder:
         if not name:
             raise DataError("The row names no file. Fill in its path.")
         if _URL.match(name):
-            raise DataError(f"{shown(name)} is a URL, and nothing is fetched. Download it, and give its path.")
+            raise DataError(f"{quoted(name)} is a URL, and nothing is fetched. Download it, and give its path.")
         for spelling in self._spellings(name):
             for folder in self._folders:
                 # Unlike Path.is_file, this never raises for a name that the system cannot take.
@@ -78,7 +78,7 @@ class MediaFinder:
         if archive := self._archived.get(Path(name).name):
             raise SourceError(
                 Place(str(archive)),
-                f"The file {shown(name)} is still inside this archive. Unzip each archive into {self._base}, "
+                f"The file {quoted(name)} is still inside this archive. Unzip each archive into {self._base}, "
                 "or into another folder that you name with --media.",
             )
         raise DataError(

@@ -11,13 +11,13 @@ from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, i
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.arrow import is_saved_set, load_hub_set, load_saved_set
-from rnnsuite.datamodules.formats.tables.memory import Held
+from rnnsuite.datamodules.formats.tables.memory import InMemory
 from rnnsuite.datamodules.formats.tables.rows import numbered
 from rnnsuite.datamodules.formats.text import file_errors, suffix_of
 from rnnsuite.errors import choices_hint
-from rnnsuite.files import replacing
+from rnnsuite.files import atomic_write
 
-Part = Path | Held
+Part = Path | InMemory
 R = TypeVar("R")
 
 
@@ -54,7 +54,7 @@ def save_source(source: Any, folder: Path, name: str) -> Path:
         path = folder / f"{name}.jsonl" if split == "all" else folder / name / f"{split}.jsonl"
         rows = (row for part in parts for row in part.rows())
         with (
-            replacing(path) as partial,
+            atomic_write(path) as partial,
             partial.open("w", encoding="utf-8", errors="backslashreplace") as file,
         ):
             for number, row in enumerate(rows, 1):
@@ -81,7 +81,7 @@ def _saved_cell(cell: Any, media_file: Path) -> Any:
 
 def _records(parts: Iterable[Part], read_part: Callable[[Part], Iterable[R]]) -> Iterator[R]:
     for part in parts:
-        with file_errors(part.name if isinstance(part, Held) else part):
+        with file_errors(part.name if isinstance(part, InMemory) else part):
             yield from read_part(part)
 
 
@@ -102,13 +102,13 @@ def _find_parts(source: Any, is_data: Callable[[Path], bool]) -> Mapping[str, It
         return find_splits(path, is_data) or {"all": [path]}
 
 
-def _held_splits(name: str, data: Any) -> dict[str, list[Held]]:
+def _held_splits(name: str, data: Any) -> dict[str, list[InMemory]]:
     if not isinstance(data, Mapping) or not data:
-        return {"all": [Held(name, data)]}
+        return {"all": [InMemory(name, data)]}
     is_sets = all(hasattr(each, "with_format") or hasattr(each, "itertuples") for each in data.values())
     if not is_sets and not all(split_of(str(key)) for key in data):
-        return {"all": [Held(name, data)]}
-    held = {Path(str(key)): Held(f"{name}[{key}]", each) for key, each in data.items()}
+        return {"all": [InMemory(name, data)]}
+    held = {Path(str(key)): InMemory(f"{name}[{key}]", each) for key, each in data.items()}
     if splits := by_split(list(held)):
         return {split: [held[key] for key in keys] for split, keys in splits.items()}
     if len(held) > 1:

@@ -23,7 +23,7 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def tidy(text: str) -> str:
+def normalise_cell(text: str) -> str:
     """Text as records hold it: NFC, with `\\n` for a line break and no space round it."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -34,22 +34,22 @@ def tidy(text: str) -> str:
     return text.strip()
 
 
-def loosely(name: str) -> str:
+def loose_key(name: str) -> str:
     """What two spellings of a label share if they differ only in letter case, width or a closing full stop."""
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
 
 
-def shown(value: object) -> str:
+def quoted(value: object) -> str:
     """A value quoted for a message: short, and with control codes escaped."""
     text = str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def too_long(place: Place, what: str) -> SourceError:
+def too_long_error(place: Place, what: str) -> SourceError:
     return SourceError(place, f"The {what} is over the limit of 16 million characters. Split or remove it.")
 
 
-def empty(place: Place) -> SourceError:
+def empty_file_error(place: Place) -> SourceError:
     return SourceError(place, "It is empty: there are no rows to read. Check that it was saved whole.")
 
 
@@ -87,7 +87,7 @@ def open_text(source: Path | BinaryIO, encoding: str | None) -> Iterator[TextIO]
                 text.detach()
 
 
-def undecodable(place: Place, encoding: str | None, error: UnicodeError | None = None) -> SourceError:
+def decoding_error(place: Place, encoding: str | None, error: UnicodeError | None = None) -> SourceError:
     """`place` is the line being read. Text is decoded in blocks, so the fault may lie some lines on."""
     if isinstance(error, UnicodeDecodeError) and place.line:
         place = Place(place.file, place.line + error.object.count(b"\n", 0, error.start))
@@ -114,15 +114,15 @@ def read_lines(
             while line := text.readline(parts or MAX_CHARACTERS + 2):
                 number += 1
                 if len(line) > MAX_CHARACTERS and len(line.rstrip("\r\n")) > MAX_CHARACTERS:
-                    raise too_long(Place(name, number), "line")
+                    raise too_long_error(Place(name, number), "line")
                 if number == 1:
                     line = line.removeprefix("\ufeff")
                     # Binary data, or UTF-16 with no byte-order mark, can pass for UTF-8.
                     if line.count("\0") > max(1, len(line) // 4):
-                        raise undecodable(Place(name, 1), encoding)
+                        raise decoding_error(Place(name, 1), encoding)
                 yield number, line if keep_ends else line.rstrip("\r\n")
         except UnicodeError as error:
-            raise undecodable(Place(name, number + 1), encoding, error) from None
+            raise decoding_error(Place(name, number + 1), encoding, error) from None
 
 
 def read_text(path: Path, encoding: str | None) -> str:
@@ -131,8 +131,8 @@ def read_text(path: Path, encoding: str | None) -> str:
     for _, line in read_lines(path, encoding, keep_ends=True):
         lines.append(line)
         if (size := size + len(line)) > MAX_CHARACTERS:
-            raise too_long(Place(str(path)), "text")
-    return tidy("".join(lines))
+            raise too_long_error(Place(str(path)), "text")
+    return normalise_cell("".join(lines))
 
 
 def _name_of(source: Path | BinaryIO) -> str:

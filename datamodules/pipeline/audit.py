@@ -6,7 +6,7 @@ from shlex import quote
 
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.text import loosely
+from rnnsuite.datamodules.formats.text import loose_key
 from rnnsuite.datamodules.pipeline.holdout import fingerprints
 from rnnsuite.datamodules.pipeline.task import R, Task
 from rnnsuite.terminal import count
@@ -23,7 +23,7 @@ def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]]) -> None:
     usual: dict[str, str] = {}
     twins = {}
     for label, _ in counts.most_common():
-        if (twin := usual.setdefault(loosely(label), label)) != label:
+        if (twin := usual.setdefault(loose_key(label), label)) != label:
             twins[label] = twin
     for label, twin in twins.items():
         flags = " ".join(f"--rename {quote(f'{old}={new}')}" for old, new in twins.items())

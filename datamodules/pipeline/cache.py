@@ -15,7 +15,7 @@ import pyarrow as pa
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.errors import Error
-from rnnsuite.files import cache_folder, replacing
+from rnnsuite.files import atomic_write, cache_folder
 
 # Raise this when a codec encodes the same record differently.
 _ENCODING_VERSION = 1
@@ -92,18 +92,18 @@ def cached(key: str, encode: Callable[[], Iterable[Example]]) -> CachedExamples:
     chunks = _chunks(encode())
     first = next(chunks)
     try:
-        with replacing(path) as partial, partial.open("wb") as file, pa.ipc.new_file(file, first.schema) as writer:
+        with atomic_write(path) as partial, partial.open("wb") as file, pa.ipc.new_file(file, first.schema) as writer:
             for chunk in chain([first], chunks):
                 writer.write_batch(chunk)
     except OSError as error:
         # On Windows, a file that another run has just written and mapped cannot be replaced.
         with suppress(OSError, ValueError):
             return CachedExamples(path)
-        raise unwritable(error) from error
+        raise cache_error(error) from error
     return CachedExamples(path)
 
 
-def unwritable(error: OSError) -> Error:
+def cache_error(error: OSError) -> Error:
     return Error(
         f"Cannot write the cache in {cache_folder()}: {error.strerror or error}. "
         "Set RNNSUITE_CACHE to a folder that can be written and has room."

@@ -13,7 +13,7 @@ from typing import IO, Any, Generic, Self, TypeVar, overload
 
 import numpy as np
 
-from rnnsuite.datamodules.pipeline.cache import content_hash, unwritable
+from rnnsuite.datamodules.pipeline.cache import cache_error, content_hash
 from rnnsuite.files import cache_folder
 
 R = TypeVar("R")
@@ -130,4 +130,4 @@ def _file_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise unwritable(error) from error
+        raise cache_error(error) from error

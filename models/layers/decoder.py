@@ -40,10 +40,10 @@ class TiedEmbedding(nn.Module):
         features, expected = features.flatten(0, 1).index_select(0, real), expected.flatten()[real]
         if rare_share == 1 or len(self.bias) <= _COMMON_TOKENS:
             return output_loss(features, self.weight, self.bias, expected, smoothing)
-        chances = torch.full_like(self.bias, rare_share)
-        chances[:_COMMON_TOKENS] = chances[expected] = 1
-        rows = (torch.rand_like(chances) < chances).nonzero().squeeze(1)
-        weight, bias = self.weight.index_select(0, rows), (self.bias - chances.log()).index_select(0, rows)
+        probs = torch.full_like(self.bias, rare_share)
+        probs[:_COMMON_TOKENS] = probs[expected] = 1
+        rows = (torch.rand_like(probs) < probs).nonzero().squeeze(1)
+        weight, bias = self.weight.index_select(0, rows), (self.bias - probs.log()).index_select(0, rows)
         return output_loss(features, weight, bias, torch.searchsorted(rows, expected), smoothing)
 
     def surprise(self, features: Tensor, expected: Tensor) -> Tensor:
@@ -112,7 +112,7 @@ class Decoder(nn.Module):
         return self.norms[norm](x + self.dropout(change))
 
 
-class Writer(nn.Module):
+class DecoderNetwork(nn.Module):
     """A network that ends in a `Decoder`. It adds `start`, which turns its input into the decoder's start."""
 
     decoder: Decoder

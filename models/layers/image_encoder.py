@@ -11,7 +11,7 @@ from rnnsuite.models.layers.dropout import LockedDropout
 from rnnsuite.models.layers.resnet import ResNet, SmallEncoder
 
 
-class Looking(nn.Module):
+class ImageEncoder(nn.Module):
     """A `borrowed` encoder is frozen, and is left out of the state dict: its weights are fetched, not saved."""
 
     def __init__(self, encoder: ResNet | SmallEncoder, borrowed: bool, grid: int, size: int, dropout: float) -> None:
@@ -47,10 +47,10 @@ def _pooled(x: Tensor, size: int) -> Tensor:
     return means @ x @ means.T
 
 
-def _without_encoder(network: Looking, state: dict[str, Tensor], prefix: str, _: Any) -> None:
+def _without_encoder(network: ImageEncoder, state: dict[str, Tensor], prefix: str, _: Any) -> None:
     for name in network.encoder.state_dict(prefix=f"{prefix}encoder."):
         del state[name]
 
 
-def _with_own_encoder(network: Looking, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+def _with_own_encoder(network: ImageEncoder, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
     state.update(network.encoder.state_dict(prefix=f"{prefix}encoder."))

@@ -46,7 +46,7 @@ class MessagePassing(nn.Module, ABC):
         if features is not None:
             messages = messages * (1 + features)
         messages = (messages.unflatten(1, (weights.shape[1], -1)) * weights.unsqueeze(2)).flatten(1)
-        return summed(messages, edges[1], len(h))
+        return scatter_sum(messages, edges[1], len(h))
 
 
 class Gated(MessagePassing):
@@ -102,16 +102,16 @@ class Attention(Convolution):
         senders, receivers = edges
         scores = asked(sent, 0).index_select(0, senders) + asked(sent, 1).index_select(0, receivers)
         scores = F.leaky_relu(scores if features is None else scores + asked(features, 2), 0.2)
-        weights = (scores - largest(scores.detach(), receivers, len(sent))[receivers]).exp()
-        return self.dropout(weights / summed(weights, receivers, len(sent)).index_select(0, receivers))
+        weights = (scores - scatter_max(scores.detach(), receivers, len(sent))[receivers]).exp()
+        return self.dropout(weights / scatter_sum(weights, receivers, len(sent)).index_select(0, receivers))
 
 
-def summed(rows: Tensor, groups: Tensor, count: int) -> Tensor:
+def scatter_sum(rows: Tensor, groups: Tensor, count: int) -> Tensor:
     """rows: (rows, size). groups: (rows,) numbers below `count`. Returns (count, size)."""
     return rows.new_zeros(count, rows.shape[1]).index_add(0, groups, rows)
 
 
-def largest(rows: Tensor, groups: Tensor, count: int) -> Tensor:
-    """Like `summed`."""
+def scatter_max(rows: Tensor, groups: Tensor, count: int) -> Tensor:
+    """Like `scatter_sum`."""
     index = groups.unsqueeze(1).expand_as(rows)
     return rows.new_zeros(count, rows.shape[1]).scatter_reduce(0, index, rows, "amax", include_self=False)

@@ -45,7 +45,7 @@ class Window(nn.Module):
 
     def forward(self, state: Tensor, position: Tensor, vectors: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:
         """state: (batch, input). position: (batch, 1). Returns the view (batch, letter_size) and the new position."""
-        pace, sharpness = self.motion(state).float().clamp(-2 * _MOST_LOG, _MOST_LOG).exp().chunk(2, dim=1)
-        position = position + pace
+        speed, sharpness = self.motion(state).float().clamp(-2 * _MOST_LOG, _MOST_LOG).exp().chunk(2, dim=1)
+        position = position + speed
         weights = (-sharpness * (position - places).square()).softmax(dim=1)
         return torch.bmm(weights.unsqueeze(1), vectors).squeeze(1), position

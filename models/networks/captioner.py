@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
-from rnnsuite.models.layers.decoder import Decoder, Writer
-from rnnsuite.models.layers.image_encoder import Looking
+from rnnsuite.models.layers.decoder import Decoder, DecoderNetwork
+from rnnsuite.models.layers.image_encoder import ImageEncoder
 from rnnsuite.models.layers.resnet import ResNet, SmallEncoder
 
 
-class Captioner(Looking, Writer):
+class Captioner(ImageEncoder, DecoderNetwork):
     def __init__(
         self, encoder: ResNet | SmallEncoder, borrowed: bool, grid: int, size: int, decoder: Decoder, dropout: float
     ) -> None:

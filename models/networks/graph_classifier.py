@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from rnnsuite.models.layers.message_passing import Gated, MessagePassing, largest, summed
+from rnnsuite.models.layers.message_passing import Gated, MessagePassing, scatter_max, scatter_sum
 
 
-class Features(nn.Module):
+class SparseLinear(nn.Module):
     """A linear layer over the features that are present, which for words or categories are few of all."""
 
     def __init__(self, features: int, size: int, dropout: float = 0.0) -> None:
@@ -26,13 +26,13 @@ class Features(nn.Module):
         )
 
 
-class GraphLabeller(nn.Module):
+class GraphClassifier(nn.Module):
     """`readout` joins a graph's nodes, by sum, mean or max. With None, each node gets a label."""
 
     def __init__(
         self,
-        nodes: Features,
-        edges: Features | None,
+        nodes: SparseLinear,
+        edges: SparseLinear | None,
         layers: list[MessagePassing],
         steps: int,
         readout: str | None,
@@ -49,7 +49,7 @@ class GraphLabeller(nn.Module):
     def forward(self, edges: Tensor, sizes: Tensor, **features: Tensor) -> Tensor:
         """Several graphs of `sizes` nodes, numbered on. Returns log-probabilities: (nodes or graphs, labels).
 
-        edges: (edges, 2). `features` are the arguments of `Features`, as node_names, edge_names and so on.
+        edges: (edges, 2). `features` are the arguments of `SparseLinear`, as node_names, edge_names and so on.
         """
 
         def read(part: nn.Module, kind: str) -> Tensor:
@@ -63,6 +63,6 @@ class GraphLabeller(nn.Module):
                 h = layer(self.dropout(F.elu(h)) if depth else h, edges.T, carried)
         if self.head:
             graphs = torch.repeat_interleave(sizes)
-            h = (largest if self.readout == "max" else summed)(F.elu(h), graphs, len(sizes))
+            h = (scatter_max if self.readout == "max" else scatter_sum)(F.elu(h), graphs, len(sizes))
             h = self.dropout(self.head(h / sizes.unsqueeze(1) if self.readout == "mean" else h))
         return self.output(h).float().log_softmax(dim=1)

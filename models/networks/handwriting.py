@@ -27,7 +27,7 @@ _FEATURES = 5
 _LETTER_HEIGHT = 6.0
 
 
-class Forecast(NamedTuple):
+class NextMove(NamedTuple):
     """The next move, at each step. pen: (batch, time, 3) logits. positions: (batch, time), the window's."""
 
     offset: Mixture
@@ -52,7 +52,7 @@ class StyleEncoder(nn.Module):
         return self.output(outputs.sum(dim=1) / lengths.clamp(min=1)[:, None]) * (lengths > 0)[:, None]
 
 
-class Scribe(nn.Module):
+class HandwritingNetwork(nn.Module):
     """A move is (dx, dy, pen state). Writing starts with the pen in the air, on the baseline."""
 
     def __init__(
@@ -83,7 +83,7 @@ class Scribe(nn.Module):
         """The style of some ink. moves: (batch, time, 3). Returns (batch, style): zeros, any hand, for no ink."""
         return self.style(_features_along(moves), lengths)
 
-    def forward(self, text: Tensor, text_lengths: Tensor, moves: Tensor, lengths: Tensor, style: Tensor) -> Forecast:
+    def forward(self, text: Tensor, text_lengths: Tensor, moves: Tensor, lengths: Tensor, style: Tensor) -> NextMove:
         """Forecast each of `moves` (batch, time, 3) from those before it. text: (batch, letters) ids."""
         vectors, places, view, position, *_ = self.start(text, text_lengths)
         before = torch.cat([_lifted(moves)[:, None], moves[:, :-1]], dim=1)
@@ -96,7 +96,7 @@ class Scribe(nn.Module):
         views, lowers, positions = (torch.stack(each, dim=1) for each in zip(*steps, strict=True))
         uppers, _ = self.upper(torch.cat([inputs, views, lowers], dim=2), lengths)
         states = self.norm(torch.cat([lowers, uppers], dim=2))
-        return Forecast(self.offset(states), self.pen(states).float(), positions.squeeze(2))
+        return NextMove(self.offset(states), self.pen(states).float(), positions.squeeze(2))
 
     def surprise(self, move: Tensor, pen: Tensor, **mixture: Tensor) -> Tensor:
         """(batch,) nats of `move` (batch, 3), under what `step` gave."""
@@ -138,7 +138,7 @@ class Scribe(nn.Module):
         return *self.offset(state), self.pen(state), view, position, whereabouts, lower_state, upper_state
 
 
-def straying(positions: Tensor, text_lengths: Tensor, lengths: Tensor) -> Tensor:
+def alignment_penalty(positions: Tensor, text_lengths: Tensor, lengths: Tensor) -> Tensor:
     """A penalty on a window that is far from an even pace, or not at the text's end when the ink is.
 
     It spares the network the long search for an alignment, and gives the position a meaning to stop by.

@@ -2,13 +2,13 @@
 
 from torch import Tensor, nn
 
-from rnnsuite.models.layers.decoder import Decoder, Writer
+from rnnsuite.models.layers.decoder import Decoder, DecoderNetwork
 from rnnsuite.models.layers.dropout import LockedDropout
 from rnnsuite.models.layers.embeddings import embedding
 from rnnsuite.models.recurrent import Recurrent
 
 
-class Seq2Seq(Writer):
+class Seq2Seq(DecoderNetwork):
     """The encoder's input and output are both as wide as the decoder."""
 
     def __init__(self, tokens: int, encoder: Recurrent, decoder: Decoder, dropout: float) -> None:

@@ -9,7 +9,7 @@ from rnnsuite.models.layers.embeddings import WordVectors
 from rnnsuite.models.recurrent import Recurrent
 
 
-class Speller(nn.Module):
+class CharEncoder(nn.Module):
     """Reads a word's characters into one vector."""
 
     def __init__(self, characters: int, encoder: Recurrent) -> None:
@@ -34,12 +34,12 @@ class Tagger(nn.Module):
         crf: CRF,
         dropout: float,
         word_dropout: float = 0.0,
-        speller: Speller | None = None,
+        char_encoder: CharEncoder | None = None,
         vectors: WordVectors | None = None,
         pairs: nn.Embedding | None = None,
     ) -> None:
         super().__init__()
-        self.embedding, self.characters, self.vectors, self.pairs = embedding, speller, vectors, pairs
+        self.embedding, self.characters, self.vectors, self.pairs = embedding, char_encoder, vectors, pairs
         self.dropout, self.word_dropout = LockedDropout(dropout), WordDropout(word_dropout)
         self.encoder = encoder
         self.output = nn.Linear(encoder.output_size, crf.num_tags)

@@ -7,7 +7,7 @@ from rnnsuite.models.layers.embeddings import WordVectors
 from rnnsuite.models.layers.recursive import Recursive
 
 
-class TreeLabeller(nn.Module):
+class TreeClassifier(nn.Module):
     """Each layer runs from the leaves up, and where it is `bidirectional`, then from the root down."""
 
     def __init__(

@@ -6,12 +6,12 @@ from torch import Tensor, nn
 from rnnsuite.models.layers.attention import Attention
 from rnnsuite.models.layers.dropout import LockedDropout
 from rnnsuite.models.layers.embeddings import embedding
-from rnnsuite.models.layers.image_encoder import Looking
+from rnnsuite.models.layers.image_encoder import ImageEncoder
 from rnnsuite.models.layers.resnet import ResNet, SmallEncoder
 from rnnsuite.models.recurrent import Recurrent
 
 
-class QuestionReader(nn.Module):
+class QuestionEncoder(nn.Module):
     def __init__(self, words: int, encoder: Recurrent, dropout: float) -> None:
         super().__init__()
         self.embedding, self.dropout = embedding(words, encoder.input_size), LockedDropout(dropout)
@@ -23,7 +23,7 @@ class QuestionReader(nn.Module):
         return self.norm(self.encoder.summary(states, lengths) + states.sum(dim=1) / lengths.unsqueeze(1))
 
 
-class Answerer(Looking):
+class VqaNetwork(ImageEncoder):
     """`blind` reads the question again for a second set of answers, which shares no weight and sees no picture.
 
     Once trained, the two are mixed as logits, with `prior` as the blind one's share.
@@ -34,8 +34,8 @@ class Answerer(Looking):
         encoder: ResNet | SmallEncoder,
         borrowed: bool,
         grid: int,
-        question: QuestionReader,
-        blind: QuestionReader,
+        question: QuestionEncoder,
+        blind: QuestionEncoder,
         answers: int,
         dropout: float,
         prior: float = 0.0,

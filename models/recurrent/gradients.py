@@ -24,7 +24,7 @@ def backpropagate(w: Tensor, u: Tensor, b: Tensor, x: Tensor, d_outputs: Tensor)
     return d_w, d_u, d_b
 
 
-class RealTime:
+class RealTimeRecurrentLearning:
     """Real-time recurrent learning (Williams and Zipser 1989), for one direction of any cell on one stream.
 
     `sensitivities` hold d(state)/d(weight) for each weight, and are all that is kept of the past.

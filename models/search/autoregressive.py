@@ -40,7 +40,7 @@ def beam_search(
     the unfinished hypotheses follow the finished ones.
     """
 
-    def merit(hypothesis: Hypothesis) -> tuple[bool, float]:
+    def monitor_value(hypothesis: Hypothesis) -> tuple[bool, float]:
         return hypothesis.ended, hypothesis.log_probability / hypothesis.steps**length_penalty
 
     found: list[list[Hypothesis]] = [[] for _ in limits]
@@ -72,7 +72,7 @@ def beam_search(
                 found[item] += [Hypothesis(prefix, total, steps) for prefix, total in alive if total > -np.inf]
         active, prefixes, totals = active[kept], prefixes[kept], totals[kept]
         state = decoder.reorder(state, np.array(kept, np.int64), parents[kept])
-    return [sorted(hypotheses, key=merit, reverse=True)[:beam] for hypotheses in found]
+    return [sorted(hypotheses, key=monitor_value, reverse=True)[:beam] for hypotheses in found]
 
 
 class Sampling(NamedTuple):
@@ -93,7 +93,7 @@ class Sampling(NamedTuple):
         return int(tokens[mass.searchsorted(rng.random() * kept, side="right")])
 
 
-def draws(
+def sample_tokens(
     decoder: Decoder,
     limits: np.ndarray,
     first: int | np.ndarray,
@@ -122,7 +122,7 @@ def sample(
 ) -> list[Hypothesis]:
     """One random hypothesis for each item."""
     drawn = [Hypothesis([], 0.0, 0) for _ in limits]
-    for item, token, log_probability in draws(decoder, limits, first, end, rngs, sampling):
+    for item, token, log_probability in sample_tokens(decoder, limits, first, end, rngs, sampling):
         before, total, steps = drawn[item]
         drawn[item] = Hypothesis(before + [token] * (token != end), total + log_probability, steps + 1)
     return drawn

@@ -11,7 +11,7 @@ START = -1
 _MIXER = 0x9E3779B97F4A7C15
 
 
-def grams_of(sequences: Iterable[np.ndarray], order: int) -> np.ndarray:
+def ngrams_of(sequences: Iterable[np.ndarray], order: int) -> np.ndarray:
     """(tokens, order): each token of each sequence, after those before it."""
     padded = (np.concatenate([np.full(order - 1, START), each]).astype(np.int32) for each in sequences if len(each))
     return np.concatenate([sliding_window_view(each, order) for each in padded])
@@ -46,17 +46,17 @@ class KneserNey:
 
     def log_probs(self, grams: np.ndarray) -> np.ndarray:
         """(n,): the log-probability of each gram's last token, after the others. grams: (n, order)."""
-        chances = np.full(len(grams), 1 / self.size)
+        probs = np.full(len(grams), 1 / self.size)
         for length, level in enumerate(self._levels, 1):
             kept = _looked_up(level.grams, level.kept, _keys(grams[:, -length:]), 0)
-            chances = kept + chances * _looked_up(level.contexts, level.passed, _keys(grams[:, -length:-1]), 1)
-        return np.log(chances)
+            probs = kept + probs * _looked_up(level.contexts, level.passed, _keys(grams[:, -length:-1]), 1)
+        return np.log(probs)
 
     def after(self, context: tuple[int, ...]) -> np.ndarray:
         """(size,): the log-probability of each token after the start of a sequence, or its last `order - 1` tokens."""
         # A search asks this for every prefix. Hashing the context once, in Python, is far quicker than `log_probs`.
         context, tokens = (*[START] * self.order, *context), np.arange(2, self.size + 2, dtype=np.uint64)
-        chances = np.full(self.size, 1 / self.size)
+        probs = np.full(self.size, 1 / self.size)
         for length, level in enumerate(self._levels):
             key = 0
             for token in context[len(context) - length :]:
@@ -64,10 +64,10 @@ class KneserNey:
             place = level.contexts.searchsorted(np.uint64(key))
             if place == len(level.contexts) or level.contexts[place] != key:
                 break
-            chances = (
-                _looked_up(level.grams, level.kept, _mixed(tokens + np.uint64(key)), 0) + chances * level.passed[place]
+            probs = (
+                _looked_up(level.grams, level.kept, _mixed(tokens + np.uint64(key)), 0) + probs * level.passed[place]
             )
-        return np.log(chances)
+        return np.log(probs)
 
 
 def _discounts(counts: np.ndarray) -> np.ndarray:

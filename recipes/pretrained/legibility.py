@@ -14,7 +14,7 @@ import torch
 from torch.nn import functional as F
 
 import rnnsuite
-from rnnsuite.datamodules.codecs.strokes import DOWN, Strokes, reshaped
+from rnnsuite.datamodules.codecs.strokes import DOWN, Strokes, distort
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats.records import Ink, Place
 from rnnsuite.datamodules.handwriting import HandwritingDataModule
@@ -48,7 +48,7 @@ class Reader:
 
         def example(index: int, rng: np.random.Generator) -> Example:
             size, width, slant = rng.normal(0, [0.1, 0.12, 0.2])
-            varied = reshaped(moves[index], size=np.exp(size), width=np.exp(width), slant=slant)
+            varied = distort(moves[index], size=np.exp(size), width=np.exp(width), slant=slant)
             return {"features": features(varied), "text": self.characters.encode(inks[index].text)}
 
         sizes = np.array(list(map(len, moves)))

@@ -18,7 +18,7 @@ def run(arguments: Sequence[str]) -> int | None:
 
 
 def list_(json: bool = False) -> None:
-    show.either(rnnsuite.catalogue(), json, show.catalogue)
+    show.print_result(rnnsuite.catalogue(), json, show.catalogue)
 
 
 def demo() -> None:
@@ -27,7 +27,7 @@ def demo() -> None:
 
 def check(json: bool = False, **options: Any) -> int:
     found = rnnsuite.check(**options)
-    show.either(found.to_dict(), json, show.check)
+    show.print_result(found.to_dict(), json, show.check)
     return 0 if found.ok else 2
 
 
@@ -51,7 +51,7 @@ def resume(json: bool = False, **options: Any) -> None:
 
 
 def evaluate(name: str, json: bool = False, **options: Any) -> None:
-    show.either(rnnsuite.evaluate(name, **options).to_dict(), json, show.evaluation)
+    show.print_result(rnnsuite.evaluate(name, **options).to_dict(), json, show.evaluation)
 
 
 def predict(name: str, inputs: list[str], **options: Any) -> int:
@@ -61,11 +61,11 @@ def predict(name: str, inputs: list[str], **options: Any) -> int:
 
 
 def info(name: str, json: bool = False) -> None:
-    show.either(rnnsuite.info(name), json, show.info)
+    show.print_result(rnnsuite.info(name), json, show.info)
 
 
 def export(name: str, json: bool = False, **options: Any) -> None:
-    show.either(rnnsuite.export(name, **options).to_dict(), json, show.export)
+    show.print_result(rnnsuite.export(name, **options).to_dict(), json, show.export)
 
 
 def serve(models: Sequence[str] = (), **options: Any) -> None:
@@ -73,13 +73,13 @@ def serve(models: Sequence[str] = (), **options: Any) -> None:
 
 
 def lab(json: bool = False, **options: Any) -> None:
-    show.either(rnnsuite.lab(**options).to_dict(), json, show.findings)
+    show.print_result(rnnsuite.lab(**options).to_dict(), json, show.findings)
 
 
 def _finish(done: rnnsuite.Run, json: bool) -> None:
     # With several devices, every process runs this command, and one speaks for all.
     if all(os.environ.get(name, "0") == "0" for name in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID")):
-        show.either(done.to_dict(), json, show.run)
+        show.print_result(done.to_dict(), json, show.run)
 
 
 BY_NAME: dict[str, Callable[..., int | None]] = {

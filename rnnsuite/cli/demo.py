@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 
 from rnnsuite import apps
-from rnnsuite.cli.show import say
+from rnnsuite.cli.show import echo
 
 
 def demo(run: Callable[[list[str]], object]) -> None:
@@ -21,7 +21,7 @@ def demo(run: Callable[[list[str]], object]) -> None:
         ["predict", "poems", "春風"],
         ["finetune", "sentiment", "--data", str(reviews), "--epochs", "3"],
     ]:
-        say(f"$ {shlex.join(['rnnsuite', *arguments])}")
+        echo(f"$ {shlex.join(['rnnsuite', *arguments])}")
         run(arguments)
-        say("")
-    say("With a photograph of yours, try: rnnsuite predict caption FILE (it fetches 100 MB, once)")
+        echo("")
+    echo("With a photograph of yours, try: rnnsuite predict caption FILE (it fetches 100 MB, once)")

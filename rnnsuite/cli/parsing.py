@@ -14,7 +14,7 @@ from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.experiments.settings import EXPERIMENTS
 from rnnsuite.serving.settings import Serving
 from rnnsuite.settings import is_repeated, kind_of
-from rnnsuite.training.plan import Device, Running, Tuning
+from rnnsuite.training.plan import Device, FineTuning, Running
 
 COMMANDS = {
     "list": "the apps and the shipped models",
@@ -129,7 +129,7 @@ def _parser(command: str, app: str | None) -> ArgumentParser:
     if command in ("train", "finetune"):
         _add_training(parser, app)
     if command == "finetune":
-        _add(parser, "fine-tuning", fields(Tuning))
+        _add(parser, "fine-tuning", fields(FineTuning))
     if command == "resume":
         add("run", metavar="RUN", help="a run's folder")
         add("--epochs", metavar="N", help="train until the run has done N epochs in all")

@@ -54,7 +54,7 @@ def predict(
         if model.writes_in_parts and not json and not output:
             return _print_in_parts(model, inputs, options)
 
-    tally = _Tally(answers(model, inputs, options))
+    tally = _FailureCount(answers(model, inputs, options))
     # Results that go to the terminal are their own sign of progress.
     quiet = typing or stream or (sys.stdout.isatty() and not output)
     found = iter(tally) if quiet else track(tally, "Predicting", inputs.total)
@@ -90,7 +90,7 @@ def _some_failed(failed: int, total: int, first: DataError | None) -> DataError:
     return DataError(f"{failed:,} of {total:,} inputs could not be used. The first: {first}")
 
 
-class _Tally:
+class _FailureCount:
     def __init__(self, found: Iterable[Answer]) -> None:
         self._found, self.total, self.failed = found, 0, 0
         self.first_error: DataError | None = None

@@ -12,12 +12,12 @@ Lines = Iterator[str]
 _MOST_LISTED = 30
 
 
-def say(text: str) -> None:
+def echo(text: str) -> None:
     print(printable(text), flush=True)
 
 
-def either(result: dict[str, Any], json: bool, lines: Callable[[dict[str, Any]], Lines]) -> None:
-    say(as_json(result) if json else "\n".join(lines(result)))
+def print_result(result: dict[str, Any], json: bool, lines: Callable[[dict[str, Any]], Lines]) -> None:
+    echo(as_json(result) if json else "\n".join(lines(result)))
 
 
 def figures(metrics: Mapping[str, float]) -> str:

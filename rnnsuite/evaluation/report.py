@@ -12,7 +12,7 @@ from typing import Any
 from rnnsuite.apps.common.scorer import Case, Scorer
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import UsageError
-from rnnsuite.files import replacing
+from rnnsuite.files import atomic_write
 from rnnsuite.terminal import figure, printable
 
 _WORST = 50
@@ -52,7 +52,7 @@ def write_report(
         ),
     ]
     try:
-        with replacing(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_text("\n".join(page) + "</html>\n", encoding="utf-8")
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another --report.") from error

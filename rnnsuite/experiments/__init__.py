@@ -8,7 +8,7 @@ from typing import Any
 
 from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.experiments.settings import EXPERIMENTS
-from rnnsuite.files import replacing
+from rnnsuite.files import atomic_write
 from rnnsuite.terminal import reporting
 
 # Tables by their titles. A row has its cells by their columns.
@@ -40,7 +40,7 @@ def lab(experiment: str, output: str | os.PathLike[str] | None = None, **options
     import torch
     from matplotlib.figure import Figure
 
-    with replacing(path) as partial, torch.random.fork_rng(devices=[]):
+    with atomic_write(path) as partial, torch.random.fork_rng(devices=[]):
         torch.manual_seed(settings.seed)
         figure = Figure(layout="constrained")
         tables = import_module(f"{__name__}.{experiment}").run(settings, figure)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from rnnsuite.experiments import Tables
-from rnnsuite.experiments.learner import Learner
+from rnnsuite.experiments.learner import StepClassifier
 from rnnsuite.experiments.settings import Addition
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _TESTED, _SHOWN_DIGITS = 2000, 12
 
 
 def run(settings: Addition, figure: "Figure") -> Tables:
-    learner, digits = Learner(settings.cell, 20, settings.hidden_size, 10), settings.digits
+    learner, digits = StepClassifier(settings.cell, 20, settings.hidden_size, 10), settings.digits
     unseen, every = columns(numbers(digits, _TESTED, unseen=True), digits), max(1, settings.steps // 60)
     optimizer = torch.optim.Adam(learner.parameters(), 0.02)
     training = learner.learn(lambda: columns(numbers(digits, 128, unseen=False), digits), settings.steps, optimizer)
@@ -58,7 +58,7 @@ def columns(pairs: Tensor, digits: int) -> tuple[Tensor, Tensor]:
 
 
 @torch.no_grad()
-def _draw_carry(axes: "Axes", learner: Learner) -> None:
+def _draw_carry(axes: "Axes", learner: StepClassifier) -> None:
     """Nobody told the network of a carry. The line is the mix of its units that follows the true one best."""
     pairs, places = numbers(_SHOWN_DIGITS, 200, unseen=True), 10 ** torch.arange(1, _SHOWN_DIGITS + 2)
     carries = ((pairs[:, None] % places[:, None]).sum(dim=2) >= places).double()

@@ -9,7 +9,7 @@ from torch import Tensor
 from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.errors import UsageError
 from rnnsuite.experiments import Tables
-from rnnsuite.experiments.learner import UNASKED, Learner
+from rnnsuite.experiments.learner import UNASKED, StepClassifier
 from rnnsuite.experiments.settings import Gates
 from rnnsuite.models.cell_names import GATED
 from rnnsuite.models.recurrent.readings import gate_readings
@@ -28,7 +28,7 @@ def run(settings: Gates, figure: "Figure") -> Tables:
         steps, weights, x = _of_model(settings.model, settings.text or _SENTENCE)
     else:
         steps, x = _typed(settings.text or _DIGITS)
-        learner = Learner(settings.cell, 11, settings.hidden_size, 10)
+        learner = StepClassifier(settings.cell, 11, settings.hidden_size, 10)
         for _ in learner.learn(_marked, settings.steps, torch.optim.Adam(learner.parameters(), 0.02)):
             pass
         title, weights = "Recalling the last digit that had a *", learner.weights

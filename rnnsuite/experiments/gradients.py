@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from rnnsuite.experiments import Tables
-from rnnsuite.experiments.fading import draw_fading
-from rnnsuite.experiments.learner import UNASKED, Learner
+from rnnsuite.experiments.gradient_norms import plot_gradient_norms
+from rnnsuite.experiments.learner import UNASKED, StepClassifier
 from rnnsuite.experiments.settings import Gradients
 from rnnsuite.models.cell_names import CELLS
 
@@ -32,7 +32,7 @@ def run(settings: Gradients, figure: "Figure") -> Tables:
     panels = parts[0].subplots(rows, min(len(cells), _PANELS_A_ROW), sharey=True, squeeze=False).ravel()
     fading = []
     for axes, cell in zip(panels, cells, strict=False):
-        fading += draw_fading(axes, cell, settings.scale, settings.length, settings.hidden_size, settings.seed)
+        fading += plot_gradient_norms(axes, cell, settings.scale, settings.length, settings.hidden_size, settings.seed)
     panels[0].legend(loc="lower right", fontsize="small")
     for axes in panels[len(cells) :]:
         axes.set_axis_off()
@@ -61,7 +61,7 @@ def _explosion(settings: Gradients, norm_axes: "Axes", loss_axes: "Axes") -> lis
     rows = []
     for name, clip in {"not clipped": math.inf, f"clipped at {settings.clip:g}": settings.clip}.items():
         torch.manual_seed(settings.seed)
-        learner = Learner("srn", 2 * _SYMBOLS, settings.hidden_size, _SYMBOLS)
+        learner = StepClassifier("srn", 2 * _SYMBOLS, settings.hidden_size, _SYMBOLS)
         torch.nn.init.orthogonal_(learner.weights.hidden[0], 1.2)  # type: ignore[index]
         optimizer = torch.optim.SGD(learner.parameters(), 0.2)
         losses, norms = zip(*learner.learn(partial(recall, _SHORT), settings.steps, optimizer, clip), strict=True)
@@ -79,7 +79,7 @@ def _memory(settings: Gradients, axes: "Axes") -> list[dict[str, Any]]:
     rows, draw = [], partial(recall, settings.length)
     for cell in settings.cell or ("srn", "lstm", "gru"):
         torch.manual_seed(settings.seed)
-        learner = Learner(cell, 2 * _SYMBOLS, settings.hidden_size, _SYMBOLS)
+        learner = StepClassifier(cell, 2 * _SYMBOLS, settings.hidden_size, _SYMBOLS)
         _start_remembering(learner, settings.length)
         optimizer = torch.optim.Adam(learner.parameters(), 0.01)
         losses = [loss for loss, _ in learner.learn(draw, settings.steps, optimizer, settings.clip)]
@@ -91,7 +91,7 @@ def _memory(settings: Gradients, axes: "Axes") -> list[dict[str, Any]]:
 
 
 @torch.no_grad()
-def _start_remembering(learner: Learner, length: int) -> None:
+def _start_remembering(learner: StepClassifier, length: int) -> None:
     """Bias the gates to keep what they hold for up to `length` steps (Tallec and Ollivier 2018)."""
     cell, biases = learner.weights.cell, learner.weights.bias[0].split(learner.weights.hidden_size)
     spans = torch.empty_like(biases[0]).uniform_(1, length).log()

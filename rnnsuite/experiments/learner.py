@@ -15,7 +15,7 @@ from rnnsuite.terminal import track
 UNASKED = -100
 
 
-class Learner(nn.Module):
+class StepClassifier(nn.Module):
     """One recurrent layer, and a class at each step."""
 
     def __init__(self, cell: str, inputs: int, hidden_size: int, classes: int) -> None:

@@ -11,9 +11,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from rnnsuite.experiments import Tables
-from rnnsuite.experiments.learner import Learner
+from rnnsuite.experiments.learner import StepClassifier
 from rnnsuite.experiments.settings import Online
-from rnnsuite.models.recurrent.gradients import RealTime, backpropagate
+from rnnsuite.models.recurrent.gradients import RealTimeRecurrentLearning, backpropagate
 from rnnsuite.terminal import track
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def run(settings: Online, figure: "Figure") -> Tables:
     rows, window = [], settings.length // 15
     for name, method in methods.items():
         torch.manual_seed(settings.seed)
-        began, learner = time.perf_counter(), Learner(settings.cell, 1, settings.hidden_size, 2)
+        began, learner = time.perf_counter(), StepClassifier(settings.cell, 1, settings.hidden_size, 2)
         right, held = np.array(list(track(method(learner), name, settings.length))).T
         seconds, recent = time.perf_counter() - began, 100 * np.convolve(right, np.full(window, 1 / window), "valid")
         learning.plot(range(window, len(right) + 1), recent, label=name)
@@ -58,8 +58,8 @@ def run(settings: Online, figure: "Figure") -> Tables:
     }
 
 
-def _real_time(learner: Learner, x: Tensor, targets: Tensor) -> Steps:
-    optimizer, carried = torch.optim.Adam(learner.parameters(), _RATE), RealTime(learner.weights)
+def _real_time(learner: StepClassifier, x: Tensor, targets: Tensor) -> Steps:
+    optimizer, carried = torch.optim.Adam(learner.parameters(), _RATE), RealTimeRecurrentLearning(learner.weights)
     for x_t, target in zip(x, targets, strict=True):
         h = carried.step(x_t).clone().requires_grad_()
         logits = learner.output(h)
@@ -72,7 +72,7 @@ def _real_time(learner: Learner, x: Tensor, targets: Tensor) -> Steps:
         yield bool(logits.argmax() == target), sum(each.nbytes for each in carried.sensitivities)
 
 
-def _unrolled(learner: Learner, x: Tensor, targets: Tensor, every: int, from_the_start: bool) -> Steps:
+def _unrolled(learner: StepClassifier, x: Tensor, targets: Tensor, every: int, from_the_start: bool) -> Steps:
     """An update after `every` steps, whose gradient goes back to the last update, or to the stream's start."""
     optimizer, state = torch.optim.Adam(learner.parameters(), _RATE * every**0.5), None
     learner.recurrent.fast = False  # Like real-time learning, it steps in Python.
@@ -91,7 +91,7 @@ def _unrolled(learner: Learner, x: Tensor, targets: Tensor, every: int, from_the
         yield from ((right, held) for right in (logits.argmax(dim=1) == expected)[first - start :].tolist())
 
 
-def _update(learner: Learner, optimizer: torch.optim.Optimizer) -> None:
+def _update(learner: StepClassifier, optimizer: torch.optim.Optimizer) -> None:
     torch.nn.utils.clip_grad_norm_(learner.parameters(), 1.0)
     optimizer.step()
 
@@ -111,13 +111,13 @@ def _counting_saved() -> Iterator[dict[int, int]]:
 
 def _differences(settings: Online, x: Tensor) -> list[dict[str, str]]:
     def difference(cell: str, by_hand: bool) -> str:
-        learner = Learner(cell, 1, settings.hidden_size, 2).double()
+        learner = StepClassifier(cell, 1, settings.hidden_size, 2).double()
         weights, d_outputs = list(learner.weights.parameters()), torch.randn(len(x), settings.hidden_size).double()
         expected = torch.autograd.grad(learner.states(x[None])[0], weights, d_outputs)
         if by_hand:
             found = list(backpropagate(*(weight.detach()[0] for weight in weights), x, d_outputs))  # type: ignore[call-arg]
         else:
-            carried = RealTime(learner.weights)
+            carried = RealTimeRecurrentLearning(learner.weights)
             steps = [(carried.step(x_t), carried.gradients(d_h))[1] for x_t, d_h in zip(x, d_outputs, strict=True)]
             found = [torch.stack(each).sum(dim=0) for each in zip(*steps, strict=True)]
         return f"{max((ours - theirs).abs().max().item() for ours, theirs in zip(found, expected, strict=True)):.0e}"

@@ -33,7 +33,7 @@ def recorded(model: Predictor[Any, Any], sizes: Iterable[int]) -> list[Call]:
     watched = copy(model)
     watched.run = run
     for size in sizes:
-        watched.exercise(size)
+        watched.trace_calls(size)
     return calls
 
 

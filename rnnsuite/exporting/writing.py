@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rnnsuite.apps.common.loading.checkpoint import SavedModel
-from rnnsuite.apps.common.loading.onnx import ExportedModel
+from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
+from rnnsuite.apps.common.loading.onnx import OnnxModel
 from rnnsuite.checkpoints import manifest
 from rnnsuite.checkpoints.places import EXPORTED
 from rnnsuite.errors import Error, UsageError
@@ -21,7 +21,7 @@ _TOLERANCE = {"float32": 1e-3, "int8": 0.1}
 _PACKAGES = ["numpy", "onnxruntime", "platformdirs", "python-calamine", "PyYAML", "regex", "rich"]
 
 
-def write(saved: SavedModel, folder: Path, int8: bool) -> Export:
+def write(saved: CheckpointModel, folder: Path, int8: bool) -> Export:
     runner = saved.runner("cpu")
     model = saved.app.predictor_class()(runner, saved.config, saved.codecs)
     traced, checked = recorded(model, _TRACED), recorded(model, _CHECKED)
@@ -42,7 +42,7 @@ def write(saved: SavedModel, folder: Path, int8: bool) -> Export:
                 "\n".join([*_PACKAGES, *saved.app.packages, ""]), encoding="ascii"
             )
 
-            exported = ExportedModel(partial / EXPORTED)
+            exported = OnnxModel(partial / EXPORTED)
             run, size = exported.runner("cpu"), sum(path.stat().st_size for path in exported.files)
             worst, method = max((difference(run, call), call.method) for call in checked)
             if worst > _TOLERANCE["int8" if int8 else "float32"]:

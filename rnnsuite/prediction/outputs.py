@@ -13,7 +13,7 @@ from typing import Any
 from rnnsuite.apps.common.inputs import Item
 from rnnsuite.apps.common.predictor import Predictor, Result
 from rnnsuite.errors import DataError, UsageError, choices_hint
-from rnnsuite.files import replacing
+from rnnsuite.files import atomic_write
 from rnnsuite.prediction import Answer
 from rnnsuite.terminal import as_json
 
@@ -38,7 +38,7 @@ def write(model: Predictor[Any, Any], answers: Iterable[Answer], columns: list[s
     """`columns` are the input's own, or None where it was no table."""
     suffix = path.suffix.lower()
     try:
-        with replacing(path) as partial:
+        with atomic_write(path) as partial:
             if suffix in model.drawings:
                 model.draw(_all_results(answers), partial)
             elif suffix in _TABLES:

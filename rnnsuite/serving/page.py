@@ -13,7 +13,7 @@ from rnnsuite.experiments.settings import RECURRENT, Gradients
 from rnnsuite.serving.batcher import Batcher
 from rnnsuite.serving.settings import MOST_BYTES
 from rnnsuite.serving.tabs import model_tab
-from rnnsuite.serving.views import CSS, as_picture
+from rnnsuite.serving.views import CSS, figure_html
 
 # Uploads are deleted after an hour, which is looked into every ten minutes, and when the server stops.
 _CLEANING = (600, 3600)
@@ -61,18 +61,20 @@ def _lab_tab(tab: gr.Tab) -> None:
         with gr.Column(scale=3):
             shown = gr.HTML(elem_classes="result")
     triggers = [tab.select, cell.change, scale.change, length.change, size.change]
-    gr.on(triggers, _fading, [cell, scale, length, size], shown, trigger_mode="always_last", show_progress="hidden")
+    gr.on(
+        triggers, _gradient_view, [cell, scale, length, size], shown, trigger_mode="always_last", show_progress="hidden"
+    )
 
 
-def _fading(cell: str, scale: float, length: int, size: int) -> str:
+def _gradient_view(cell: str, scale: float, length: int, size: int) -> str:
     from matplotlib.figure import Figure
 
-    from rnnsuite.experiments.fading import draw_fading
+    from rnnsuite.experiments.gradient_norms import plot_gradient_norms
 
     settings = Gradients(cell=(cell,), scale=(scale,), length=length, hidden_size=size)
     axes = (figure := Figure(figsize=(7, 4), layout="constrained")).add_subplot(
         xlabel="distance in time", ylabel="the error's norm"
     )
-    (row,) = draw_fading(axes, cell, settings.scale, settings.length, settings.hidden_size, seed=0)
+    (row,) = plot_gradient_norms(axes, cell, settings.scale, settings.length, settings.hidden_size, seed=0)
     said = f"With {cell}, the error changes by a factor of {row['measured']:.2f} a step, and γ is {row['gamma']:.2f}."
-    return f"<p>{escape(said)}</p>{as_picture(figure, said)}"
+    return f"<p>{escape(said)}</p>{figure_html(figure, said)}"

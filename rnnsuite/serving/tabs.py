@@ -19,7 +19,7 @@ from rnnsuite.datamodules.formats.tables.json_values import parse_json
 from rnnsuite.errors import DataError, Error
 from rnnsuite.serving.batcher import Batcher
 from rnnsuite.serving.requests import from_uploads, options_of, without_folders
-from rnnsuite.serving.views import as_fault, as_text, view
+from rnnsuite.serving.views import error_html, text_html, view
 
 # The options that get a slider, where they have a default: a label, the least, the most, and the step.
 _SLIDERS = {
@@ -52,9 +52,9 @@ def model_tab(batcher: Batcher) -> None:
             with _request(batcher, kind, value, dict(zip(controls, settings, strict=True))) as request:
                 results = batcher.submit(*request).result()
         except Error as error:
-            return as_fault(without_folders(error))
+            return error_html(without_folders(error))
         return "".join(
-            as_fault(without_folders(each)) if isinstance(each, DataError) else view(model, each) for each in results
+            error_html(without_folders(each)) if isinstance(each, DataError) else view(model, each) for each in results
         )
 
     triggers: list[Callable[..., Any]] = [
@@ -135,7 +135,7 @@ def _live_microphone(model: Any) -> None:
         with turn:
             for block in stream_audio(Media(path)) if path and "listener" in heard else ():
                 heard["words"] += [word.word for word in heard["listener"].feed(block)]
-        return as_text(join_spoken(heard.get("words", [])) + " …" * ("listener" in heard))
+        return text_html(join_spoken(heard.get("words", [])) + " …" * ("listener" in heard))
 
     def finish(heard: dict[str, Any]) -> str:
         with turn:

@@ -34,19 +34,19 @@ def view(model: Predictor[Any, Any], result: Result) -> str:
         return _bars(sorted(scores.items(), key=lambda each: -each[1])[:_MOST_BARS]) + plot
     lines = str(result).split("\n")
     rest = f"\n… and {len(lines) - _MOST_LINES:,} more lines" * (len(lines) > _MOST_LINES)
-    text = as_text("\n".join(lines[:_MOST_LINES]) + rest)
+    text = text_html("\n".join(lines[:_MOST_LINES]) + rest)
     return text + plot if len(lines) < 10 else plot + text
 
 
-def as_text(text: str) -> str:
+def text_html(text: str) -> str:
     return f"<pre>{escape(text) or '(nothing)'}</pre>"
 
 
-def as_fault(error: object) -> str:
+def error_html(error: object) -> str:
     return f'<p class="fault" role="alert">{escape(str(error))}</p>'
 
 
-def as_picture(figure: "Figure", description: str) -> str:
+def figure_html(figure: "Figure", description: str) -> str:
     figure.savefig(file := io.BytesIO(), format="png", dpi=90)
     return _picture(file.getvalue(), "png", description)
 
@@ -72,5 +72,5 @@ def _plot(model: Predictor[Any, Any], result: Result) -> str:
     try:
         model.plot(result, figure := Figure(layout="constrained"))
     except UsageError as error:
-        return as_fault(error)
-    return as_picture(figure, "a plot of the result") if figure.axes else ""
+        return error_html(error)
+    return figure_html(figure, "a plot of the result") if figure.axes else ""

@@ -40,6 +40,6 @@ def resume(
     run: str | os.PathLike[str], epochs: int | None = None, minutes: float | None = None, device: str | None = None
 ) -> Run:
     """Go on with a run: to its planned end, until it has done `epochs` in all, or for `minutes` more."""
-    from rnnsuite.training.run import go_on
+    from rnnsuite.training.run import resume as resume_run
 
-    return go_on(run, epochs, minutes, device)
+    return resume_run(run, epochs, minutes, device)

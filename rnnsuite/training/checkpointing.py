@@ -16,7 +16,7 @@ from pytorch_lightning import Callback, Trainer
 
 from rnnsuite.apps.common.loading.torch_runner import memory_advice
 from rnnsuite.apps.common.module import AppModule
-from rnnsuite.apps.common.training.distributed import of_every_rank, own
+from rnnsuite.apps.common.training.distributed import all_gather, for_rank
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.places import BEST, LAST
 from rnnsuite.datamodules.base import DataModule
@@ -27,7 +27,7 @@ from rnnsuite.training.history import History
 log = logging.getLogger(__name__)
 SECONDS_BETWEEN_SAVES = 20
 # With fewer dev examples, the best score is luck, and is often that of an untrained network.
-FEWEST_TO_CHOOSE_BY = 20
+MIN_DEV_EXAMPLES = 20
 _LESS_MEMORY = "Start again with a smaller --batch_size, or where a few examples are very long, --loader.batch_steps"
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -36,8 +36,10 @@ class _StoppedError(Exception):
     """Leaves `Trainer.fit`, which would turn KeyboardInterrupt into exit status 1, and SIGTERM into 0."""
 
 
-class Keeper(Callback):
+class RunCheckpoint(Callback):
     """Saves `model.ckpt` when dev improves, and `last.ckpt` by the clock, at the end, and on a signal."""
+
+    state_key = "Keeper"  # what `last.ckpt` has always called it
 
     def __init__(self, history: History, folder: Path = Path()) -> None:
         self.history, self.folder = history, folder
@@ -50,7 +52,7 @@ class Keeper(Callback):
 
     def fit(self, trainer: Trainer, module: AppModule, data: DataModule[Any], last: Path | None = None) -> None:
         """`trainer.fit`. A signal is held back until the run is saved, and then takes its usual course."""
-        self._keeps_latest = len(data.records("dev")) < FEWEST_TO_CHOOSE_BY
+        self._keeps_latest = len(data.records("dev")) < MIN_DEV_EXAMPLES
         try:
             with self._holding_signals(), memory_advice(_LESS_MEMORY):
                 trainer.fit(module, datamodule=data, ckpt_path=last, weights_only=True)
@@ -81,7 +83,7 @@ class Keeper(Callback):
         # Lightning has just put a SIGTERM handler of its own in front of ours.
         self._listen()
         if self._random_states:
-            _set_random_state(own(self._random_states, trainer.global_rank), module.device)
+            _set_random_state(for_rank(self._random_states, trainer.global_rank), module.device)
         elif trainer.global_rank:
             torch.manual_seed(module.settings.seed + trainer.global_rank)  # or all would drop the same features
         self._device = module.device
@@ -100,11 +102,11 @@ class Keeper(Callback):
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
         if trainer.sanity_checking:
             return
-        standing = module.standing()
-        best = standing > self._best or self._keeps_latest
+        rank = module.checkpoint_rank()
+        best = rank > self._best or self._keeps_latest
         self.history.add(trainer, module, best and not self._keeps_latest)
         if best:
-            self._best = standing
+            self._best = rank
         if trainer.is_global_zero:
             if best:
                 self._save_best(trainer, module)
@@ -116,7 +118,7 @@ class Keeper(Callback):
         self._save_if_due(trainer, module)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"finished": self.finished, "random_states": of_every_rank(_random_state(self._device))}
+        return {"finished": self.finished, "random_states": all_gather(_random_state(self._device))}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._random_states = state["random_states"]

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from rnnsuite.checkpoints.places import CONFIG, LAST
 from rnnsuite.datamodules.formats.sources import is_in_memory, save_source
 from rnnsuite.errors import Error, UsageError
-from rnnsuite.files import PARTIAL_FILES, is_taken, replacing
+from rnnsuite.files import PARTIAL_FILES, atomic_write, is_taken
 from rnnsuite.training.plan import Plan
 
 _LOCK = ".lock"
@@ -43,7 +43,7 @@ def new_folder(out: Path | None, app: str) -> Path:
 
 
 @contextmanager
-def holding(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     """For as long as a run writes to its folder. The system frees the lock if the process is killed."""
     lock = FileLock(folder / _LOCK, blocking=False)
     try:
@@ -77,5 +77,5 @@ def write_plan(plan: Plan, folder: Path) -> None:
 
     plan = plan.with_absolute_paths()
     plan = replace(plan, data=written(plan.data, "data"), dev=written(plan.dev, "heldout"))
-    with replacing(folder / CONFIG) as partial:
+    with atomic_write(folder / CONFIG) as partial:
         partial.write_text(plan.to_yaml(), encoding="utf-8")

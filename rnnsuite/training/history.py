@@ -9,7 +9,7 @@ from typing import Any
 from pytorch_lightning import Callback, Trainer
 
 from rnnsuite.apps.common.module import AppModule
-from rnnsuite.files import replacing
+from rnnsuite.files import atomic_write
 from rnnsuite.terminal import Bar, clock, figure
 
 log = logging.getLogger(__name__)
@@ -17,6 +17,8 @@ _SECONDS_BETWEEN_LINES = 2
 
 
 class History(Callback):
+    state_key = "History"
+
     def __init__(self) -> None:
         self.rows: list[dict[str, Any]] = []
         self._loss_sum, self._steps = 0.0, 0
@@ -66,7 +68,7 @@ class History(Callback):
             )
 
     def write(self, folder: Path) -> None:
-        with replacing(folder / "metrics.csv") as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        with atomic_write(folder / "metrics.csv") as partial, partial.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, list(self.rows[0]))
             writer.writeheader()
             writer.writerows(self.rows)
@@ -87,7 +89,7 @@ class History(Callback):
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
             axes.grid(alpha=0.3)
         picture.axes[0].legend()
-        with replacing(folder / "curves.png") as partial:
+        with atomic_write(folder / "curves.png") as partial:
             picture.savefig(partial, dpi=100)
 
     def state_dict(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.settings import Settings, option
 
 if TYPE_CHECKING:
-    from rnnsuite.apps.common.loading.checkpoint import SavedModel
+    from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
     from rnnsuite.datamodules.base import DataModule
 
 SECTIONS = ("model", "loader", "trainer")
@@ -37,7 +37,7 @@ class Running(Device):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tuning(Settings):
+class FineTuning(Settings):
     keep_labels: bool = option(False, "keep the base's labels that the new data lacks")
     freeze: tuple[str, ...] = option((), "parts to leave as they are; `rnnsuite info` lists them")
 
@@ -51,13 +51,13 @@ class Plan:
     reading: Reading
     training: Training
     running: Running
-    tuning: Tuning
+    tuning: FineTuning
     model: Config
     loader: Loader
     trainer: dict[str, Any]
 
     @classmethod
-    def new(cls, name: str, base: "SavedModel | None", /, config: Any = None, **given: Any) -> Self:
+    def new(cls, name: str, base: "CheckpointModel | None", /, config: Any = None, **given: Any) -> Self:
         """Arguments win over the `config` file, and that over the base's settings and the defaults."""
         app = apps.get(name)
         values = _merged(_read_config(config), given)
@@ -83,7 +83,7 @@ class Plan:
 
     @classmethod
     def _of(cls, app: App, base: Path | None, values: dict[str, Any]) -> Self:
-        groups = (Reading, Training, Running, Tuning)
+        groups = (Reading, Training, Running, FineTuning)
         known = ["data", "dev", *SECTIONS, *(name for group in groups for name in group.names())]
         for name in values:
             if name not in known:
@@ -96,12 +96,12 @@ class Plan:
             Reading.take(values),
             Training.take(values),
             Running.take(values),
-            Tuning.take(values),
+            FineTuning.take(values),
             app.config.of(values.get("model", {}), "--model."),
             app.loader.of(values.get("loader", {}), "--loader."),
             values.get("trainer", {}),
         )
-        if not base and plan.tuning != Tuning():
+        if not base and plan.tuning != FineTuning():
             raise UsageError("keep_labels and freeze are for fine-tuning. Use `finetune`, or leave them out.")
         return plan
 

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from pytorch_lightning import Trainer
 
-from rnnsuite.apps.common.loading.checkpoint import SavedModel
+from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 from rnnsuite.apps.common.loading.torch_runner import choose_device
 from rnnsuite.apps.common.module import AppModule
 from rnnsuite.apps.common.training.freezing import freeze_parts
@@ -23,8 +23,8 @@ from rnnsuite.datamodules.formats.sources import is_in_memory
 from rnnsuite.errors import CheckpointError, DataError, UsageError
 from rnnsuite.terminal import count, reporting
 from rnnsuite.training.changes import report_changes
-from rnnsuite.training.checkpointing import Keeper
-from rnnsuite.training.folder import holding, new_folder, require_unused, write_plan
+from rnnsuite.training.checkpointing import RunCheckpoint
+from rnnsuite.training.folder import locked, new_folder, require_unused, write_plan
 from rnnsuite.training.history import History
 from rnnsuite.training.plan import Plan
 from rnnsuite.training.report import report
@@ -40,10 +40,10 @@ _REMEMBERED = ("source", "target", "rename", "label_separator", "date_order")
 def start(plan: Plan, out: str | os.PathLike[str] | None, again: bool = False) -> Run:
     """`again` says that `out` is this run's own folder already."""
     out = None if out is None else Path(out).expanduser()
-    trainer, keeper = _new_trainer(plan)
+    trainer, saver = _new_trainer(plan)
     if trainer.is_global_zero and out is not None and not again:
         require_unused(out)
-    with _one_voice(trainer), torch.random.fork_rng():
+    with _quiet_on_other_ranks(trainer), torch.random.fork_rng():
         torch.manual_seed(plan.training.seed)
         data = plan.datamodule()
         module = _fine_tuned(plan, plan.base, data) if plan.base else _new(plan, data)
@@ -56,13 +56,13 @@ def start(plan: Plan, out: str | os.PathLike[str] | None, again: bool = False) -
         _encode(module, data)
         # Only now, so that bad data or a wrong flag leaves no folder behind.
         if trainer.is_global_zero:
-            keeper.folder = out if out and again else new_folder(out, plan.app.name)
-            log.info(f"The run is kept in {keeper.folder}.")
-        return _fit(plan, trainer, keeper, module, data)
+            saver.folder = out if out and again else new_folder(out, plan.app.name)
+            log.info(f"The run is kept in {saver.folder}.")
+        return _fit(plan, trainer, saver, module, data)
 
 
 @reporting()
-def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None, device: str | None) -> Run:
+def resume(run: str | os.PathLike[str], epochs: int | None, minutes: float | None, device: str | None) -> Run:
     folder = Path(run).expanduser()
     folder = folder.parent if folder.is_file() else folder
     if (folder / CONFIG).is_file() and not (folder / LAST).exists() and not (folder / BEST).exists():
@@ -74,52 +74,57 @@ def go_on(run: str | os.PathLike[str], epochs: int | None, minutes: float | None
             "Name a run's folder, or start from a model's weights with `rnnsuite finetune`."
         )
     last = format.load(folder / LAST)
-    if Keeper.__name__ not in last.get("callbacks", {}):
+    if RunCheckpoint.state_key not in last.get("callbacks", {}):
         raise CheckpointError(
             f"{folder / LAST} holds no state of a run. Start from its weights with `rnnsuite finetune`."
         )
     done = last["loops"]["fit_loop"]["epoch_progress"]["current"]["processed"]
     plan = _extended(Plan.of_run(folder), epochs, minutes, device, done, last["schedule"]["seconds"])
-    saved = SavedModel(folder / LAST, last)
+    saved = CheckpointModel(folder / LAST, last)
     module = plan.app.module_class().from_saved(saved, **plan.tuning.to_dict(), **plan.training.to_dict())
     data = plan.datamodule()
     require_same_data(data, saved.header, folder)
     module.resume_with(data)
     if plan.base and plan.tuning.keep_labels:
-        module.learn_from(SavedModel.open(plan.base).predictor(), data)
-    if last["callbacks"][Keeper.__name__]["finished"] and epochs is None and minutes is None:
+        module.learn_from(CheckpointModel.open(plan.base).predictor(), data)
+    if last["callbacks"][RunCheckpoint.state_key]["finished"] and epochs is None and minutes is None:
         log.info(f"{folder} has finished. To train it further, add --epochs or --minutes.")
         return report(folder, module, data)
 
-    trainer, keeper = _new_trainer(plan)
-    keeper.folder = folder
-    with _one_voice(trainer), torch.random.fork_rng():
+    trainer, saver = _new_trainer(plan)
+    saver.folder = folder
+    with _quiet_on_other_ranks(trainer), torch.random.fork_rng():
         _encode(module, data)
-        return _fit(plan, trainer, keeper, module, data, folder / LAST)
+        return _fit(plan, trainer, saver, module, data, folder / LAST)
 
 
-def _new_trainer(plan: Plan) -> tuple[Trainer, Keeper]:
-    keeper = Keeper(History())
-    return new_trainer(plan, [keeper.history, keeper]), keeper
+def _new_trainer(plan: Plan) -> tuple[Trainer, RunCheckpoint]:
+    saver = RunCheckpoint(History())
+    return new_trainer(plan, [saver.history, saver]), saver
 
 
 def _fit(
-    plan: Plan, trainer: Trainer, keeper: Keeper, module: AppModule, data: DataModule[Any], last: Path | None = None
+    plan: Plan,
+    trainer: Trainer,
+    saver: RunCheckpoint,
+    module: AppModule,
+    data: DataModule[Any],
+    last: Path | None = None,
 ) -> Run:
     """Only the first process touches the folder, which the others may not even see."""
     first = trainer.is_global_zero
-    with holding(keeper.folder) if first else nullcontext():
+    with locked(saver.folder) if first else nullcontext():
         if first:
-            write_plan(plan, keeper.folder)
+            write_plan(plan, saver.folder)
         if plan.running.tensorboard:
-            log_to_tensorboard(trainer, keeper.folder)
-        keeper.fit(trainer, module, data, last)
-    result: Any = report(keeper.folder, module, data) if first else None
+            log_to_tensorboard(trainer, saver.folder)
+        saver.fit(trainer, module, data, last)
+    result: Any = report(saver.folder, module, data) if first else None
     return trainer.strategy.broadcast(result)
 
 
 @contextmanager
-def _one_voice(trainer: Trainer) -> Iterator[None]:
+def _quiet_on_other_ranks(trainer: Trainer) -> Iterator[None]:
     """Every process of a run has the same to say, and the first says it."""
     ours = logging.getLogger("rnnsuite")
     level = ours.level
@@ -145,7 +150,7 @@ def _new(plan: Plan, data: DataModule[Any]) -> AppModule:
 
 
 def _fine_tuned(plan: Plan, path: Path, data: DataModule[Any]) -> AppModule:
-    base = SavedModel.open(path)
+    base = CheckpointModel.open(path)
     module = plan.app.module_class().from_saved(base, **plan.tuning.to_dict(), **plan.training.to_dict())
     freeze_parts(module.network, plan.tuning.freeze)  # A wrong name should not wait for the data.
     remembered = base.header.origin[-1].get("reading", {})

@@ -5,7 +5,7 @@ import pytest
 import rnnsuite
 from rnnsuite import apps
 from rnnsuite.apps.dialogue import DialogueDataModule, DialogueScorer
-from rnnsuite.apps.dialogue.scorer import Guess
+from rnnsuite.apps.dialogue.scorer import ScoredReply
 from rnnsuite.datamodules.formats.records import Exchange, Place
 
 TURNS = ["Hi!", "Hello.", "Tea, please.", "Here it is."]
@@ -43,7 +43,7 @@ def test_a_conversation_is_held_out_whole():
 
 def test_the_figures_are_those_of_their_definitions():
     records = [Exchange(Place("x"), ("q",), "a")] * 4
-    guesses = [Guess(reply, 2.0, 1) for reply in ("a b c", "a b c", "A b d", "e")]
+    guesses = [ScoredReply(reply, 2.0, 1) for reply in ("a b c", "a b c", "A b d", "e")]
     metrics = DialogueScorer().metrics(records, guesses)
     assert (metrics["perplexity"], metrics["distinct_2"], metrics["commonest_reply"]) == pytest.approx(
         (7.389056, 50, 50)

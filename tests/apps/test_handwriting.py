@@ -13,7 +13,7 @@ import rnnsuite
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
 from rnnsuite.apps.handwriting import APP, HandwritingConfig
 from rnnsuite.apps.handwriting.drawing import Page
-from rnnsuite.apps.handwriting.layout import LINE_HEIGHT, Word, set_out, words_of
+from rnnsuite.apps.handwriting.layout import LINE_HEIGHT, Word, place_words, words_of
 from rnnsuite.apps.handwriting.predictor import HandwritingPredictor
 from rnnsuite.apps.handwriting.sampling import sample_offsets, sample_words
 from rnnsuite.apps.handwriting.scorer import HandwritingScorer
@@ -141,7 +141,7 @@ def test_a_word_longer_than_a_line_is_broken_and_loses_nothing():
 
 def test_words_are_set_left_to_right_on_their_lines_baseline():
     stroke = np.array([[-2.0, 0], [7, 5]])
-    placed = set_out([Word("a", 0, 0), Word("b", 0, 1), Word("c", 0, 1), Word("d", 2, 0)], [[stroke]] * 4)
+    placed = place_words([Word("a", 0, 0), Word("b", 0, 1), Word("c", 0, 1), Word("d", 2, 0)], [[stroke]] * 4)
     assert [points[0, 1] for points in placed] == [0, 0, 0, -2 * LINE_HEIGHT]
     assert all(left[:, 0].max() + 2 < right[:, 0].min() for left, right in pairwise(placed[:3]))
     assert placed[0][0, 0] == placed[3][0, 0] == 0

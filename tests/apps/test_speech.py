@@ -153,14 +153,14 @@ def reader(letters):
     calls = iter(range(10**6))
 
     def run(method, features, lengths):
-        heard = np.where(features[:, ::3].max(axis=2) > 0, features[:, ::3].argmax(axis=2), 0)
-        for row, steps in zip(heard, (lengths + 2) // 3, strict=True):
+        outputs = np.where(features[:, ::3].max(axis=2) > 0, features[:, ::3].argmax(axis=2), 0)
+        for row, steps in zip(outputs, (lengths + 2) // 3, strict=True):
             # As a real network does, it errs at its edges, and places some letters by their context.
             row[:3] = row[steps - 3 : steps] = 0
             if lengths.max() > 2000:
                 late = np.flatnonzero(row[:-1] == 3)
                 row[late], row[late + next(calls) % 2] = 0, 3
-        return np.log(np.eye(len(characters))[heard] * 0.99 + 0.001), (lengths + 2) // 3
+        return np.log(np.eye(len(characters))[outputs] * 0.99 + 0.001), (lengths + 2) // 3
 
     mels = Mels([0.0] * len(characters), np.eye(len(characters)).tolist(), typical=300, longest=600)
     return SpeechPredictor(run, SpeechConfig(), {"mels": mels, "characters": characters})
@@ -186,7 +186,7 @@ def test_no_word_is_lost_or_doubled_at_a_join(letters, space, pause, options):
 
 
 def test_a_long_recording_is_never_held_whole(model, monkeypatch):
-    monkeypatch.setattr("rnnsuite.apps.speech.predictor._PIECES_AT_ONCE", 1)
+    monkeypatch.setattr("rnnsuite.apps.speech.predictor._CHUNKS_AT_ONCE", 1)
 
     def peak(minutes):
         tracemalloc.start()

@@ -9,9 +9,9 @@ import pytest
 
 import rnnsuite
 from rnnsuite import apps
-from rnnsuite.apps.speech.stream_encoder import Hearing
+from rnnsuite.apps.speech.stream_encoder import StreamEncoder
 from rnnsuite.datamodules.codecs.speech.audio import RATE, stream_audio
-from rnnsuite.datamodules.codecs.speech.mels import joined, log_mel, padded
+from rnnsuite.datamodules.codecs.speech.mels import concat_frames, log_mel, pad_with_silence
 from rnnsuite.datamodules.formats.records import Media
 
 CLIP = apps.get("speech").example / "numbers.ogg"
@@ -45,13 +45,13 @@ def fed(listener, samples, size, rate=RATE):
 @pytest.mark.parametrize("size", [1, 2, 7, 1000])
 def test_frames_in_parts_give_the_outputs_of_the_whole_recording(model, sound, size):
     mels = model.codecs["mels"]
-    frames, hearing = joined(log_mel([sound[:40_000]], mels.bands), mels.bands), Hearing(model.run, mels)
-    parts = [block for at in range(0, len(frames), size) for block in hearing.hear(frames[at : at + size])]
-    ours = np.concatenate([*parts, *hearing.hear(frames[:0], last=True)])
-    features = mels.normalise(padded(frames))
+    frames, encoder = concat_frames(log_mel([sound[:40_000]], mels.bands), mels.bands), StreamEncoder(model.run, mels)
+    parts = [block for at in range(0, len(frames), size) for block in encoder.feed(frames[at : at + size])]
+    ours = np.concatenate([*parts, *encoder.feed(frames[:0], last=True)])
+    features = mels.normalise(pad_with_silence(frames))
     whole = model.run("forward", features=features[None], lengths=np.array([len(features)]))[0][0]
-    heard = np.isfinite(ours) & np.isfinite(ours[:, -1:])  # Steps of silence are set to blank.
-    assert ours.shape == whole.shape and heard.mean() > 0.8 and ours[heard] == pytest.approx(whole[heard], abs=1e-3)
+    voiced = np.isfinite(ours) & np.isfinite(ours[:, -1:])  # Steps of silence are set to blank.
+    assert ours.shape == whole.shape and voiced.mean() > 0.8 and ours[voiced] == pytest.approx(whole[voiced], abs=1e-3)
 
 
 @pytest.mark.parametrize("options", [{}, {"lm_weight": 0}, {"words": "two,four,six,eight"}])
@@ -67,9 +67,10 @@ def test_any_chunk_size_gives_the_offline_words_and_times(model, sound, options,
 
 def test_it_waits_for_under_300_ms_of_later_sound(model, sound):
     mels, waits = model.codecs["mels"], []
-    hearing, frames, steps = Hearing(model.run, mels), joined(log_mel([sound[:32_000]], mels.bands), mels.bands), 0
+    frames = concat_frames(log_mel([sound[:32_000]], mels.bands), mels.bands)
+    encoder, steps = StreamEncoder(model.run, mels), 0
     for number in range(len(frames)):
-        for block in hearing.hear(frames[number : number + 1]):
+        for block in encoder.feed(frames[number : number + 1]):
             # A frame ends 25 ms after it begins, and the first three steps are the margin's.
             waits.append(10 * number + 25 - 30 * (steps - 3))
             steps += len(block)
@@ -81,7 +82,7 @@ def test_words_settle_while_the_speaker_goes_on_and_what_is_held_does_not_grow(m
     for repeat in range(1, 31):
         words = fed(listener, clip, 1600)
         assert repeat == 1 or (words and repeat * len(clip) / RATE - words[-1].end < 2.5)
-        held = listener._rows, listener._search._prefixes, listener._hearing._waiting, listener._log_mel
+        held = listener._rows, listener._search._prefixes, listener._encoder._waiting, listener._log_mel
         sizes.append(len(pickle.dumps(held)))
     assert max(sizes[15:]) < 1.5 * max(sizes[:15])
 

@@ -6,14 +6,14 @@ from PIL import Image
 import rnnsuite
 from rnnsuite.apps.tree import TreeDataModule
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.trees.brackets import parse, written
+from rnnsuite.datamodules.formats.trees.brackets import parse, to_brackets
 from tests import tiny
 
 TREES = ["(3 (2 It) (4 works))", "(1 (2 (2 a) (2 8\xa01\\/2)) (0 mess))"]
 
 
 def read(path):
-    return [written(tree) for tree in TreeDataModule(path).corpus.records("all")]
+    return [to_brackets(tree) for tree in TreeDataModule(path).corpus.records("all")]
 
 
 def deep(depth):

@@ -4,7 +4,7 @@ from PIL import Image
 
 import rnnsuite
 from rnnsuite.experiments.addition import columns, numbers
-from rnnsuite.experiments.fading import fading
+from rnnsuite.experiments.gradient_norms import gradient_norms
 
 
 def tables(tmp_path, experiment, **options):
@@ -14,10 +14,10 @@ def tables(tmp_path, experiment, **options):
 
 
 def test_a_simple_network_s_error_follows_gamma_where_it_vanishes_and_never_outruns_it():
-    small, large = fading("srn", 0.5, 60, 16, 0), fading("srn", 3, 60, 16, 0)
+    small, large = gradient_norms("srn", 0.5, 60, 16, 0), gradient_norms("srn", 3, 60, 16, 0)
     assert small.rate == pytest.approx(0.5, abs=0.02) and small.rate <= small.gamma <= 0.5
     assert 1 < large.rate <= large.gamma
-    assert fading("linear", 1, 60, 16, 0).norms == pytest.approx(1)
+    assert gradient_norms("linear", 1, 60, 16, 0).norms == pytest.approx(1)
 
 
 def test_clipping_rescues_training_and_only_the_gated_cells_remember(tmp_path):

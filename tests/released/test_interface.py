@@ -2,9 +2,13 @@
 
 import json
 import re
+from pkgutil import resolve_name
 
 import pytest
 
+import rnnsuite
+from rnnsuite import apps
+from tests import tiny
 from tests.pages import blocks, run_new_app, run_python
 from tests.released import interface
 
@@ -84,3 +88,22 @@ def test_the_manual_s_trainer_callback_and_search_still_run(tmp_path):
     printed = run_python("-c", "\n".join(blocks("tests/released/programs/lightning.md", "python")), cwd=tmp_path)
     assert "[London](LOC)" in printed and re.search(r"\{'learning_rate': .*\} \{'f1': \d", printed)
     assert len(list(tmp_path.glob("search/*/last.ckpt"))) == 4
+
+
+def test_hooks_that_are_overridden_under_their_old_names_are_still_called(tmp_path, monkeypatch):
+    record, called = apps.get("ner"), set()
+
+    def noting(base, name):
+        def hook(self, *arguments):
+            called.add(name)
+            return getattr(base, name)(self, *arguments)
+
+        return hook
+
+    for path, names in {record.module: "pace standing", record.scorer: "merit", record.predictor: "exercise"}.items():
+        base = resolve_name(path)
+        subclass = type(base.__name__, (base,), {name: noting(base, name) for name in names.split()})
+        monkeypatch.setattr(path.replace(":", "."), subclass)
+    run = rnnsuite.train("ner", out=tmp_path / "run", model=tiny.MODELS["ner"], trainer={"max_steps": 1})
+    rnnsuite.export(run, tmp_path / "export")
+    assert called == {"pace", "standing", "merit", "exercise"}

@@ -51,9 +51,7 @@ def test_a_run_that_is_stopped_and_resumed_ends_as_one_left_alone(undisturbed, t
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_a_signal_leaves_a_run_that_resumes(tmp_path, name, status):
     command = [sys.executable, "-m", "rnnsuite", "train", "sentiment", "--minutes", "5", "--out", tmp_path, *FLAGS]
-    # A test run that was started in the background would pass its ignored Ctrl-C on.
-    heed_ctrl_c = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while not (tmp_path / "metrics.csv").exists() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(getattr(signal, name))

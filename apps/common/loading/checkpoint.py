@@ -13,7 +13,7 @@ from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import Header, damaged
 
 
-class SavedModel(StoredModel):
+class CheckpointModel(StoredModel):
     def __init__(self, path: Path, checkpoint: dict[str, Any]) -> None:
         super().__init__(path, Header.of(checkpoint))
         self.weights = format.network_weights(checkpoint)

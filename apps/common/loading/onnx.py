@@ -11,7 +11,7 @@ from rnnsuite.checkpoints.header import damaged
 from rnnsuite.errors import UsageError, require_extra
 
 
-class ExportedModel(StoredModel):
+class OnnxModel(StoredModel):
     def __init__(self, path: Path) -> None:
         header, self.methods, self._parts = manifest.read(path)
         super().__init__(path, header)

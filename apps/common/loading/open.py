@@ -8,21 +8,21 @@ from rnnsuite.errors import UsageError, require_extra
 
 if TYPE_CHECKING:
     from rnnsuite.apps.common.loading.base import StoredModel
-    from rnnsuite.apps.common.loading.checkpoint import SavedModel
+    from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 
 
 def open_model(model: ModelName) -> "StoredModel":
     if (path := locate(model, apps.NAMES)).name != EXPORTED:
         return open_checkpoint(path)
-    from rnnsuite.apps.common.loading.onnx import ExportedModel
+    from rnnsuite.apps.common.loading.onnx import OnnxModel
 
-    return ExportedModel(path)
+    return OnnxModel(path)
 
 
-def open_checkpoint(model: ModelName) -> "SavedModel":
+def open_checkpoint(model: ModelName) -> "CheckpointModel":
     if (path := locate(model, apps.NAMES)).name == EXPORTED:
         raise UsageError(f"{path.parent} is an export, which can only predict. Name the checkpoint that it came from.")
     require_extra("", "A checkpoint", "torch")
-    from rnnsuite.apps.common.loading.checkpoint import SavedModel
+    from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 
-    return SavedModel.open(path)
+    return CheckpointModel.open(path)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rnnsuite.apps.common.predictor import Out, P, Predictor
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError, UsageError
-from rnnsuite.files import replacing
+from rnnsuite.files import atomic_write
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -56,5 +56,5 @@ class PlottingPredictor(Predictor[P, Out]):
 
         self.plot(result, figure := Figure(layout="constrained"))
         # matplotlib warns of every character that its font lacks.
-        with replacing(path) as partial, warnings.catch_warnings(action="ignore"):
+        with atomic_write(path) as partial, warnings.catch_warnings(action="ignore"):
             figure.savefig(partial, dpi=110)

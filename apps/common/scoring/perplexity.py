@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
-from rnnsuite.models.search.ngram import KneserNey, grams_of
+from rnnsuite.models.search.ngram import KneserNey, ngrams_of
 
 # The n-gram's tables take some hundred bytes a token.
 _MOST_TOKENS = 5_000_000
@@ -20,9 +20,9 @@ def ngram_baseline(train: Sequence[np.ndarray], texts: Sequence[np.ndarray], siz
     """Texts are arrays of ids below `size`. With no `train`, each half of the texts is the other's training data."""
     # With few symbols, such as letters, a context must be longer to say as much.
     order = 7 if size < 500 else 5
-    grams = grams_of(texts, order)
+    grams = ngrams_of(texts, order)
     if train:
-        folds, fitted_to = [(grams_of(train, order)[-_MOST_TOKENS:], grams)], "the training data"
+        folds, fitted_to = [(ngrams_of(train, order)[-_MOST_TOKENS:], grams)], "the training data"
     else:
         halves = np.array_split(grams, 2) if len(grams) > 1 else [grams, grams]
         folds, fitted_to = [(halves[0], halves[1]), (halves[1], halves[0])], "each half of this text, for the other"

@@ -9,7 +9,7 @@ import numpy as np
 
 from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
-from rnnsuite.apps.common.predictor import Out, P, Runner, made_up_texts, seeded
+from rnnsuite.apps.common.predictor import Out, P, Runner, made_up_texts, rng_for
 from rnnsuite.datamodules.codecs.text.pieces import END, FIRST
 from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.errors import DataError, UsageError
@@ -66,7 +66,7 @@ class DecodingPredictor(PlottingPredictor[P, Out]):
             if options.temperature is None:
                 found += beam_search(decoder, most, FIRST, END, beam, options.length_penalty)
                 continue
-            rngs = [seeded(options.seed, key) for key in keys[part] or [""] * len(most)]
+            rngs = [rng_for(options.seed, key) for key in keys[part] or [""] * len(most)]
             sampling = Sampling(options.temperature, options.top_k, options.top_p)
             draws = [sample(decoder, most, FIRST, END, rngs, sampling) for _ in range(options.nbest or 1)]
             found += [sorted(each, key=lambda one: score_of([one]), reverse=True) for each in zip(*draws, strict=True)]
@@ -77,7 +77,7 @@ class DecodingPredictor(PlottingPredictor[P, Out]):
         read = np.array([[FIRST, *tokens[:-1]]])
         return self.run("alignment", tokens=read, lengths=np.array([read.shape[1]]), **start._asdict())[0]
 
-    def exercise_from(self, start: State, size: int) -> None:
+    def trace_decoder_calls(self, start: State, size: int) -> None:
         self.search(start, [4] * len(start.memory), Decoding(beam=1 + size % 4))
         tokens, lengths = np.full((len(start.memory), size + 1), END + 1), np.full(len(start.memory), size + 1)
         if self.config.attention != "none":
@@ -96,8 +96,8 @@ class Seq2SeqPredictor(DecodingPredictor[P, Out]):
         batch = pad([{"source": source} for source in sources])
         return State(*self.run("start", source=batch["source"], lengths=batch["source_lengths"]))
 
-    def exercise(self, size: int) -> None:
-        self.exercise_from(self.start([self.codecs["source"].encode(text) for text in made_up_texts(size)]), size)
+    def trace_calls(self, size: int) -> None:
+        self.trace_decoder_calls(self.start([self.codecs["source"].encode(text) for text in made_up_texts(size)]), size)
 
     def read(self, text: str) -> list[str]:
         """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""

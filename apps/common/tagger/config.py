@@ -10,7 +10,7 @@ from rnnsuite.settings import option
 if TYPE_CHECKING:
     from torch import nn
 
-    from rnnsuite.models.networks.tagger import Speller, Tagger
+    from rnnsuite.models.networks.tagger import CharEncoder, Tagger
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,9 @@ class TaggerConfig(WordConfig):
         "crf.end": ("tags",),
     }
 
-    def tagger(self, codecs: Codecs, speller: "Speller | None" = None, pairs: "nn.Embedding | None" = None) -> "Tagger":
+    def tagger(
+        self, codecs: Codecs, speller: "CharEncoder | None" = None, pairs: "nn.Embedding | None" = None
+    ) -> "Tagger":
         from rnnsuite.models.layers.crf import CRF
         from rnnsuite.models.layers.embeddings import embedding
         from rnnsuite.models.networks.tagger import Tagger
@@ -60,8 +62,8 @@ class WordTaggerConfig(TaggerConfig):
     character_size: int = size_option(48, "the state's size in each direction over a word's characters")
 
     def build(self, codecs: Codecs) -> "Tagger":
-        from rnnsuite.models.networks.tagger import Speller
+        from rnnsuite.models.networks.tagger import CharEncoder
         from rnnsuite.models.recurrent import Recurrent
 
         reader = Recurrent(32, self.character_size, self.cell, bidirectional=True)
-        return self.tagger(codecs, speller=Speller(len(codecs["characters"]), reader))
+        return self.tagger(codecs, speller=CharEncoder(len(codecs["characters"]), reader))

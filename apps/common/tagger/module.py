@@ -3,12 +3,12 @@
 from torch import Tensor
 
 from rnnsuite.apps.common.module import TensorBatch
-from rnnsuite.apps.common.text.module import ReadsVectors
+from rnnsuite.apps.common.text.module import WordModule
 
 _FEATURES = ("spellings", "spelled", "pieces", "pairs")
 
 
-class TaggerModule(ReadsVectors):
+class TaggerModule(WordModule):
     default_learning_rate = 6e-3
     averages_weights = True
 

@@ -44,7 +44,7 @@ class TaggingPredictor(Predictor[P, Out]):
                     earlier.append((span, score))
         return found
 
-    def exercise(self, size: int) -> None:
+    def trace_calls(self, size: int) -> None:
         self.predict(made_up_texts(size))
 
     def read(self, text: str) -> list[str]:

@@ -11,7 +11,7 @@ from rnnsuite.datamodules.codecs import Codecs
 log = logging.getLogger(__name__)
 
 
-class ReadsVectors(AppModule):
+class WordModule(AppModule):
     """For a network whose `vectors` lie beside its own embedding of the codec `words`.
 
     They stay as they are. Trained, the rows of the words in the data would drift away from those of all the others.

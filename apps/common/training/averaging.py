@@ -11,12 +11,14 @@ _STEPS_BETWEEN_UPDATES = 4
 _RECENCY = 3
 
 
-class Averaging(Callback):
+class WeightAveraging(Callback):
     """Scores and saves a running average of the weights (Polyak and Juditsky 1992).
 
     The network holds the average from a validation until the next training step, so a checkpoint that
     anyone saves in between has the weights that were scored. The other set waits here.
     """
+
+    state_key = "Averaging"  # what checkpoints have always called it
 
     def __init__(self) -> None:
         self.waiting: list[Tensor] = []

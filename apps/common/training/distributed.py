@@ -8,7 +8,7 @@ from torch import distributed
 T = TypeVar("T")
 
 
-def of_every_rank(value: T) -> list[T]:
+def all_gather(value: T) -> list[T]:
     """Each process's value, by rank. Every process must call this."""
     if not distributed.is_available() or not distributed.is_initialized():
         return [value]
@@ -17,6 +17,6 @@ def of_every_rank(value: T) -> list[T]:
     return values
 
 
-def own(values: Sequence[T], rank: int) -> T:
+def for_rank(values: Sequence[T], rank: int) -> T:
     """A run may be resumed with more processes than it had."""
     return values[rank % len(values)]

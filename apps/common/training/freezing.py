@@ -19,7 +19,7 @@ def freeze_parts(network: nn.Module, names: Sequence[str]) -> None:
         raise UsageError("--freeze leaves nothing to train. Leave one part out of it.")
 
 
-def hold_statistics(network: nn.Module) -> None:
+def freeze_batch_norms(network: nn.Module) -> None:
     """Put frozen batch norms in eval mode, since training would go on moving their running statistics."""
     for part in network.modules():
         if list(part.buffers(recurse=False)) and not any(weight.requires_grad for weight in part.parameters()):

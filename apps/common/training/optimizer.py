@@ -13,13 +13,13 @@ _SMALLEST_SPARSE_TABLE = 200_000
 _LAZY_STRIDE = 4.0
 
 
-def new_optimizer(network: nn.Module, rate: float, decay: float, pace: Callable[[str], float]) -> "LazyAdamW":
-    """Only matrices decay. Each group notes its `pace`: the share of the learning rate that its weights get."""
+def new_optimizer(network: nn.Module, rate: float, decay: float, lr_scale: Callable[[str], float]) -> "LazyAdamW":
+    """Only matrices decay. Each group notes its `lr_scale`: the share of the learning rate that its weights get."""
     kinds = defaultdict(list)
     for name, weight in network.named_parameters():
         if weight.requires_grad:
             is_matrix = weight.dim() > 1 and not name.endswith("bias")
-            kinds[decay * is_matrix, pace(name)].append(weight)
+            kinds[decay * is_matrix, lr_scale(name)].append(weight)
     groups = [{"params": weights, "weight_decay": kind[0], "pace": kind[1]} for kind, weights in kinds.items()]
     # On a GPU, a fused optimiser would hide mixed precision's true gradients from the clipping.
     return LazyAdamW(groups, lr=rate, betas=(0.9, 0.98), fused=next(network.parameters()).is_cpu)

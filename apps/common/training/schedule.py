@@ -40,7 +40,7 @@ class Schedule:
         warm_up = min(1, max((step + 1) / _MOST_WARM_UP_STEPS, progress / _MOST_WARM_UP_SHARE))
         return warm_up * (_FLOOR + (1 - _FLOOR) * (1 + math.cos(math.pi * progress)) / 2)
 
-    def observe(self, merit: float, loss: float, patience: int, too_early: bool) -> None:
+    def observe(self, monitor_value: float, loss: float, patience: int, too_early: bool) -> None:
         """Take in one dev result, which is not held against a run where it is `too_early` to tell.
 
         A clearly lower loss also counts as a gain, because scores such as WER stand still at first.
@@ -48,9 +48,9 @@ class Schedule:
         lower = loss < self.best_loss - max(0.005 * abs(self.best_loss), 0.002)
         if lower or math.isinf(self.best_loss):
             self.best_loss = loss
-        gained = lower or merit > self.best_merit
+        gained = lower or monitor_value > self.best_merit
         self.stale_epochs = 0 if gained or too_early else self.stale_epochs + 1
-        self.best_merit = max(self.best_merit, merit)
+        self.best_merit = max(self.best_merit, monitor_value)
         if self.stale_epochs and self.stale_epochs % max(1, patience // 2) == 0:
             self.scale /= 2
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Pretrained:
+class PretrainedEncoder:
     """Which file a ResNet's weights came from. It is kept among the codecs, since it turns pixels into features."""
 
     name: str
@@ -52,5 +52,5 @@ class VisionConfig(Config):
         if isinstance(encoder, ResNet):
             del encoder.fc
         if self.borrows_encoder:
-            encoder.load_state_dict(Pretrained.fetch(self.encoder, codecs["encoder"].sha256)[0])
+            encoder.load_state_dict(PretrainedEncoder.fetch(self.encoder, codecs["encoder"].sha256)[0])
         return encoder

@@ -7,14 +7,14 @@ from torch import Tensor, nn
 
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
 from rnnsuite.apps.common.module import AppModule, TensorBatch
-from rnnsuite.apps.common.vision.config import Pretrained
+from rnnsuite.apps.common.vision.config import PretrainedEncoder
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.images import Pixels
-from rnnsuite.datamodules.common.pictures import Features
+from rnnsuite.datamodules.common.pictures import FrozenEncoder
 from rnnsuite.errors import UsageError
 
 # At the others' rate, a pretrained ResNet would soon lose what it knows.
-_RESNET_PACE = 0.02
+_RESNET_LR_SCALE = 0.02
 
 
 class VisionModule(AppModule):
@@ -30,25 +30,25 @@ class VisionModule(AppModule):
             "pixels": Pixels(self.config.image_size or (64 if name == "small" else 224))
         }
         if name != "small":
-            codecs["encoder"] = self.codecs.get("encoder") or Pretrained(name, Pretrained.fetch(name)[1])
+            codecs["encoder"] = self.codecs.get("encoder") or PretrainedEncoder(name, PretrainedEncoder.fetch(name)[1])
         return codecs
 
     def new_network(self, codecs: Codecs) -> nn.Module:
         network = self.config.build(codecs)
         if "encoder" in codecs and self.config.unfreeze and not self.codecs:
-            network.encoder.load_state_dict(Pretrained.fetch(self.config.encoder, codecs["encoder"].sha256)[0])
+            network.encoder.load_state_dict(PretrainedEncoder.fetch(self.config.encoder, codecs["encoder"].sha256)[0])
         return network
 
-    def pace(self, weight: str) -> float:
+    def lr_scale(self, weight: str) -> float:
         in_resnet = weight.startswith("encoder.") and self.config.encoder != "small"
-        return _RESNET_PACE if in_resnet else super().pace(weight)
+        return _RESNET_LR_SCALE if in_resnet else super().lr_scale(weight)
 
     def attach(self, data: Any) -> None:
         super().attach(data)
         data.features = None
         if self.config.borrows_encoder:
             key = f"{self.codecs['encoder'].sha256} {self.config.grid}"
-            data.features = Features(self._look, key)
+            data.features = FrozenEncoder(self._look, key)
 
     def _look(self, pixels: np.ndarray) -> np.ndarray:
         return TorchRunner(self.network)("look", pixels=pixels)

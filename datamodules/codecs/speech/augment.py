@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs.speech.mels import MARGIN, SILENCE, band_edges, filters, padded
+from rnnsuite.datamodules.codecs.speech.mels import MARGIN, SILENCE, band_edges, filters, pad_with_silence
 
 # In nats of power. The first is plain loudness.
 _TONE_SPREADS = (1.2, 0.5, 0.35, 0.25, 0.2)
@@ -21,7 +21,7 @@ def change_microphone(frames: np.ndarray, rng: np.random.Generator) -> np.ndarra
     """Another loudness, tone and margins, and now and then a hiss or a telephone's bandwidth."""
     bands, floor = frames.shape[1], np.float32(np.exp(SILENCE))
     before, after = rng.integers(2, 2 * MARGIN, 2)
-    power = np.maximum(np.exp(padded(frames, before, after)) - floor, 0)
+    power = np.maximum(np.exp(pad_with_silence(frames, before, after)) - floor, 0)
     if rng.random() < 0.25:
         widths = filters(bands).sum(axis=0)
         level = power.sum(axis=1).mean() / widths.sum() * 10 ** -rng.uniform(1.5, 4)  # 15 to 40 dB down

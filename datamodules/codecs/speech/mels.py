@@ -43,7 +43,7 @@ def log_mel(blocks: Iterable[np.ndarray], bands: int) -> Iterator[np.ndarray]:
     return filter(len, map(LogMel(bands), blocks))
 
 
-def joined(blocks: Iterable[np.ndarray], bands: int) -> np.ndarray:
+def concat_frames(blocks: Iterable[np.ndarray], bands: int) -> np.ndarray:
     return np.concatenate([np.zeros((0, bands), np.float16), *blocks])
 
 
@@ -65,7 +65,7 @@ def filters(bands: int) -> np.ndarray:
     return np.stack(triangles, axis=1, dtype=np.float32)
 
 
-def padded(frames: np.ndarray, before: int = MARGIN, after: int = MARGIN) -> np.ndarray:
+def pad_with_silence(frames: np.ndarray, before: int = MARGIN, after: int = MARGIN) -> np.ndarray:
     result = np.full((before + len(frames) + after, frames.shape[1]), SILENCE, np.float32)
     result[before : before + len(frames)] = frames
     return result

@@ -11,7 +11,7 @@ _MOST_GRAMS = 200_000
 
 
 @dataclass(frozen=True)
-class Grams:
+class NgramCounts:
     counts: dict[str, int]
 
     @classmethod

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rnnsuite.datamodules.formats.graph.graphs import Assembled, Edge, Node, Whole, assemble
+from rnnsuite.datamodules.formats.graph.graphs import Assembled, Edge, GraphRow, Node, assemble
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.text import read_lines, shown, tidy
+from rnnsuite.datamodules.formats.text import normalise_cell, quoted, read_lines
 from rnnsuite.errors import DataError
 
 Line = tuple[Place, list[str]]
@@ -36,7 +36,7 @@ def from_tu(files: dict[str, Path], encoding: str | None, problems: Problems) ->
 
     members, links = lines("graph_indicator"), lines("a")
     graphs = lines("graph_labels", len({cells[0] for _, cells in members}))
-    wholes = [Whole(place, str(number), cells[0]) for number, (place, cells) in enumerate(graphs, 1)]
+    wholes = [GraphRow(place, str(number), cells[0]) for number, (place, cells) in enumerate(graphs, 1)]
     nodes = [
         Node(place, cells[0], str(number), own)
         for number, ((place, cells), own) in enumerate(zip(members, features("node", len(members)), strict=True), 1)
@@ -59,7 +59,7 @@ def from_citations(content: Path, cites: Path, encoding: str | None, problems: P
 def fields(path: Path, encoding: str | None, separator: str = "\t") -> Iterator[Line]:
     """The lines that are not blank, parted by the separator, or by spaces where they have none."""
     for number, line in read_lines(path, encoding):
-        if line := tidy(line):
+        if line := normalise_cell(line):
             parts = [part.strip() for part in line.split(separator)] if separator in line else line.split()
             yield Place(str(path), number), parts
 
@@ -87,5 +87,5 @@ def _numbers(cells: list[str], flags: bool) -> dict[str, float]:
         except ValueError:
             number = math.nan
         if not abs(number) < 1e30:
-            raise DataError(f"The feature {shown(cell)} is not a number. Correct it.")
+            raise DataError(f"The feature {quoted(cell)} is not a number. Correct it.")
     return found

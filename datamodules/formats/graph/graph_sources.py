@@ -19,7 +19,7 @@ from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sources import Part, local_path, read_splits
 from rnnsuite.datamodules.formats.tables import WORKBOOKS, is_table, read_table
 from rnnsuite.datamodules.formats.tables.workbooks import sheet_names
-from rnnsuite.datamodules.formats.text import shown, suffix_of
+from rnnsuite.datamodules.formats.text import quoted, suffix_of
 from rnnsuite.datamodules.settings import Reading
 
 _TU = re.compile(r"(?:.*_)?(a|graph_indicator|(?:graph|node|edge)_(?:labels|attributes))\.txt(?:\.gz)?")
@@ -119,7 +119,7 @@ def _by_split(
         named[target.id].append(target)
         if split and not listings:
             if not (known := split_of(split)):
-                problems.bad_row(target.place, f"The split {shown(split)} is none of {', '.join(SPLITS)}. Correct it.")
+                problems.bad_row(target.place, f"The split {quoted(split)} is none of {', '.join(SPLITS)}. Correct it.")
             splits[known[0] if known else "none"].append(target)
     for split, paths in listings.items():
         for place, ids in chain(*(fields(path, reading.encoding) for path in paths)):
@@ -127,7 +127,7 @@ def _by_split(
                 splits[split] += chosen
             else:
                 fault = "Several graphs have a node" if chosen else "No node or labelled graph has the id"
-                problems.bad_row(place, f"{fault} {shown(name)}. Correct it, or remove the line.")
+                problems.bad_row(place, f"{fault} {quoted(name)}. Correct it, or remove the line.")
     if "train" not in splits:
         taken = {id(target) for targets in splits.values() for target in targets}
         splits["train" if splits else "all"] = [target for target, _ in found if id(target) not in taken]

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rnnsuite.datamodules.formats.graph.graphs import Assembled, Edge, Node, Whole, assemble
+from rnnsuite.datamodules.formats.graph.graphs import Assembled, Edge, GraphRow, Node, assemble
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tables.cells import as_list
-from rnnsuite.datamodules.formats.tables.columns import doubt, named_column, optional_column
+from rnnsuite.datamodules.formats.tables.columns import ambiguous_column_error, named_column, optional_column
 from rnnsuite.datamodules.formats.tables.numbers import NumberReader, holds_quantities
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows
 from rnnsuite.datamodules.settings import Reading
@@ -50,7 +50,7 @@ def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: boo
     edge_rows: list[Row] = []
     seen: set[str] = set()
 
-    def convert(row: Row) -> Whole:
+    def convert(row: Row) -> GraphRow:
         if isinstance(whole := row.cells.get("graph"), dict):
             row = row._replace(cells=whole | row.cells)
         name = row.text(own) or str(len(seen) + 1)
@@ -68,7 +68,7 @@ def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: boo
         for edge in edges:
             cells = edge if isinstance(edge, dict) else dict(zip(("source", "target", "kind"), edge, strict=False))
             edge_rows.append(Row(row.place, {**_given(cells), "graph": name}))
-        return Whole(row.place, name, row.text(label), row.text(split))
+        return GraphRow(row.place, name, row.text(label), row.text(split))
 
     wholes = list(convert_rows(table.rows, convert, problems))
     of_graphs |= any(whole.label for whole in wholes)
@@ -87,11 +87,11 @@ def _whole_table(place: Place, rows: list[Row]) -> Table:
     return Table(place, list(dict.fromkeys(name for row in rows for name in row.cells)), iter(rows), rows)
 
 
-def _wholes(table: Table, reading: Reading, problems: Problems) -> Iterator[Whole]:
+def _wholes(table: Table, reading: Reading, problems: Problems) -> Iterator[GraphRow]:
     graph = optional_column(table, names.GRAPH) or optional_column(table, names.NODE) or table.columns[0]
     split = optional_column(table, names.SPLIT)
     label = _label_column(table, reading, [graph, split], or_last=True)
-    return convert_rows(table.rows, lambda r: Whole(r.place, r.text(graph), r.text(label), r.text(split)), problems)
+    return convert_rows(table.rows, lambda r: GraphRow(r.place, r.text(graph), r.text(label), r.text(split)), problems)
 
 
 def _nodes(table: Table, reading: Reading, problems: Problems, of_graphs: bool) -> Iterator[Node]:
@@ -132,7 +132,7 @@ def _label_column(table: Table, reading: Reading, taken: Sequence[str | None], o
     if reading.target:
         return named_column(table, reading.target, "--target")
     if len(found := names.LABEL.among(others := _others(table, taken))) > 1:
-        raise doubt(table, "label", f"--target {found[0]}")
+        raise ambiguous_column_error(table, "label", f"--target {found[0]}")
     return next(iter(found or others[-1:] * or_last), None)
 
 

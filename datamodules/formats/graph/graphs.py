@@ -10,7 +10,7 @@ import numpy as np
 
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Place, Record
-from rnnsuite.datamodules.formats.text import shown
+from rnnsuite.datamodules.formats.text import quoted
 
 
 class Attributes(NamedTuple):
@@ -80,7 +80,7 @@ class Edge(NamedTuple):
     features: dict[str, float]
 
 
-class Whole(NamedTuple):
+class GraphRow(NamedTuple):
     """What is said of a whole graph."""
 
     place: Place
@@ -96,13 +96,13 @@ class Assembled(NamedTuple):
     targets: list[tuple[Target, str]]
 
 
-def assemble(nodes: Iterable[Node], edges: Iterable[Edge], wholes: Iterable[Whole], problems: Problems) -> Assembled:
+def assemble(nodes: Iterable[Node], edges: Iterable[Edge], wholes: Iterable[GraphRow], problems: Problems) -> Assembled:
     members: dict[str, list[Node]] = {}
     numbers: dict[tuple[str, str], int] = {}
     homes: dict[str, str | None] = {}
     for node in nodes:
         if not node.id or (node.graph, node.id) in numbers:
-            fault = f"The node {shown(node.id)} is listed twice" if node.id else "The node has no id"
+            fault = f"The node {quoted(node.id)} is listed twice" if node.id else "The node has no id"
             problems.bad_row(node.place, f"{fault}. Give each node an id of its own.")
             continue
         numbers[node.graph, node.id] = len(members.setdefault(node.graph, []))
@@ -113,10 +113,12 @@ def assemble(nodes: Iterable[Node], edges: Iterable[Edge], wholes: Iterable[Whol
     for edge in edges:
         name = homes.get(edge.source) if edge.graph is None else edge.graph
         if name is None and edge.source in homes:
-            problems.bad_row(edge.place, f"Several graphs have a node {shown(edge.source)}. Add a column `graph`.")
+            problems.bad_row(edge.place, f"Several graphs have a node {quoted(edge.source)}. Add a column `graph`.")
         elif lacking := [end for end in (edge.source, edge.target) if (name, end) not in numbers]:
             fault = "is in another graph" if lacking[0] in homes else "is not among the nodes"
-            problems.bad_row(edge.place, f"The edge's end {shown(lacking[0])} {fault}. Correct it, or remove the edge.")
+            problems.bad_row(
+                edge.place, f"The edge's end {quoted(lacking[0])} {fault}. Correct it, or remove the edge."
+            )
         elif name is not None:
             links[name].append((numbers[name, edge.source], numbers[name, edge.target], edge.features))
 
@@ -135,7 +137,7 @@ def assemble(nodes: Iterable[Node], edges: Iterable[Edge], wholes: Iterable[Whol
         if graph := graphs.get(whole.graph):
             targets.append((Target(whole.place, graph, graph.digest, None, whole.label), whole.split))
         else:
-            problems.bad_row(whole.place, f"The graph {shown(whole.graph)} has no nodes. Add them, or remove it.")
+            problems.bad_row(whole.place, f"The graph {quoted(whole.graph)} has no nodes. Add them, or remove it.")
     if not any(target.label for target, _ in targets):
         splits = {target.graph.name: split for target, split in targets}
         targets = [

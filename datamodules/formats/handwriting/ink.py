@@ -16,7 +16,7 @@ from rnnsuite.datamodules.formats.tables import is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list
 from rnnsuite.datamodules.formats.tables.columns import find_columns, optional_column
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows
-from rnnsuite.datamodules.formats.text import shown, suffix_of
+from rnnsuite.datamodules.formats.text import quoted, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -84,13 +84,13 @@ def _ink(
     if not (written := row.text(text)):
         return None
     if (direction := row.text(y).lower()) not in ("", "up", "down"):
-        raise DataError(f'"y" is {shown(direction)}. Write "down" where y grows downward, as on a screen, or "up".')
+        raise DataError(f'"y" is {quoted(direction)}. Write "down" where y grows downward, as on a screen, or "up".')
     cell = row.value(strokes)
     if is_media(cell, _PICTURES):
         raise DataError(_NOT_A_PICTURE)
     listed = as_list(cell)
     if listed is None and cell not in (None, ""):
-        raise DataError(f"{shown(cell)} is not a list of strokes. Write them as [[[x, y], [x, y], ...], ...].")
+        raise DataError(f"{quoted(cell)} is not a list of strokes. Write them as [[[x, y], [x, y], ...], ...].")
     arrays = tuple(_points(stroke, number) for number, stroke in enumerate(listed or [], 1) if stroke != [])
     if not arrays:
         raise DataError("There are no strokes. Record the sample again, or remove it.")
@@ -109,4 +109,4 @@ def _points(stroke: Any, number: int) -> np.ndarray:
             return np.ascontiguousarray(points[:, :2])
     except (TypeError, ValueError, LookupError, OverflowError):
         pass
-    raise DataError(f"Stroke {number} is not a list of points: {shown(stroke)}. Write it as numbers, [[x, y], ...].")
+    raise DataError(f"Stroke {number} is not a list of points: {quoted(stroke)}. Write it as numbers, [[x, y], ...].")

@@ -10,7 +10,7 @@ from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sidecars import text_beside
 from rnnsuite.datamodules.formats.tables.rows import Row
-from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, file_errors, open_bytes, read_text, shown, too_long
+from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, file_errors, open_bytes, quoted, read_text, too_long_error
 from rnnsuite.errors import DataError
 
 Stroke = list[list[float]]
@@ -27,7 +27,7 @@ def xml_rows(path: Path, encoding: str | None) -> list[Row]:
     if root.tag != "ink" and root.find(".//StrokeSet") is None:
         raise SourceError(
             place,
-            f"This {shown(root.tag)} XML is neither InkML nor IAM-OnDB. Export the strokes as InkML.",
+            f"This {quoted(root.tag)} XML is neither InkML nor IAM-OnDB. Export the strokes as InkML.",
         )
     try:
         if root.tag == "ink":
@@ -49,7 +49,7 @@ def _parse(path: Path) -> Element:
     with file_errors(path), open_bytes(path) as file:
         content = file.read(MAX_CHARACTERS + 1)
     if len(content) > MAX_CHARACTERS:
-        raise too_long(Place(str(path)), "sample")
+        raise too_long_error(Place(str(path)), "sample")
     try:
         root = ElementTree.fromstring(content)
     except (ElementTree.ParseError, ValueError, LookupError) as error:
@@ -71,7 +71,7 @@ def _inkml_samples(root: Element) -> list[Sample]:
         for view in [] if traces else element.iter("traceView"):
             if name := view.get("traceDataRef", "").removeprefix("#"):
                 if name not in by_id:
-                    raise DataError(f"A traceView names the trace {shown(name)}, which is missing. Export it again.")
+                    raise DataError(f"A traceView names the trace {quoted(name)}, which is missing. Export it again.")
                 traces.append(by_id[name])
         return [_trace(trace.text or "", axes) for trace in traces if trace.get("type") != "penUp"]
 
@@ -97,7 +97,7 @@ def _trace(text: str, axes: list[int]) -> Stroke:
     for point in filter(str.strip, text.split(",")):
         values = _VALUE.findall(point)
         if len(values) <= max(axes) or _VALUE.sub("", point).strip() or any(values[i][1] in "TF?" for i in axes):
-            raise DataError(f"The point {shown(point.strip())} has no x and y. Write a trace as x y, x y, ...")
+            raise DataError(f"The point {quoted(point.strip())} has no x and y. Write a trace as x y, x y, ...")
         for axis, (mode, value) in enumerate(values[index] for index in axes):
             modes[axis] = mode or modes[axis]
             if value == "*":  # as before

@@ -16,7 +16,7 @@ from rnnsuite.datamodules.formats.tables import is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list
 from rnnsuite.datamodules.formats.tables.columns import find_columns
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows
-from rnnsuite.datamodules.formats.text import file_errors, read_lines, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import file_errors, normalise_cell, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 
 _CAPTION_FOLDERS = ("annotations", "Flickr8k_text")
@@ -96,7 +96,7 @@ def _captions(row: Row, columns: list[str]) -> tuple[str, ...]:
     for cell in map(row.value, columns):
         for each in [cell] if (listed := as_list(cell)) is None else listed:
             text = each.get("raw", each.get("caption", each)) if isinstance(each, dict) else each
-            texts.append(" ".join(tidy(as_text(text)).split()))
+            texts.append(" ".join(normalise_cell(as_text(text)).split()))
     return tuple(filter(None, texts))
 
 

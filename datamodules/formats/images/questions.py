@@ -13,9 +13,9 @@ from rnnsuite.datamodules.formats.records import Question
 from rnnsuite.datamodules.formats.sources import Part, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list
-from rnnsuite.datamodules.formats.tables.columns import doubt, holds_numbers, mean_length, named_column
+from rnnsuite.datamodules.formats.tables.columns import ambiguous_column_error, holds_numbers, mean_length, named_column
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows
-from rnnsuite.datamodules.formats.text import tidy
+from rnnsuite.datamodules.formats.text import normalise_cell
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -64,7 +64,7 @@ def _find_columns(table: Table, reading: Reading) -> tuple[str, str, str]:
         answers = answers or [column for column in rest if column not in questions]
     if not len(images) == len(questions) == len(answers) == 1:
         noun = "image, which the question and which the answer"
-        raise doubt(table, noun, "--source IMAGE --source QUESTION --target ANSWER")
+        raise ambiguous_column_error(table, noun, "--source IMAGE --source QUESTION --target ANSWER")
     return images[0], questions[0], answers[0]
 
 
@@ -72,5 +72,7 @@ def _answer(cell: Any) -> str:
     """In lower case, with no closing full stop. Of several people's answers, the commonest."""
     listed = as_list(cell)
     given = (each.get("answer") if isinstance(each, dict) else each for each in ([cell] if listed is None else listed))
-    texts = Counter(filter(None, (" ".join(tidy(as_text(each)).lower().split()).removesuffix(".") for each in given)))
+    texts = Counter(
+        filter(None, (" ".join(normalise_cell(as_text(each)).lower().split()).removesuffix(".") for each in given))
+    )
     return max(texts, key=texts.__getitem__, default="")

@@ -7,7 +7,7 @@ from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.arrow import parquet_rows
 from rnnsuite.datamodules.formats.tables.delimited import DELIMITED, read_delimited
 from rnnsuite.datamodules.formats.tables.json_tables import read_json
-from rnnsuite.datamodules.formats.tables.memory import Held
+from rnnsuite.datamodules.formats.tables.memory import InMemory
 from rnnsuite.datamodules.formats.tables.rows import Table, table_of
 from rnnsuite.datamodules.formats.tables.workbooks import read_workbook
 from rnnsuite.datamodules.formats.text import suffix_of
@@ -23,7 +23,7 @@ def is_table(path: str | Path) -> bool:
     return suffix_of(Path(path)) in TABLES
 
 
-def read_table(source: str | Path | Held, reading: Reading, problems: Problems) -> Table:
+def read_table(source: str | Path | InMemory, reading: Reading, problems: Problems) -> Table:
     """Open a table, whose rows are then read as they are asked for. An unknown extension is delimited text.
 
     `table.rows` has every row that is not blank, in order. A malformed one is there in its place, with
@@ -34,7 +34,7 @@ def read_table(source: str | Path | Held, reading: Reading, problems: Problems) 
     from JSON or Parquet. A JSON row has only its own keys, which may include some that `table.columns`,
     taken from the first 1,000 rows, lacks.
     """
-    if isinstance(source, Held):
+    if isinstance(source, InMemory):
         return table_of(Place(source.name), source.rows())
     path = Path(source)
     suffix = suffix_of(path)

@@ -7,7 +7,7 @@ from typing import Any
 
 from rnnsuite.datamodules.formats.tables.json_values import parse_json
 from rnnsuite.datamodules.formats.tables.rows import Row, as_text
-from rnnsuite.datamodules.formats.text import shown
+from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.errors import DataError
 
 _PYTHON_STRING = re.compile(r"""'(?:[^'\\]++|\\[\\'"nrtxuU])*+'|"(?:[^"\\]++|\\[\\'"nrtxuU])*+\"""")
@@ -50,4 +50,4 @@ def as_seconds(cell: Any) -> float | None:
         seconds = 3600 * int(time[1] or 0) + 60 * int(time[2] or 0) + float(time[3].replace(",", "."))
         if math.isfinite(seconds):
             return seconds
-    raise DataError(f"{shown(text)} is not a time in the recording. Give seconds from 0, as 83.5 or 1:23.5.")
+    raise DataError(f"{quoted(text)} is not a time in the recording. Give seconds from 0, as 83.5 or 1:23.5.")

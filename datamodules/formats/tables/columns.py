@@ -12,7 +12,7 @@ from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tables.names import Role, is_written_in, key_of, language_of
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text
-from rnnsuite.datamodules.formats.text import shown
+from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import choices_hint
 
@@ -30,8 +30,8 @@ def text_input(table: Table, reading: Reading, role: Role = names.TEXT) -> Calla
     if not columns and role != names.TEXT:
         columns = _inputs(table, reading, names.TEXT, [])
     if not columns or (not reading.source and names.LABEL.among(columns) and not names.TEXT.among(columns)):
-        raise doubt(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
-    return lambda row: joined(row, columns)
+        raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
+    return lambda row: join_cells(row, columns)
 
 
 def media_input(table: Table, reading: Reading, kind: Literal["audio", "image"]) -> Callable[[Row], Media]:
@@ -39,12 +39,12 @@ def media_input(table: Table, reading: Reading, kind: Literal["audio", "image"])
     role = names.AUDIO if kind == "audio" else names.IMAGE
     columns = _inputs(table, reading, role, [])
     if len(columns) != 1:
-        raise doubt(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
+        raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
     finder = MediaFinder(table.folder, reading, _MEDIA_SUFFIXES[role])
     return lambda row: finder.find(row.value(columns[0]), row.place)
 
 
-def joined(row: Row, columns: Sequence[str]) -> str:
+def join_cells(row: Row, columns: Sequence[str]) -> str:
     if len(columns) == 1:
         return as_text(row.value(columns[0]))
     return "\n".join(filter(None, (as_text(row.value(column)).strip() for column in columns)))
@@ -69,7 +69,7 @@ def find_columns(
         rest = [column for column in outputs or _left_over(table, first) if column not in first]
         last = min(rest, key=lambda column: len(set(map(str, table.values(column)))), default="COLUMN")
         unclear = [source.noun] * (not inputs) + [target.noun] * (len(outputs) != 1)
-        raise doubt(table, " and which the ".join(unclear), flags(first, last))
+        raise ambiguous_column_error(table, " and which the ".join(unclear), flags(first, last))
     if outputs[0] in inputs:
         raise SourceError(table.place, f"--source and --target both name {outputs[0]!r}. Name two columns.")
     return inputs, outputs[0]
@@ -80,7 +80,7 @@ def one_column(table: Table, reading: Reading, role: Role) -> str:
     if reading.target:
         return named_column(table, reading.target, "--target")
     if len(columns := _inputs(table, reading, role, [])) != 1:
-        raise doubt(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
+        raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
     return columns[0]
 
 
@@ -107,7 +107,7 @@ def named_column(table: Table, given: str, flag: str) -> str:
     raise SourceError(table.place, f"There is no column {given!r} for {flag}. {hint}")
 
 
-def doubt(table: Table, noun: str, suggestion: str) -> SourceError:
+def ambiguous_column_error(table: Table, noun: str, suggestion: str) -> SourceError:
     message = f"It is not clear which column holds the {noun}. {_listing(table)} Say which, as with {suggestion}"
     return SourceError(table.place, message)
 
@@ -118,8 +118,8 @@ def flags(sources: Sequence[str], target: str) -> str:
 
 def _listing(table: Table) -> str:
     if table.headed:
-        return f"The columns are {', '.join(map(shown, table.columns[:40]))}."
-    examples = (f"{column} ({shown(next(iter(table.values(column)), ''))})" for column in table.columns[:40])
+        return f"The columns are {', '.join(map(quoted, table.columns[:40]))}."
+    examples = (f"{column} ({quoted(next(iter(table.values(column)), ''))})" for column in table.columns[:40])
     return f"There is no header, and the columns are {', '.join(examples)}."
 
 

@@ -14,7 +14,7 @@ from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.headers import Cells, Start, find_start, is_blank, name_cells
 from rnnsuite.datamodules.formats.tables.rows import Table
-from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, empty, read_lines, suffix_of
+from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, empty_file_error, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 
 Line = tuple[int, str]
@@ -39,7 +39,7 @@ def read_delimited(path: Path, reading: Reading, problems: Problems) -> Table:
     if head and (declared := _SEP_LINE.fullmatch(head[0][1])):
         delimiters, head = declared[1], head[1:]
     if not any(line.strip(_DELIMITERS + ' "\r\n').strip() for _, line in head):
-        raise empty(place)
+        raise empty_file_error(place)
     delimiter, start = _find_layout(head, delimiters, suffix_of(path), reading)
     rows = _Splitter(chain(head, lines), delimiter, start.width).rows()
     return name_cells(place, start, rows, problems)
@@ -66,7 +66,7 @@ def _find_layout(head: list[Line], delimiters: str, suffix: str, reading: Readin
             if sample := list(_Splitter(head, delimiter, tabs[len(tabs) // 2] + 1).rows()):
                 starts[delimiter] = find_start(sample, reading)
 
-    def merit(delimiter: str) -> tuple[float, ...]:
+    def monitor_value(delimiter: str) -> tuple[float, ...]:
         start = starts[delimiter]
         if delimiter == _ONE_COLUMN:
             # A plain text file is split by tabs alone, unless a header says otherwise.
@@ -76,7 +76,7 @@ def _find_layout(head: list[Line], delimiters: str, suffix: str, reading: Readin
             return (-1,)
         return start.known_names, start.regularity + (0.5 if delimiter == "\t" else 0)
 
-    best = max(starts, key=merit)
+    best = max(starts, key=monitor_value)
     return best, starts[best]
 
 

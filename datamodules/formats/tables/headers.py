@@ -10,7 +10,7 @@ from rnnsuite.datamodules.formats.problems import NoRowsError, Problems
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.names import CUSTOMARY, key_of, language_of
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, numbered, peek
-from rnnsuite.datamodules.formats.text import tidy
+from rnnsuite.datamodules.formats.text import normalise_cell
 from rnnsuite.datamodules.settings import Reading
 
 _MOST_NOTES = 30
@@ -115,7 +115,7 @@ def _wrong_width(count: int, width: int) -> str:
 def _column_names(header: list[Any]) -> list[str]:
     names: dict[str, None] = {}
     for number, value in enumerate(header, 1):
-        name = tidy(as_text(value)) or str(number)
+        name = normalise_cell(as_text(value)) or str(number)
         while name in names:
             name = f"{name} ({number})"
         names[name] = None

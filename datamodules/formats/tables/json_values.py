@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, too_long, undecodable
+from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, decoding_error, too_long_error
 from rnnsuite.errors import DataError
 
 MAX_NESTING = 100
@@ -70,7 +70,7 @@ class JsonReader:
             if end < len(self._buffer) - 2 or not self._read_more():
                 break
         if end - self._position > MAX_CHARACTERS:
-            raise too_long(self.place, "record")
+            raise too_long_error(self.place, "record")
         if _is_too_deep(self._buffer[self._position : end], MAX_NESTING - self._depth):
             raise SourceError(self.place, _TOO_DEEP)
         self._advance(end)
@@ -110,11 +110,11 @@ class JsonReader:
     def _read_more(self) -> bool:
         unread = len(self._buffer) - self._position
         if unread > MAX_CHARACTERS + 2:
-            raise too_long(self.place, "record")
+            raise too_long_error(self.place, "record")
         try:
             block = self._text.read(max(1 << 16, unread))
         except UnicodeError:
-            raise undecodable(Place(self._name), self._encoding) from None
+            raise decoding_error(Place(self._name), self._encoding) from None
         if block:
             self._buffer, self._position = self._buffer[self._position :] + block, 0
         return bool(block)

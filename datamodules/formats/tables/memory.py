@@ -15,7 +15,7 @@ from rnnsuite.datamodules.formats.tables.rows import Row, check_sizes, row_of
 from rnnsuite.errors import DataError, UsageError
 
 
-class Held(NamedTuple):
+class InMemory(NamedTuple):
     """One split of data that is not a file of ours to parse, with the name that messages call it by."""
 
     name: str

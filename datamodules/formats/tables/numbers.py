@@ -9,7 +9,7 @@ from typing import Any
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.rows import Row
-from rnnsuite.datamodules.formats.text import shown
+from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.errors import DataError
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."}
@@ -36,7 +36,7 @@ class NumberReader:
         if with_commas and points == commas:
             raise SourceError(
                 place,
-                f"In numbers such as {shown(with_commas[0])}, the comma may mark the decimals or the thousands. "
+                f"In numbers such as {quoted(with_commas[0])}, the comma may mark the decimals or the thousands. "
                 "Save the table without marks for thousands, and with a decimal point.",
             )
         self._form, self._marks = (_WITH_COMMA, ".,") if commas > points else (_WITH_POINT, ",.")
@@ -50,7 +50,7 @@ class NumberReader:
             known = self._form.fullmatch(text) and any(map(str.isdigit, text.partition("e")[0]))
             text = text.replace(self._marks[0], "").replace(self._marks[1], ".") if known else "nan"
         if isinstance(cell, list | dict | bytes) or not abs(number := float(text)) < 1e30:
-            raise DataError(f"{shown(cell)} in {column!r} is not a number. Correct it, or empty the cell.")
+            raise DataError(f"{quoted(cell)} in {column!r} is not a number. Correct it, or empty the cell.")
         return number
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, empty, shown, tidy, too_long
+from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, empty_file_error, normalise_cell, quoted, too_long_error
 from rnnsuite.errors import DataError
 
 SAMPLE_SIZE = 1000
@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
     def text(self, column: str | None) -> str:
         """A cell as tidy text, empty where there is none."""
-        return tidy(as_text(self.value(column)))
+        return normalise_cell(as_text(self.value(column)))
 
 
 @dataclass
@@ -66,7 +66,7 @@ def table_of(place: Place, rows: Iterable[Row]) -> Table:
     first, rows = peek(rows)
     sample = [row for row in first if not row.fault]
     if not first:
-        raise empty(place)
+        raise empty_file_error(place)
     if not sample:
         raise SourceError(first[0].place, str(first[0].fault))
     columns = list(dict.fromkeys(column for row in sample for column in row.cells))
@@ -79,7 +79,7 @@ def row_of(place: Place, value: Any) -> Row:
         return Row(place, value)
     if isinstance(value, list):
         return Row(place, dict(zip(numbered(len(value)), value, strict=True)))
-    return Row(place, {}, f'{shown(value)} is not a record. Write each as {{"name": value, ...}}.')
+    return Row(place, {}, f'{quoted(value)} is not a record. Write each as {{"name": value, ...}}.')
 
 
 def numbered(count: int) -> list[str]:
@@ -89,7 +89,7 @@ def numbered(count: int) -> list[str]:
 def check_sizes(place: Place, cells: Iterable[Any]) -> None:
     """The limit on a cell, for formats that have no lines to hold to it."""
     if any(isinstance(cell, str) and len(cell) > MAX_CHARACTERS for cell in cells):
-        raise too_long(place, "cell")
+        raise too_long_error(place, "cell")
 
 
 def as_text(value: Any) -> str:
@@ -101,7 +101,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list | Mapping | bytes):
-        raise DataError(f"The cell {shown(value)} is not text. Put one text there, or choose another column.")
+        raise DataError(f"The cell {quoted(value)} is not text. Put one text there, or choose another column.")
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

@@ -15,7 +15,7 @@ from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.headers import Cells, Start, find_start, is_blank, name_cells
 from rnnsuite.datamodules.formats.tables.rows import Table, check_sizes
-from rnnsuite.datamodules.formats.text import empty, file_errors
+from rnnsuite.datamodules.formats.text import empty_file_error, file_errors
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import Error, choices_hint
 
@@ -34,7 +34,7 @@ def read_workbook(path: Path, reading: Reading, problems: Problems) -> Table:
             if sample := list(islice(_rows(place, sheet), 300)):
                 starts[name] = find_start(sample, reading)
     if not starts:
-        raise empty(place)
+        raise empty_file_error(place)
     # A sheet of notes beside the data leaves no doubt; two sheets with customary names do.
     best = max(min(start.known_names, 2) for start in starts.values())
     names = [name for name, start in starts.items() if min(start.known_names, 2) == best]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.rows import peek
-from rnnsuite.datamodules.formats.text import empty, read_lines
+from rnnsuite.datamodules.formats.text import empty_file_error, read_lines
 
 CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _ID = re.compile(r"\d+([-.]\d+)?")
@@ -46,7 +46,7 @@ def read_conll(path: Path, encoding: str | None) -> Conll:
     filled = [_cells(line) for _, line in first if line.strip() and not line.startswith("-DOCSTART-")]
     sample = [cells for cells in filled if not cells[0].startswith("#")] or filled
     if not sample:
-        raise empty(Place(str(path)))
+        raise empty_file_error(Place(str(path)))
     counts = Counter(map(len, sample))
     width = max(counts, key=lambda count: (counts[count], count))
     indexed = width > 2 and sum(bool(_ID.fullmatch(cells[0])) for cells in sample) > 0.9 * len(sample)

@@ -8,7 +8,7 @@ from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, Span
 from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tagging.conll import Conll, holds_tags_in_misc
-from rnnsuite.datamodules.formats.text import shown, tidy
+from rnnsuite.datamodules.formats.text import normalise_cell, quoted
 from rnnsuite.errors import DataError
 
 _PREFIXED = re.compile(r"(?P<position>[BIESLUM]|[bieslum](?=.))(?:[-_](?P<label>.+))?")
@@ -21,7 +21,7 @@ _UNNAMED = "ENTITY"
 def parse_tag(tag: str) -> tuple[str, str] | None:
     """(B, I, M, E, S or O; the label), or None where the tag has no such form."""
     try:
-        tag = tidy(tag)
+        tag = normalise_cell(tag)
     except DataError:
         return None
     if tag in ("O", "o"):
@@ -68,7 +68,7 @@ class TagReader:
             return min(tagged, key=lambda index: columns[index].count("O")) if conll.indexed else tagged[-1]
         raise SourceError(
             place,
-            f"No column holds entity tags: the first line reads {shown(' '.join(conll.sample[0]))}. "
+            f"No column holds entity tags: the first line reads {quoted(' '.join(conll.sample[0]))}. "
             "Write a token and its tag (O, B-PER, I-PER, ...) on each line, "
             "or give the tags' column with --target NUMBER.",
         )
@@ -76,14 +76,14 @@ class TagReader:
     def fault(self, tag: str) -> str | None:
         if parse_tag(tag) or (self._bare and tag.strip() and not tag.isdecimal()):
             return None
-        return f"{shown(tag)} is not a tag. Write O, or a label with its prefix, as in B-PER and I-PER."
+        return f"{quoted(tag)} is not a tag. Write O, or a label with its prefix, as in B-PER and I-PER."
 
     def spans(self, tags: Sequence[str], places: Sequence[Place]) -> tuple[Span, ...]:
         """`tags` are without fault, and each has its place."""
         spans: list[Span] = []
         current = None  # the label of the entity that the next tag may continue
         for index, tag in enumerate(tags):
-            prefix, label = parse_tag(tag) or ("I", tidy(tag))
+            prefix, label = parse_tag(tag) or ("I", normalise_cell(tag))
             if prefix in "IME" and label == current:
                 spans[-1] = Span(spans[-1].start, index + 1, label)
             elif prefix != "O":
@@ -108,5 +108,5 @@ class TagReader:
         return self._begun * 10 < self._opened_inside
 
     def _warn(self, place: Place, tag: str) -> None:
-        message = f"An entity opens with the inside tag {shown(tag)}, read as its beginning. Check the tag."
+        message = f"An entity opens with the inside tag {quoted(tag)}, read as its beginning. Check the tag."
         self._problems.warn(place, message)

@@ -18,7 +18,7 @@ from rnnsuite.datamodules.formats.tagging import tagged
 from rnnsuite.datamodules.formats.tagging.conll import read_conll
 from rnnsuite.datamodules.formats.tagging.schemes import are_tags
 from rnnsuite.datamodules.formats.tagging.tagged_lines import is_conll
-from rnnsuite.datamodules.formats.text import empty, read_lines, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 
 
@@ -86,7 +86,7 @@ def _from_file(path: Path, reading: Reading, problems: Problems) -> Iterator[Tag
         found = True
         yield record
     if not found and not problems.bad_rows:
-        raise empty(Place(name))
+        raise empty_file_error(Place(name))
 
 
 def _from_tagged(record: TaggedText) -> TaggedText:
@@ -98,7 +98,7 @@ def _from_tagged(record: TaggedText) -> TaggedText:
 
 
 def _record(place: Place, words: Iterable[str]) -> TaggedText | None:
-    spelled = [each for word in words if (each := [character for character, _ in characters_of(tidy(word))])]
+    spelled = [each for word in words if (each := [character for character, _ in characters_of(normalise_cell(word))])]
     ends = [0, *accumulate(map(len, spelled))]
     spans = tuple(Span(start, end, "") for start, end in pairwise(ends))
     return TaggedText(place, tuple(chain.from_iterable(spelled)), spans) if spans else None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rnnsuite.datamodules.codecs.text.words import word_offsets
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
 from rnnsuite.datamodules.formats.tables.rows import as_text
-from rnnsuite.datamodules.formats.text import shown, tidy
+from rnnsuite.datamodules.formats.text import normalise_cell, quoted
 from rnnsuite.errors import DataError
 
 _START = ("start", "start_offset", "startOffset", "start_char", "begin")
@@ -26,7 +26,7 @@ def tag_text(place: Place, text: str, spans: list[Any]) -> TaggedText:
     marks = sorted({_mark(span, text) for span in spans})
     for one, other in pairwise(marks):
         if other.start < one.end:
-            both = " and ".join(f"{m.start}-{m.end} ({shown(text[m.start : m.end])})" for m in (one, other))
+            both = " and ".join(f"{m.start}-{m.end} ({quoted(text[m.start : m.end])})" for m in (one, other))
             raise DataError(f"The spans {both} overlap. Keep one of them.")
     edges = sorted({edge for mark in marks for edge in (mark.start, mark.end)})
     offsets = [
@@ -41,28 +41,28 @@ def tag_text(place: Place, text: str, spans: list[Any]) -> TaggedText:
     found = tuple(Span(bisect_left(starts, m.start), bisect_left(starts, m.end), m.label) for m in marks)
     if any(span.start == span.end for span in found):
         raise DataError("A span covers no word. Correct its offsets, or remove it.")
-    return TaggedText(place, tuple(tidy(text[start:end]) for start, end in offsets), found)
+    return TaggedText(place, tuple(normalise_cell(text[start:end]) for start, end in offsets), found)
 
 
 def _mark(span: Any, text: str) -> _Mark:
-    quoted = None
+    own_text = None
     if isinstance(span, dict):
         start, end, label = (next((span[k] for k in keys if k in span), None) for keys in (_START, _END, _LABEL))
-        quoted = span.get("text")
+        own_text = span.get("text")
     else:
         start, end, label = span[:3] if isinstance(span, list | tuple) and len(span) >= 3 else (None,) * 3
     if isinstance(label, list) and len(label) > 1:
         raise DataError(f"The span {start}-{end} has several labels. Keep one of them.")
-    label = tidy(as_text(label[0] if isinstance(label, list) and label else label))
+    label = normalise_cell(as_text(label[0] if isinstance(label, list) and label else label))
     start, end = _offset(start), _offset(end)
     if start is None or end is None or not label:
-        raise DataError(f'{shown(span)} is not a span. Write it as [start, end, "LABEL"], or with those three keys.')
-    if isinstance(quoted, str) and _words(text[start:end]) != _words(quoted):
+        raise DataError(f'{quoted(span)} is not a span. Write it as [start, end, "LABEL"], or with those three keys.')
+    if isinstance(own_text, str) and _words(text[start:end]) != _words(own_text):
         start, end = _from_utf16(text, start), _from_utf16(text, end)
-        if _words(text[start:end]) != _words(quoted):
+        if _words(text[start:end]) != _words(own_text):
             raise DataError(
-                f"The span {start}-{end} covers {shown(text[start:end])}, not its own text "
-                f"{shown(quoted)}. Correct its offsets."
+                f"The span {start}-{end} covers {quoted(text[start:end])}, not its own text "
+                f"{quoted(own_text)}. Correct its offsets."
             )
     if not 0 <= start < end <= len(text):
         raise DataError(
@@ -82,7 +82,7 @@ def _offset(value: Any) -> int | None:
 
 def _words(text: str) -> list[str]:
     # Label Studio quotes a line break as a backslash and an n.
-    return tidy(text.replace("\\n", "\n")).split()
+    return normalise_cell(text.replace("\\n", "\n")).split()
 
 
 def _from_utf16(text: str, offset: int) -> int:

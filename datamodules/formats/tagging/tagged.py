@@ -18,7 +18,7 @@ from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, conver
 from rnnsuite.datamodules.formats.tagging.schemes import TagReader
 from rnnsuite.datamodules.formats.tagging.spans import tag_text
 from rnnsuite.datamodules.formats.tagging.tagged_lines import from_conll, from_token_rows, is_conll
-from rnnsuite.datamodules.formats.text import shown, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import normalise_cell, quoted, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -88,7 +88,7 @@ def _from_spans(row: Row, source: str, target: str) -> TaggedText | None:
         cell = cell["entities"]
     spans = as_list(cell)
     if spans is None and (isinstance(cell, dict) or as_text(cell).strip()):
-        raise DataError(f'{shown(cell)} is not a list of spans. Write it as [[start, end, "LABEL"], ...].')
+        raise DataError(f'{quoted(cell)} is not a list of spans. Write it as [[start, end, "LABEL"], ...].')
     return tag_text(row.place, as_text(row.cells.get(source)), spans or [])
 
 
@@ -119,7 +119,7 @@ def _from_lists(
         if fault := next(filter(None, map(reader.fault, tags)), None):
             raise DataError(fault)
         # A token that is a space keeps its place among the tags.
-        words = tuple(tidy(token) or " " for token in tokens)
+        words = tuple(normalise_cell(token) or " " for token in tokens)
         return TaggedText(row.place, words, reader.spans(tags, [row.place] * len(tags)))
 
     yield from convert_rows(table.rows, convert, problems, "tags")

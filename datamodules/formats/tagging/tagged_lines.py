@@ -18,7 +18,7 @@ from rnnsuite.datamodules.formats.tagging.conll import (
     tag_in_misc,
 )
 from rnnsuite.datamodules.formats.tagging.schemes import TagReader, are_tags
-from rnnsuite.datamodules.formats.text import read_lines, shown, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import normalise_cell, quoted, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -57,7 +57,7 @@ def from_conll(
         if len(cells) == conll.width:
             return _Token(place, cells[word], tag_in_misc(cells[tag]) if in_misc else cells[tag])
         if len(cells) == 1:
-            fault = f"The token {shown(cells[0])} has no tag. Put one in the last column (O for no entity)."
+            fault = f"The token {quoted(cells[0])} has no tag. Put one in the last column (O for no entity)."
         else:
             fault = (
                 f"The line has {len(cells)} columns, and the others have {conll.width}. "
@@ -105,7 +105,9 @@ def _records(sentences: Iterable[list[_Token]], reader: TagReader, problems: Pro
                 break
         else:
             places, words, tags, _ = zip(*sentence, strict=True)
-            yield TaggedText(places[0], tuple(tidy(word) or " " for word in words), reader.spans(tags, places))
+            yield TaggedText(
+                places[0], tuple(normalise_cell(word) or " " for word in words), reader.spans(tags, places)
+            )
     reader.finish()
 
 

@@ -7,7 +7,7 @@ from rnnsuite.datamodules.formats.records import Place, Span
 from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tagging.conll import CONLLU_COLUMNS, Conll
 from rnnsuite.datamodules.formats.tagging.schemes import TagReader, parse_tag
-from rnnsuite.datamodules.formats.text import shown, tidy
+from rnnsuite.datamodules.formats.text import normalise_cell, quoted
 
 
 class WordTagReader(TagReader):
@@ -34,7 +34,7 @@ class WordTagReader(TagReader):
         if not later:
             raise SourceError(
                 place,
-                f"No column holds tags: the first line reads {shown(' '.join(conll.sample[0]))}. "
+                f"No column holds tags: the first line reads {quoted(' '.join(conll.sample[0]))}. "
                 "Write a word and its tag on each line, or give the tags' column with --target NUMBER.",
             )
         plain = [index for index in later if 2 * sum(map(bool, map(parse_tag, columns[index]))) < len(conll.sample)]
@@ -44,7 +44,7 @@ class WordTagReader(TagReader):
         return "The word has no tag. Give it one, or name another column with --target." if tag.strip() in "_" else None
 
     def spans(self, tags: Sequence[str], places: Sequence[Place]) -> tuple[Span, ...]:
-        return tuple(Span(index, index + 1, tidy(tag)) for index, tag in enumerate(tags))
+        return tuple(Span(index, index + 1, normalise_cell(tag)) for index, tag in enumerate(tags))
 
     def finish(self) -> None:
         pass

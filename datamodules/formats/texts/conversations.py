@@ -13,7 +13,7 @@ from rnnsuite.datamodules.formats.tables import is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list
 from rnnsuite.datamodules.formats.tables.columns import find_columns, named_column
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows, peek
-from rnnsuite.datamodules.formats.text import empty, read_lines, shown, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, quoted, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -61,7 +61,7 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Exc
     if isinstance(part, Path) and not is_table(part):
         first, lines = peek((number, line) for number, line in read_lines(part, reading.encoding) if line.strip())
         if not first:
-            raise empty(Place(str(part)))
+            raise empty_file_error(Place(str(part)))
         if any(END_OF_TURN in line for _, line in first):
             return _from_column((Row(Place(str(part), n), {"turns": line}) for n, line in lines), "turns", problems)
         if not any("\t" in line for _, line in first):
@@ -111,8 +111,8 @@ def _turn(message: Any) -> Turn:
     role = ""
     if isinstance(message, dict):
         if not (keys := [key for key in _CONTENT if key in message]):
-            raise DataError(f'{shown(message)} is not a message. Write it as {{"role": "user", "content": "..."}}.')
+            raise DataError(f'{quoted(message)} is not a message. Write it as {{"role": "user", "content": "..."}}.')
         role, message = next((str(message[key]).lower() for key in _ROLE if key in message), ""), message[keys[0]]
         if isinstance(message, list):
             message = " ".join(as_text(part.get("text") if isinstance(part, dict) else part) for part in message)
-    return role, " ".join(tidy(as_text(message)).split())
+    return role, " ".join(normalise_cell(as_text(message)).split())

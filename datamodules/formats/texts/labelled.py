@@ -13,9 +13,9 @@ from rnnsuite.datamodules.formats.records import LabelledText, Place
 from rnnsuite.datamodules.formats.sources import Part, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, label_studio, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list, is_rejected
-from rnnsuite.datamodules.formats.tables.columns import find_columns, joined, mean_length
+from rnnsuite.datamodules.formats.tables.columns import find_columns, join_cells, mean_length
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows, peek
-from rnnsuite.datamodules.formats.text import empty, read_lines, read_text, shown, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, quoted, read_lines, read_text, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -63,7 +63,7 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
     def convert(row: Row) -> LabelledText | None:
         if is_rejected(row):
             return None
-        return _record(row.place, joined(row, sources), row.cells.get(target), reading)
+        return _record(row.place, join_cells(row, sources), row.cells.get(target), reading)
 
     return convert_rows(table.rows, convert, problems)
 
@@ -73,17 +73,17 @@ def _record(place: Place, text: str, cell: Any, reading: Reading) -> LabelledTex
     listed = as_list(cell.get("choices") if isinstance(cell, dict) else cell)
     separator = reading.label_separator
     if listed is None and not separator:
-        if not (label := tidy(as_text(cell))):
+        if not (label := normalise_cell(as_text(cell))):
             return None
         labels: tuple[str, ...] = (label,)
     else:
         cells = [as_text(each) for each in ([cell] if listed is None else listed)]
         parts = [part for each in cells for part in each.split(separator)] if separator else cells
-        labels = tuple(dict.fromkeys(filter(None, map(tidy, parts))))
+        labels = tuple(dict.fromkeys(filter(None, map(normalise_cell, parts))))
         # An empty list says that no label applies; an empty cell says nothing yet.
         if not labels and listed is None:
             return None
-    if not (text := tidy(text)):
+    if not (text := normalise_cell(text)):
         raise DataError("The text is empty. Fill it in, or remove the row.")
     return LabelledText(place, text, labels, listed is not None or bool(separator))
 
@@ -93,7 +93,7 @@ def _from_plain_file(path: Path, reading: Reading, problems: Problems) -> Iterat
     lines = ((Place(name, n), line.strip()) for n, line in read_lines(path, reading.encoding) if line.strip())
     first, lines_again = peek(lines)
     if not first:
-        raise empty(Place(name))
+        raise empty_file_error(Place(name))
     if 2 * sum("__label__" in line for _, line in first) >= len(first) or first[0][1].startswith("__label__"):
         rows = (_fasttext_row(*line) for line in lines_again)
     else:
@@ -122,7 +122,7 @@ def _label_first_row(place: Place, line: str, has_numbers: bool) -> Row:
         return Row(
             place,
             {},
-            f"The line starts with {shown(label)}, where the others have a number. Put its label first.",
+            f"The line starts with {quoted(label)}, where the others have a number. Put its label first.",
         )
     return Row(place, {"label": label, "text": "".join(text)})
 
@@ -135,7 +135,7 @@ def _check_first_words(place: Place, words: list[str]) -> bool:
     if len(single) >= max(10, len(words) / 8):
         raise SourceError(
             place,
-            f"The lines do not start with labels, but with {', '.join(map(shown, single[:3]))} and many "
+            f"The lines do not start with labels, but with {', '.join(map(quoted, single[:3]))} and many "
             "other words. Write a label, a space and the text on each line, or save a table with the "
             "columns text and label.",
         )

@@ -14,10 +14,10 @@ from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, SentencePair
 from rnnsuite.datamodules.formats.sources import Part, local_path, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, names, read_table
-from rnnsuite.datamodules.formats.tables.columns import doubt, find_columns, flags, joined
+from rnnsuite.datamodules.formats.tables.columns import ambiguous_column_error, find_columns, flags, join_cells
 from rnnsuite.datamodules.formats.tables.names import language_of
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows
-from rnnsuite.datamodules.formats.text import empty, read_lines, shown, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, quoted, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, choices_hint
 
@@ -121,7 +121,7 @@ def _from_files(source: Path, target: Path, reading: Reading, problems: Problems
     name, counts, is_empty = str(source), [0, 0], True
     for number, (left, right) in enumerate(lines, 1):
         counts = [number if left else counts[0], number if right else counts[1]]
-        one, other = tidy(left[1]) if left else "", tidy(right[1]) if right else ""
+        one, other = normalise_cell(left[1]) if left else "", normalise_cell(right[1]) if right else ""
         if not one and not other:
             continue
         is_empty = False
@@ -139,7 +139,7 @@ def _from_files(source: Path, target: Path, reading: Reading, problems: Problems
             message = f"The line is empty, and the same line of {filled.name} is not. Fill it in, or remove both."
             problems.bad_row(Place(str(blank), number), message)
     if is_empty:
-        raise empty(Place(name))
+        raise empty_file_error(Place(name))
 
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[SentencePair]:
@@ -160,7 +160,7 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
     def convert(row: Row) -> SentencePair | None:
         if not (translation := row.text(target)):
             return None
-        if not (text := tidy(joined(row, sources))):
+        if not (text := normalise_cell(join_cells(row, sources))):
             raise DataError("The text to translate is empty. Fill it in, or remove the row.")
         return SentencePair(row.place, text, translation)
 
@@ -175,11 +175,11 @@ def _by_position(table: Table, reading: Reading) -> Reading:
     languages = [column for column in texts if language_of(column)]
     columns = languages if len(languages) > 1 else texts
     if len(columns) > 2:
-        raise doubt(table, "source text and which the translation", flags(columns[:1], columns[1]))
+        raise ambiguous_column_error(table, "source text and which the translation", flags(columns[:1], columns[1]))
     if len(columns) < 2 or (len(languages) < 2 and (names.SOURCE.among(columns) or names.TARGET.among(columns))):
         return reading
     if table.headed:
-        log.info("Translating %s into %s; --source and --target choose otherwise.", *map(shown, columns))
+        log.info("Translating %s into %s; --source and --target choose otherwise.", *map(quoted, columns))
     return replace(reading, source=(columns[0],), target=columns[1])
 
 

@@ -13,7 +13,7 @@ from rnnsuite.datamodules.formats.tables import is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list
 from rnnsuite.datamodules.formats.tables.columns import one_column
 from rnnsuite.datamodules.formats.tables.rows import Row, as_text, convert_rows
-from rnnsuite.datamodules.formats.text import empty, read_lines, suffix_of, tidy
+from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 
 # In characters. Running text is cut into passages at line ends, and a longer line after a space.
@@ -39,7 +39,7 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Pas
     elif isinstance(part, Path) and not is_table(part):
         passages = _running(part, reading.encoding)
         if not (first := next(passages, None)):
-            raise empty(Place(str(part)))
+            raise empty_file_error(Place(str(part)))
         yield first
         yield from passages
     else:
@@ -50,7 +50,7 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Pas
 
 def _document(row: Row, column: str) -> Passage | None:
     lines = as_list(row.value(column))
-    text = row.text(column) if lines is None else tidy("\n".join(map(as_text, lines)))
+    text = row.text(column) if lines is None else normalise_cell("\n".join(map(as_text, lines)))
     return Passage(row.place, text, whole=True) if text else None
 
 

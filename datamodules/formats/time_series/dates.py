@@ -13,7 +13,7 @@ import numpy as np
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
-from rnnsuite.datamodules.formats.text import shown
+from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.errors import DataError
 
 Time = datetime | int
@@ -52,7 +52,9 @@ def parse_time(text: str, day_first: bool, counts: bool = False) -> Time:
         time = _parsed(text, day_first)
         return time.astimezone(UTC) if time.tzinfo else time
     except (ValueError, OverflowError):
-        raise DataError(f"{shown(text)} is not a date or a time. Write it as 2024-03-31 or 2024-03-31 14:30.") from None
+        raise DataError(
+            f"{quoted(text)} is not a date or a time. Write it as 2024-03-31 or 2024-03-31 14:30."
+        ) from None
 
 
 def _parsed(text: str, day_first: bool) -> datetime:
@@ -78,7 +80,7 @@ def _is_day_first(texts: Sequence[str], given: str | None) -> bool:
     if not days_first and all(match[2] == "." or match[1] == match[3] for match in matches):
         return True
     raise DataError(
-        f"In dates such as {shown(matches[-1][0])}, the day cannot be told from the month. "
+        f"In dates such as {quoted(matches[-1][0])}, the day cannot be told from the month. "
         "Say which comes first, with --date_order dmy or --date_order mdy."
     )
 

@@ -39,7 +39,7 @@ class Series:
 
 
 @dataclass(frozen=True, slots=True)
-class Moment(Record):
+class TimeStep(Record):
     """One step of a series, which can look back at those before it."""
 
     time: str

@@ -13,16 +13,16 @@ from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sources import Part, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, names, read_table
-from rnnsuite.datamodules.formats.tables.columns import doubt, named_column
+from rnnsuite.datamodules.formats.tables.columns import ambiguous_column_error, named_column
 from rnnsuite.datamodules.formats.tables.numbers import NumberReader, holds_quantities
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows
 from rnnsuite.datamodules.formats.time_series.dates import Time, kind_of, parse_time, time_reader
-from rnnsuite.datamodules.formats.time_series.series import Moment, Series, on_steps
+from rnnsuite.datamodules.formats.time_series.series import Series, TimeStep, on_steps
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[Moment]]:
+def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[TimeStep]]:
     """A split that begins where the one before it ends can look back into that one."""
     splits = read_splits(source, _is_data, lambda part: [read_series(part, reading, problems)])
     found: dict[str, list[Series]] = {}
@@ -34,13 +34,13 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
             found[split] = [_after(before[0], each) if before else each for each in splits[split]]
         return found[split]
 
-    def moments(split: str) -> Iterator[Moment]:
+    def moments(split: str) -> Iterator[TimeStep]:
         for series in series_of(split):
             for index, line in enumerate(series.lines[: series.known]):
                 if line is not None:
                     cells = series.values[index].tobytes() + series.outside[index].tobytes()
                     time = str(series.step.written(series.time(index)))
-                    yield Moment(Place(series.place.file, line), time, cells, series, index)
+                    yield TimeStep(Place(series.place.file, line), time, cells, series, index)
 
     return {split: moments(split) for split in splits}
 
@@ -111,14 +111,14 @@ def _find_columns(table: Table, reading: Reading) -> tuple[str, list[str], list[
     dated = [column for column in free if _holds_dates(table, column)]
     times = names.TIME.among(dated) or dated or names.TIME.among(free) or names.ASIDE.among(free[:1])
     if not times:
-        raise doubt(table, "time", "a column named date, which holds dates or counts the steps")
+        raise ambiguous_column_error(table, "time", "a column named date, which holds dates or counts the steps")
     inputs = [column for column in inputs if column != times[0]]
     rest = [column for column in free if column not in (times[0], *inputs, *dated)]
     labels = [column for column in rest if not holds_quantities(table.values(column)) or _is_identifier(column)]
     # A column with no name is the index that pandas writes.
     targets = targets or [column for column in rest if column not in labels and not (table.headed and column == "1")]
     if not targets:
-        raise doubt(table, "values to forecast", "--target COLUMN")
+        raise ambiguous_column_error(table, "values to forecast", "--target COLUMN")
     return times[0], targets, inputs, labels
 
 

@@ -13,7 +13,15 @@ from rnnsuite.datamodules.formats.sources import Part, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.columns import one_column
 from rnnsuite.datamodules.formats.tables.rows import Row, convert_rows, peek
-from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, empty, read_lines, shown, suffix_of, tidy, too_long
+from rnnsuite.datamodules.formats.text import (
+    MAX_CHARACTERS,
+    empty_file_error,
+    normalise_cell,
+    quoted,
+    read_lines,
+    suffix_of,
+    too_long_error,
+)
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -30,7 +38,7 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 
-def gathered(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def join_indented(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Lines, with those of an indented tree joined. One that starts at the margin never continues another."""
     held: list[str] = []
     first = open_brackets = size = 0
@@ -80,7 +88,7 @@ def parse(text: str, place: Place, labelled: bool = True) -> Tree:
         token = match[0]
         if finished or (not stack and token != "("):
             where = "stands after the tree's last bracket" if finished else "stands outside any bracket"
-            raise DataError(f"{shown(token)} at character {match.start() + 1:,} {where}. Write a tree as {_EXAMPLE}.")
+            raise DataError(f"{quoted(token)} at character {match.start() + 1:,} {where}. Write a tree as {_EXAMPLE}.")
         if token == "(":
             stack.append([""])
             # The innermost bracket is a leaf, which adds no depth.
@@ -112,7 +120,7 @@ def parse(text: str, place: Place, labelled: bool = True) -> Tree:
     return Tree(place, tuple("" if each in _NO_LABEL_YET else each for each in labels), tuple(words), tuple(children))
 
 
-def written(tree: Tree) -> str:
+def to_brackets(tree: Tree) -> str:
     """The tree in brackets, as `parse` reads it."""
     parts: list[str] = []
     waiting: list[int | None] = [len(tree.words) - 1] if tree.words else []
@@ -150,13 +158,15 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Tre
 
 
 def _rows(path: Path, reading: Reading) -> Iterator[Row]:
-    first, lines = peek((number, text) for number, text in gathered(read_lines(path, reading.encoding)) if text.strip())
+    first, lines = peek(
+        (number, text) for number, text in join_indented(read_lines(path, reading.encoding)) if text.strip()
+    )
     if not first:
-        raise empty(Place(str(path)))
+        raise empty_file_error(Place(str(path)))
     if not any(text.lstrip().startswith("(") for _, text in first):
         message = f"It holds no bracketed trees. Write each as {_EXAMPLE}, or for plain texts use the sentiment app."
         raise SourceError(Place(str(path), first[0][0]), message)
     for number, text in lines:
         if len(text) > MAX_CHARACTERS:
-            raise too_long(Place(str(path), number), "tree")
-        yield Row(Place(str(path), number), {"tree": tidy(text)})
+            raise too_long_error(Place(str(path), number), "tree")
+        yield Row(Place(str(path), number), {"tree": normalise_cell(text)})

@@ -105,12 +105,12 @@ def test_the_bootstrap_interval_of_an_accuracy_is_the_binomials():
 def test_calibration_finds_how_overconfident_the_logits_are(multi_label):
     rng = np.random.default_rng(0)
     logits = rng.normal(size=(4000, 3))
-    chances = probabilities(logits, multi_label)
-    expected = rng.random(logits.shape) < chances if multi_label else rng.multinomial(1, chances) == 1
+    probs = probabilities(logits, multi_label)
+    expected = rng.random(logits.shape) < probs if multi_label else rng.multinomial(1, probs) == 1
     assert fit_temperature(3 * logits, expected, multi_label) == pytest.approx(3, rel=0.12)
 
 
 def test_each_label_gets_the_threshold_that_parts_its_examples():
-    chances = np.array([[0.3, 0.9], [0.25, 0.8], [0.1, 0.7]])
+    probs = np.array([[0.3, 0.9], [0.25, 0.8], [0.1, 0.7]])
     expected = np.array([[True, True], [True, False], [False, False]])
-    assert ((chances >= fit_thresholds(chances, expected)) == expected).all()
+    assert ((probs >= fit_thresholds(probs, expected)) == expected).all()

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT, Strokes, as_written, letter_lengths, reshaped
+from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT, Strokes, distort, letter_lengths, normalise_text
 from rnnsuite.datamodules.formats.records import Ink, Place
 from rnnsuite.datamodules.handwriting import HandwritingDataModule
 from rnnsuite.errors import DataError
@@ -79,11 +79,11 @@ def test_a_writers_samples_share_a_scale_unless_one_is_from_another_tablet():
 
 def test_reshaping_leans_upright_strokes_and_keeps_the_pen():
     moves = np.array([[0, 2, DOWN], [1, 0, END]], np.float32)
-    np.testing.assert_allclose(reshaped(moves, size=2, width=3, slant=0.5), [[2, 4, DOWN], [6, 0, END]])
+    np.testing.assert_allclose(distort(moves, size=2, width=3, slant=0.5), [[2, 4, DOWN], [6, 0, END]])
 
 
 def test_typographic_text_is_written_plainly():
-    assert as_written("“It’s\u00a0 cafe\u0301” – so—so…") == '"It\'s café" - so-so...'
+    assert normalise_text("“It’s\u00a0 cafe\u0301” – so—so…") == '"It\'s café" - so-so...'
 
 
 def test_a_style_sample_comes_from_the_same_writer_and_never_in_scoring():

@@ -3,16 +3,16 @@ import torch
 from torch import distributions
 
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
-from rnnsuite.apps.handwriting.sampling import surprises
+from rnnsuite.apps.handwriting.sampling import ink_nll
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.models.layers.mixture import MixtureDensity
-from rnnsuite.models.networks.handwriting import Scribe, straying
+from rnnsuite.models.networks.handwriting import HandwritingNetwork, alignment_penalty
 
 
 def network(cell="lstm"):
     torch.manual_seed(0)
     sizes = {"embedding_size": 6, "window_size": 7, "hidden_size": 8, "style_size": 3, "mixtures": 2}
-    return Scribe(9, cell=cell, layers=2, **sizes).eval()
+    return HandwritingNetwork(9, cell=cell, layers=2, **sizes).eval()
 
 
 def batch():
@@ -50,7 +50,7 @@ def test_stepping_gives_the_forecasts_of_the_whole_sequence(cell):
 def test_padding_of_text_and_ink_changes_neither_likelihood_nor_style():
     scribe, (text, text_lengths, moves, lengths) = network(), batch()
     padded = {"text": text, "text_lengths": text_lengths, "moves": moves, "moves_lengths": lengths}
-    by_steps = surprises(TorchRunner(scribe), {name: each.numpy() for name, each in padded.items()}, scribe.style_size)
+    by_steps = ink_nll(TorchRunner(scribe), {name: each.numpy() for name, each in padded.items()}, scribe.style_size)
     alone = scribe(text[1:, :1], text_lengths[1:], moves[1:, :9], lengths[1:], torch.zeros(1, scribe.style_size))
     assert by_steps[1] == pytest.approx(alone.nll(moves[1:, :9], lengths[1:]).item(), rel=1e-4)
     torch.testing.assert_close(scribe.describe(moves, lengths)[1:], scribe.describe(moves[1:, :9], lengths[1:]))
@@ -66,6 +66,6 @@ def test_straying_is_free_near_an_even_pace_and_costs_for_a_stall_or_a_rush():
     even = torch.linspace(0.1, 4, 40)
     wavering = even + 0.3 * torch.sin(even * torch.pi)
     paths = torch.stack([even, wavering, even.clamp(max=3), (2 * even).clamp(max=4)])
-    costs = straying(paths, torch.full((4,), 4), torch.full((4,), 40))
+    costs = alignment_penalty(paths, torch.full((4,), 4), torch.full((4,), 40))
     assert costs[:2].max() < 1e-6
     assert costs[2:].min() > 10

@@ -3,7 +3,7 @@ import torch
 
 from rnnsuite.models import Recurrent
 from rnnsuite.models.cell_names import CELLS, GATED
-from rnnsuite.models.recurrent.gradients import RealTime, backpropagate
+from rnnsuite.models.recurrent.gradients import RealTimeRecurrentLearning, backpropagate
 from rnnsuite.models.recurrent.readings import gate_readings
 
 STEPS = 12
@@ -21,7 +21,7 @@ def by_autograd(cell):
 @pytest.mark.parametrize("cell", CELLS)
 def test_real_time_learning_gives_autograd_s_gradient_in_constant_memory(cell):
     weights, x, d_outputs, _, expected = by_autograd(cell)
-    carried, total, sizes = RealTime(weights), [0] * len(expected), set()
+    carried, total, sizes = RealTimeRecurrentLearning(weights), [0] * len(expected), set()
     for x_t, d_h in zip(x, d_outputs, strict=True):
         carried.step(x_t)
         total = [before + now for before, now in zip(total, carried.gradients(d_h), strict=True)]

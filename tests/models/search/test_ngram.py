@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rnnsuite.models.search.ctc import BLANK, Fusion, PrefixSearch, beam_search
-from rnnsuite.models.search.ngram import START, KneserNey, grams_of
+from rnnsuite.models.search.ngram import START, KneserNey, ngrams_of
 
 SIZE = 7
 
@@ -36,7 +36,7 @@ def textbook(counts, gram):
 
 @pytest.mark.parametrize("order", [1, 2, 4])
 def test_it_equals_the_textbook_s_recursion_and_sums_to_one(order):
-    grams, asked = grams_of(texts(), order), grams_of([*texts(1)[:3], np.array([6, 0])], order)
+    grams, asked = ngrams_of(texts(), order), ngrams_of([*texts(1)[:3], np.array([6, 0])], order)
     model, counts = KneserNey(grams, SIZE), Counter(map(tuple, grams.tolist()))
     assert np.exp(model.log_probs(asked)) == pytest.approx([textbook(counts, tuple(each)) for each in asked.tolist()])
     for context in [(), (1,), (1, 1, 2), (6, 6, 6)]:

@@ -10,7 +10,7 @@ from PIL import Image
 from rnnsuite.datamodules.codecs.speech import audio
 from rnnsuite.datamodules.codecs.speech.audio import RATE, stream_audio
 from rnnsuite.datamodules.codecs.speech.augment import change_microphone, change_speed, mask
-from rnnsuite.datamodules.codecs.speech.mels import SILENCE, Mels, count_frames, filters, joined, log_mel
+from rnnsuite.datamodules.codecs.speech.mels import SILENCE, Mels, concat_frames, count_frames, filters, log_mel
 from rnnsuite.datamodules.codecs.speech.transcripts import normalise, words_of
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError
@@ -34,7 +34,7 @@ def read(sound, *part):
 
 
 def frames_of(samples):
-    return joined(log_mel([samples], 40), 40)
+    return concat_frames(log_mel([samples], 40), 40)
 
 
 def difference(found, expected):
@@ -172,7 +172,7 @@ def test_a_part_past_the_end_asks_about_its_times(part):
 
 def test_log_mel_equals_torchs_spectrogram_however_the_samples_are_split():
     samples = np.random.default_rng(0).normal(0, 0.1, 5000).astype(np.float32)
-    frames = joined(log_mel(np.split(samples, [1, 100, 700, 701, 3000]), 40), 40)
+    frames = concat_frames(log_mel(np.split(samples, [1, 100, 700, 701, 3000]), 40), 40)
     # torch centres the window within the transform.
     signal = torch.from_numpy(np.pad(samples, 56))
     power = torch.stft(signal, 512, 160, 400, torch.hann_window(400), center=False, return_complex=True).abs() ** 2

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _INPUT_SIZE = 0.1
 
 
-class Fading(NamedTuple):
+class GradientNorms(NamedTuple):
     """norms: (length + 1,) of the error at each distance, from 1. `gamma` is the norm of one step's Jacobian."""
 
     norms: np.ndarray
@@ -28,7 +28,7 @@ class Fading(NamedTuple):
         return float(self.norms[-1] ** (1 / (len(self.norms) - 1)))
 
 
-def fading(name: str, scale: float, length: int, size: int, seed: int) -> Fading:
+def gradient_norms(name: str, scale: float, length: int, size: int, seed: int) -> GradientNorms:
     """Along the cell's memory, which is c in an LSTM and h otherwise. U's blocks are orthogonal, times `scale`."""
     cell, random = CELL_BY_NAME[name], torch.Generator().manual_seed(seed)
 
@@ -52,16 +52,16 @@ def fading(name: str, scale: float, length: int, size: int, seed: int) -> Fading
         errors.append(errors[-1] @ jacobian)
     norms = torch.stack(errors)[:, -size:].abs().clamp(1e-150, 1e150).norm(dim=1)
     gammas = torch.linalg.matrix_norm(jacobians[:, -size:, -size:], ord=2)
-    return Fading((norms / norms[0]).numpy(), gammas.log().mean().exp().item())
+    return GradientNorms((norms / norms[0]).numpy(), gammas.log().mean().exp().item())
 
 
-def draw_fading(
+def plot_gradient_norms(
     axes: "Axes", cell: str, scales: Sequence[float], length: int, size: int, seed: int
 ) -> list[dict[str, Any]]:
     """A line for each scale, with the predicted one dashed. Returns the table's rows."""
     rows, distances = [], np.arange(length + 1)
     for number, scale in enumerate(scales):
-        found = fading(cell, scale, length, size, seed)
+        found = gradient_norms(cell, scale, length, size, seed)
         axes.plot(distances, np.log10(found.norms), f"C{number % 10}", label=f"‖U‖ = {scale:g}")
         axes.plot(distances, distances * np.log10(found.gamma), f"C{number % 10}", linestyle="--", linewidth=1)
         rows.append({"cell": cell, "scale": scale, "gamma": found.gamma, "measured": found.rate})
