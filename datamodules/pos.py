@@ -32,4 +32,4 @@ class PosDataModule(TaggerDataModule):
     def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
         tags = {span.label for record in records for span in record.spans}
         kept = base["tags"].names if base and keep_labels else []
-        return self.word_codecs(records, base or {}) | {"tags": TokenTags(sorted(tags.union(kept)))}
+        return self.word_codecs(records, base) | {"tags": TokenTags(sorted(tags.union(kept)))}

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.features import token_pairs, word_form
+from rnnsuite.datamodules.codecs.text.features import SEGMENTER
 from rnnsuite.datamodules.codecs.text.tags import BoundaryTags
-from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.common.tagger import TaggerDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
 from rnnsuite.datamodules.formats.tagging import segmented
-from rnnsuite.datamodules.pipeline.store import sample_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
 
@@ -19,6 +17,7 @@ from rnnsuite.errors import UsageError
 class SegmentDataModule(TaggerDataModule):
     """A record's tokens are characters, and its spans are words."""
 
+    features = SEGMENTER
     steps_name = "characters"
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
@@ -35,11 +34,4 @@ class SegmentDataModule(TaggerDataModule):
             raise SourceError(Place(records[0].place.file), message)
 
     def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
-        base, most = base or {}, self.settings.vocabulary_size
-        characters = (word_form(token) for record in records for token in record.tokens)
-        pairs = (pair for record in sample_of(records) for pair in token_pairs(record.tokens))
-        return {
-            "words": Vocabulary.fit(characters, base.get("words"), most=most),
-            "pairs": Vocabulary.fit(pairs, base.get("pairs"), 2, most),
-            "tags": BoundaryTags(),
-        }
+        return self.word_codecs(records, base) | {"tags": BoundaryTags()}

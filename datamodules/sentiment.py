@@ -6,34 +6,31 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.features import classifier_example, folded_words, word_pairs
+from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, folded_words
 from rnnsuite.datamodules.codecs.text.words import fold
-from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.common.classes import fit_classes, require_classes
-from rnnsuite.datamodules.common.rare_words import RareWordDropout
+from rnnsuite.datamodules.common.words import WordDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import LabelledText, Place
 from rnnsuite.datamodules.formats.texts import labelled
 from rnnsuite.datamodules.pipeline.batches import Example
-from rnnsuite.datamodules.pipeline.loader import BatchLoader
-from rnnsuite.datamodules.pipeline.store import sample_of
-from rnnsuite.datamodules.settings import Reading, WordLoader
+from rnnsuite.datamodules.settings import Reading
 
 _FEW_EXAMPLES = 5
 
 
-class SentimentDataModule(DataModule[LabelledText]):
-    Settings = WordLoader
+class SentimentDataModule(WordDataModule[LabelledText]):
+    features = CLASSIFIER
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[LabelledText]]:
         return labelled.read(source, reading, problems)
 
+    def tokens(self, record: LabelledText) -> list[str]:
+        return folded_words(record.text)
+
     def size(self, record: LabelledText) -> int:
-        return len(folded_words(record.text))
+        return len(self.tokens(record))
 
     def key(self, record: LabelledText) -> str:
         return " ".join(fold(record.text).split())
@@ -70,25 +67,11 @@ class SentimentDataModule(DataModule[LabelledText]):
         base = base or {}
         counts = Counter(label for record in records for label in record.labels)
         labels = fit_classes(counts, base.get("labels") if keep_labels else None, any(r.multi_label for r in records))
-        words = (word for record in records for word in folded_words(record.text))
-        pairs = (pair for record in sample_of(records) for pair in word_pairs(folded_words(record.text)))
-        most = self.settings.vocabulary_size
-        return {
-            "words": Vocabulary.fit(words, base.get("words"), most=most),
-            "pairs": Vocabulary.fit(pairs, base.get("pairs"), 3, most),
-            "labels": labels,
-        }
+        return self.word_codecs(records, base) | {"labels": labels}
 
     def encode(self, record: LabelledText) -> Example:
-        example = classifier_example(folded_words(record.text) or [""], self.codecs)
-        return {**example, "label": self.codecs["labels"].encode(record.labels)}
-
-    def train_dataloader(self) -> BatchLoader:
-        self._word_dropout = RareWordDropout.by_field(*self.examples("train"), self.codecs, self.settings.word_dropout)
-        return super().train_dataloader()
-
-    def augment(self, example: Example, rng: np.random.Generator) -> Example:
-        return {**example, **{name: hide(example[name], rng) for name, hide in self._word_dropout.items()}}
+        example = self.features.encode(self.tokens(record) or [""], self.codecs)
+        return example | {"label": self.codecs["labels"].encode(record.labels)}
 
 
 def _check_joined(first: Mapping[str, Place]) -> None:

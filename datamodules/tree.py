@@ -7,26 +7,28 @@ from typing import Any
 
 import numpy as np
 
-from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.text.features import TREE
 from rnnsuite.datamodules.codecs.trees import batch_trees, leaves_of, tree_example
-from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL, Vocabulary
+from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 from rnnsuite.datamodules.common.classes import fit_classes, require_classes
-from rnnsuite.datamodules.common.rare_words import RareWordDropout
+from rnnsuite.datamodules.common.words import WordDataModule
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Tree
 from rnnsuite.datamodules.formats.trees import brackets
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
-from rnnsuite.datamodules.pipeline.loader import BatchLoader
-from rnnsuite.datamodules.settings import Reading, WordLoader
+from rnnsuite.datamodules.settings import Reading
 
 
-class TreeDataModule(DataModule[Tree]):
-    Settings = WordLoader
+class TreeDataModule(WordDataModule[Tree]):
+    features = TREE
     steps_name = "words"
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Tree]]:
         return brackets.read(source, reading, problems)
+
+    def tokens(self, record: Tree) -> list[str]:
+        return leaves_of(record)
 
     def size(self, record: Tree) -> int:
         return sum(map(bool, record.words))
@@ -47,25 +49,13 @@ class TreeDataModule(DataModule[Tree]):
             problems.warn(records[0].place, message)
 
     def fit_codecs(self, records: Sequence[Tree], base: Codecs | None, keep_labels: bool) -> Codecs:
-        words, base = (word for record in records for word in leaves_of(record)), base or {}
-        return {
-            "words": Vocabulary.fit(words, base.get("words"), most=self.settings.vocabulary_size),
-            "labels": fit_classes(self._counts(records), base.get("labels") if keep_labels else None),
-        }
+        kept = base["labels"] if base and keep_labels else None
+        return self.word_codecs(records, base) | {"labels": fit_classes(self._counts(records), kept)}
 
     def encode(self, record: Tree) -> Example:
         rows = self.codecs["labels"].rows
         labels = np.array([rows.get(label, NO_LABEL) for label in record.labels], np.int32)
         return {"labels": labels, **tree_example(record, self.codecs)}
-
-    def train_dataloader(self) -> BatchLoader:
-        self._word_dropout = RareWordDropout.by_field(*self.examples("train"), self.codecs, self.settings.word_dropout)[
-            "words"
-        ]
-        return super().train_dataloader()
-
-    def augment(self, example: Example, rng: np.random.Generator) -> Example:
-        return {**example, "words": self._word_dropout(example["words"], rng)}
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         """Beside `batch_trees`'s fields, `roots`: where in `rows` and `labels` each tree ends."""

@@ -22,6 +22,8 @@ class Config(Settings, ABC):
 
     # For each weight whose leading axes run over a codec's names, those codecs. Fine-tuning grows them by name.
     named_axes: ClassVar[dict[str, tuple[str | None, ...]]] = {}
+    # For the weights whose names start with a key, the multiple of the learning rate that they get.
+    lr_scales: ClassVar[dict[str, float]] = {}
 
     @abstractmethod
     def build(self, codecs: Codecs) -> "nn.Module":
@@ -104,6 +106,9 @@ class DecoderConfig(TextConfig):
     dropout: float = rate_option(0.1, "the share of features dropped in training")
     word_dropout: float = rate_option(0.0, "the share of the tokens read that is hidden in training")
     label_smoothing: float = rate_option(0.1, "the share of each target that is spread over all tokens")
+
+    # At the full rate, a decoder's attention saturates before it has learned where to look.
+    lr_scales: ClassVar = {"decoder.attention.": 0.25}
 
     def decoder(self, tokens: int) -> "Decoder":
         from rnnsuite.models.layers.decoder import Decoder

@@ -19,7 +19,6 @@ from rnnsuite.apps.common.config import Config, Training
 from rnnsuite.apps.common.loading.base import restore_codecs
 from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
-from rnnsuite.apps.common.text.vectors import start_from_vectors
 from rnnsuite.apps.common.training.averaging import WeightAveraging
 from rnnsuite.apps.common.training.freezing import freeze_batch_norms, freeze_parts
 from rnnsuite.apps.common.training.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
@@ -81,17 +80,14 @@ class AppModule(LightningModule, RenamedMethods, ABC):
     def new_network(self, codecs: Codecs) -> nn.Module:
         return self.config.build(codecs)
 
-    def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:
-        """The tables whose rows start from `--model.vectors`, each with its rows' names as subword pieces."""
-        return []
-
-    def take_vectors(self, source: str, network: Any, codecs: Codecs) -> None:
-        start_from_vectors(source, *self.embeddings(network, codecs))
+    def build(self, data: DataModule[Any]) -> tuple[Codecs, nn.Module]:
+        """Codecs for the data, and a network for them with its starting weights."""
+        codecs = self.fit_codecs(data)
+        return codecs, self.new_network(codecs)
 
     def lr_scale(self, weight: str) -> float:
-        """The share of the learning rate that a weight gets."""
-        # At the full rate, a decoder's attention saturates before it has learned where to look.
-        return 0.25 if weight.startswith("decoder.attention.") else 1.0
+        """The multiple of the learning rate that a weight gets."""
+        return next((scale for start, scale in self.config.lr_scales.items() if weight.startswith(start)), 1.0)
 
     def attach(self, data: DataModule[Any]) -> None:
         """Hand the datamodule what it needs to encode for this model."""
@@ -115,10 +111,7 @@ class AppModule(LightningModule, RenamedMethods, ABC):
         """Fit the codecs to the training data, and build the network or grow the one there is."""
         if data is self._fitted_to:
             return
-        codecs = self.fit_codecs(data)
-        network = self.new_network(codecs)
-        if not self.codecs and (vectors := getattr(self.config, "vectors", None)):
-            self.take_vectors(vectors, network, codecs)
+        codecs, network = self.build(data)
         base = self.eval().predictor() if self.codecs else None
         if base:
             grow(network, self.network, self.config.named_axes, names_of(codecs), names_of(self.codecs))

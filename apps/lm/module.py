@@ -6,7 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from rnnsuite.apps.common.module import AppModule, TensorBatch
+from rnnsuite.apps.common.module import TensorBatch
+from rnnsuite.apps.common.text.module import EmbeddingModule
 from rnnsuite.apps.common.training.distributed import all_gather, for_rank
 from rnnsuite.apps.lm import APP
 from rnnsuite.datamodules.codecs import Codecs
@@ -16,7 +17,7 @@ from rnnsuite.errors import UsageError
 _FRESH_STARTS = 0.03
 
 
-class LmModule(AppModule):
+class LmModule(EmbeddingModule):
     app = APP
     default_learning_rate = 5e-3
     averages_weights = True

@@ -16,6 +16,6 @@ class SegmentConfig(TaggerConfig):
     pair_size: int = size_option(32, "features of a character together with a neighbour")
 
     def build(self, codecs: Codecs) -> "Tagger":
-        from rnnsuite.models.layers.embeddings import embedding
+        from rnnsuite.models.layers.embeddings import NeighbourEmbedding
 
-        return self.tagger(codecs, pairs=embedding(len(codecs["pairs"]), self.pair_size))
+        return self.tagger(codecs, pairs=NeighbourEmbedding(len(codecs["pairs"]), self.pair_size))

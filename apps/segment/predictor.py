@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from rnnsuite.apps.common.predictor import Result, as_text
 from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.apps.segment import APP
+from rnnsuite.datamodules.codecs.text.features import SEGMENTER
 from rnnsuite.datamodules.codecs.text.tags import BoundaryTags
 from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import characters_of
@@ -33,6 +34,7 @@ class Text(NamedTuple):
 
 class SegmentPredictor(TaggingPredictor[Text, Segmentation]):
     app = APP
+    features = SEGMENTER
     codec_types: ClassVar = {"words": Vocabulary, "pairs": Vocabulary, "tags": BoundaryTags, "vectors": Vectors}
     columns = ("words",)
 

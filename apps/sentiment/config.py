@@ -29,13 +29,20 @@ class SentimentConfig(WordConfig):
         "output.bias": ("labels",),
         "thresholds": ("labels",),
     }
+    # Most of what a classifier learns is in its tables, and most rows are met only a few times.
+    lr_scales: ClassVar = {"embedding.": 2.0}
 
     def build(self, codecs: Codecs) -> "Classifier":
+        from rnnsuite.models.layers.embeddings import FeatureLayers, TokenEmbedding, width_of
         from rnnsuite.models.networks.classifier import Classifier
         from rnnsuite.models.recurrent import Recurrent
 
-        vectors = self.word_vectors(codecs)
-        features = self.embedding_size + self.pair_size + (vectors.size if vectors else 0)
-        encoder = Recurrent(features, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout)
-        words, pairs, labels = (len(codecs[name]) for name in ("words", "pairs", "labels"))
-        return Classifier(words, pairs, labels, self.pair_size, encoder, self.pooling, self.dropout, vectors)
+        features: FeatureLayers = {
+            "embedding.words": TokenEmbedding(len(codecs["words"]), self.embedding_size),
+            "embedding.pairs": TokenEmbedding(len(codecs["pairs"]), self.pair_size, "pairs"),
+            "vectors": self.word_vectors(codecs),
+        }
+        encoder = Recurrent(
+            width_of(features), self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout
+        )
+        return Classifier(features, encoder, len(codecs["labels"]), self.pooling, self.dropout)

@@ -11,6 +11,7 @@ from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.calibration import fit_temperature, fit_thresholds, probabilities
 from rnnsuite.apps.sentiment.predictor import Classification
 from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.codecs.text.features import CLASSIFIER
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 from rnnsuite.datamodules.formats.records import LabelledText
 
@@ -19,12 +20,8 @@ class SentimentModule(WordModule):
     app = APP
     averages_weights = True
 
-    def lr_scale(self, weight: str) -> float:
-        # Most of what a classifier learns is in its table, and most rows are met only a few times.
-        return 2.0 if weight.startswith("embedding.") else 1.0
-
     def loss(self, batch: TensorBatch) -> Tensor:
-        logits = self.network(batch["words"], batch["pairs"], batch["words_lengths"], batch.get("pieces"))
+        logits = self.network(**CLASSIFIER.inputs(batch))
         labels, expected = self.codecs["labels"], batch["label"]
         if labels.multi_label:
             return F.binary_cross_entropy_with_logits(logits, expected, reduction="sum") / len(logits)

@@ -9,10 +9,10 @@ import numpy as np
 from rnnsuite.apps.common.predictor import Predictor, Result, as_text, made_up_texts, when_set
 from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.calibration import probabilities
-from rnnsuite.datamodules.codecs.text.features import classifier_example, folded_words
+from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, folded_words
 from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
-from rnnsuite.datamodules.pipeline.batches import Example, pad
+from rnnsuite.datamodules.pipeline.batches import Example
 
 _WINDOW = 2000
 
@@ -49,7 +49,7 @@ class SentimentPredictor(Predictor[Text, Classification]):
     def prepare(self, item: Any, options: Any) -> Text:
         words = folded_words(as_text(item))
         starts = range(0, len(words), _WINDOW)
-        return Text(item, [classifier_example(words[start : start + _WINDOW], self.codecs) for start in starts])
+        return Text(item, [CLASSIFIER.encode(words[start : start + _WINDOW], self.codecs) for start in starts])
 
     def infer(self, prepared: Sequence[Text], options: Any) -> list[Classification]:
         return self.classify(prepared, self.logits(prepared))
@@ -83,9 +83,8 @@ class SentimentPredictor(Predictor[Text, Classification]):
     def read(self, text: str) -> list[str]:
         """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""
         words = folded_words(text)
-        self._run([classifier_example(words, self.codecs)])
+        self._run([CLASSIFIER.encode(words, self.codecs)])
         return words
 
     def _run(self, windows: list[Example]) -> np.ndarray:
-        batch = pad(windows)
-        return self.run("forward", **{name: batch[name] for name in windows[0]}, lengths=batch["words_lengths"])
+        return self.run("forward", **CLASSIFIER.inputs(CLASSIFIER.collate(windows)))

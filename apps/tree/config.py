@@ -24,12 +24,14 @@ class TreeConfig(WordConfig):
     named_axes: ClassVar = {"embedding.weight": ("words",), "output.weight": ("labels",), "output.bias": ("labels",)}
 
     def build(self, codecs: Codecs) -> "TreeClassifier":
-        from rnnsuite.models.layers.embeddings import embedding
+        from rnnsuite.models.layers.embeddings import TokenEmbedding
         from rnnsuite.models.networks.tree_classifier import TreeClassifier
 
         return TreeClassifier(
-            embedding(len(codecs["words"]), self.embedding_size),
-            self.word_vectors(codecs),
+            {
+                "embedding": TokenEmbedding(len(codecs["words"]), self.embedding_size),
+                "vectors": self.word_vectors(codecs),
+            },
             len(codecs["labels"]),
             cell=self.cell,
             hidden_size=self.hidden_size,

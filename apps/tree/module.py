@@ -6,6 +6,7 @@ from torch.nn import functional as F
 from rnnsuite.apps.common.module import TensorBatch
 from rnnsuite.apps.common.text.module import WordModule
 from rnnsuite.apps.tree import APP
+from rnnsuite.datamodules.codecs.text.features import TREE
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 
 
@@ -15,6 +16,6 @@ class TreeModule(WordModule):
     averages_weights = True
 
     def loss(self, batch: TensorBatch) -> Tensor:
-        log_probs = self.network(batch["words"], batch["children"], batch.get("pieces"))[batch["rows"]]
+        log_probs = self.network(children=batch["children"], **TREE.inputs(batch))[batch["rows"]]
         labels = batch["labels"]
         return F.nll_loss(log_probs, labels, ignore_index=NO_LABEL, reduction="sum") / (labels >= 0).sum().clamp(min=1)

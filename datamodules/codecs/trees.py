@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.text.features import TREE
 from rnnsuite.datamodules.codecs.text.words import fold
 from rnnsuite.datamodules.formats.records import Place, Tree
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
@@ -18,7 +19,7 @@ def leaves_of(tree: Tree) -> list[str]:
 def tree_example(tree: Tree, codecs: Codecs) -> Example:
     """children: (nodes, 2). A node with more children is built from the left, through nodes of its own.
 
-    rows: which of those nodes each of the tree's is. words, and any pieces: one for each leaf.
+    rows: which of those nodes each of the tree's is. The features have a row for each leaf.
     """
     children: list[tuple[int, int]] = []
     rows: list[int] = []
@@ -28,10 +29,8 @@ def tree_example(tree: Tree, codecs: Codecs) -> Example:
             children.append((left, right))
             left = len(children) - 1
         rows.append(left)
-    words = leaves_of(tree)
-    example = {"rows": np.array(rows, np.int32), "children": np.array(children, np.int32)}
-    example["words"] = codecs["words"].encode(words)
-    return example | ({"pieces": codecs["vectors"].encode(words)} if "vectors" in codecs else {})
+    structure = {"rows": np.array(rows, np.int32), "children": np.array(children, np.int32)}
+    return structure | TREE.encode(leaves_of(tree), codecs)
 
 
 def batch_trees(examples: Sequence[Example]) -> Batch:
@@ -42,7 +41,7 @@ def batch_trees(examples: Sequence[Example]) -> Batch:
         arrays = [example[name].astype(np.int64) for example in examples]
         if name in ("rows", "children"):
             arrays = [np.where(a < 0, a, a + first) for a, first in zip(arrays, np.cumsum([0, *sizes]), strict=False)]
-        elif name == "pieces":
+        elif arrays[0].ndim == 2:
             widest = max(array.shape[1] for array in arrays)
             arrays = [np.pad(array, ((0, 0), (0, widest - array.shape[1]))) for array in arrays]
         batch[name] = np.concatenate(arrays)

@@ -1,12 +1,9 @@
 """Word dropout by frequency: training must meet unknown words about as often as prediction will."""
 
 from collections.abc import Iterable
-from typing import Self
 
 import numpy as np
 
-from rnnsuite.datamodules.base import Examples
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 
 
@@ -18,15 +15,6 @@ class RareWordDropout:
         for words in texts:
             np.add.at(counts, words, 1)
         self.probs = strength / (strength + np.maximum(counts, 1))
-
-    @classmethod
-    def by_field(cls, examples: Examples, sizes: np.ndarray, codecs: Codecs, strength: float) -> dict[str, Self]:
-        """For `words` and any `pairs`. Pairs make a text easy to learn by heart, so they are hidden more often."""
-        return {
-            name: cls((examples[index][name] for index in range(len(sizes))), len(codecs[name]), times * strength)
-            for name, times in {"words": 1, "pairs": 2}.items()
-            if name in codecs
-        }
 
     def __call__(self, words: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return np.where(rng.random(words.shape) < self.probs[words], UNKNOWN, words)

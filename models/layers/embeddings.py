@@ -1,15 +1,99 @@
-"""Tables of vectors for tokens."""
+"""Tokens to vectors. Each layer reads the arrays of one feature in `datamodules/codecs/text/features.py`."""
+
+from collections.abc import Mapping
+from typing import Protocol, cast
 
 import torch
 from torch import Tensor, nn
 
+from rnnsuite.models.recurrent import Recurrent
+
+Inputs = Mapping[str, Tensor]
 # About the size that a learned embedding's entries grow to.
 _VECTOR_SCALE = 0.4
 
 
-def embedding(rows: int, size: int) -> nn.Embedding:
-    """A table that starts small, so that a word seen twice holds more of what it learned than of noise."""
-    return nn.Embedding.from_pretrained(torch.empty(rows, size).uniform_(-0.1, 0.1), freeze=False)
+class FeatureLayer(Protocol):
+    """An `nn.Module` that gives one or more views of each token, which are `size` wide together."""
+
+    size: int
+
+    def views(self, inputs: Inputs) -> list[Tensor]:
+        """Each is (..., width), with the leading axes of `inputs["words"]`."""
+
+
+# By the names that their weights are saved under. A model lacks those that are None.
+FeatureLayers = Mapping[str, FeatureLayer | None]
+
+
+def width_of(layers: FeatureLayers) -> int:
+    return sum(layer.size for layer in layers.values() if layer)
+
+
+class TextNetwork(nn.Module):
+    """A network that starts by embedding its tokens. A layer called `a.b` becomes the child `b` of a child `a`."""
+
+    def __init__(self, layers: FeatureLayers) -> None:
+        super().__init__()
+        self._feature_names = [name for name, layer in layers.items() if layer]
+        for name in self._feature_names:
+            group, _, own = name.rpartition(".")
+            if group and group not in self._modules:
+                self.add_module(group, nn.ModuleDict())
+            self.get_submodule(group).add_module(own, cast(nn.Module, layers[name]))
+
+    def embed(self, **inputs: Tensor | None) -> list[Tensor]:
+        given = {name: tensor for name, tensor in inputs.items() if tensor is not None}
+        layers = (cast(FeatureLayer, self.get_submodule(name)) for name in self._feature_names)
+        return [view for layer in layers for view in layer.views(given)]
+
+
+class TokenEmbedding(nn.Embedding):
+    """A learned table, whose rows `inputs[field]` names.
+
+    It starts small, so that a word seen twice holds more of what it learned than of noise.
+    """
+
+    def __init__(self, rows: int, size: int, field: str = "words") -> None:
+        super().__init__(rows, size)
+        self.size, self.field = size, field
+
+    def reset_parameters(self) -> None:
+        nn.init.uniform_(self.weight, -0.1, 0.1)
+
+    def views(self, inputs: Inputs) -> list[Tensor]:
+        return [self(inputs[self.field])]
+
+
+class NeighbourEmbedding(TokenEmbedding):
+    """A token's pair with the one before it, and with the one after. pairs: (batch, time + 1)."""
+
+    def __init__(self, rows: int, size: int) -> None:
+        super().__init__(rows, size, "pairs")
+        self.size = 2 * size
+
+    def views(self, inputs: Inputs) -> list[Tensor]:
+        (pairs,) = super().views(inputs)
+        return [pairs[:, :-1], pairs[:, 1:]]
+
+
+class CharEncoder(nn.Module):
+    """Reads a word's characters into one vector."""
+
+    def __init__(self, characters: int, encoder: Recurrent) -> None:
+        super().__init__()
+        self.size = encoder.output_size
+        self.embedding = nn.Embedding(characters, encoder.input_size)
+        self.encoder = encoder
+
+    def forward(self, spellings: Tensor) -> Tensor:
+        """spellings: (words, characters) ids, padded with zeros. Returns (words, size)."""
+        lengths = (spellings > 0).sum(dim=1)
+        states, _ = self.encoder(self.embedding(spellings), lengths)
+        return self.encoder.summary(states, lengths)
+
+    def views(self, inputs: Inputs) -> list[Tensor]:
+        return [nn.functional.embedding(inputs["spelled"], self(inputs["spellings"]))]
 
 
 class WordVectors(nn.Module):
@@ -26,3 +110,6 @@ class WordVectors(nn.Module):
         """pieces: (..., pieces) rows, padded with zeros. Returns (..., size)."""
         counts = (pieces > 0).sum(dim=-1, keepdim=True).clamp(min=1)
         return nn.functional.embedding(pieces, self.table).sum(dim=-2) * (_VECTOR_SCALE / counts)
+
+    def views(self, inputs: Inputs) -> list[Tensor]:
+        return [self(inputs["pieces"])]

@@ -4,33 +4,20 @@ import torch
 from torch import Tensor, nn
 
 from rnnsuite.models.layers.dropout import LockedDropout
-from rnnsuite.models.layers.embeddings import WordVectors, embedding
+from rnnsuite.models.layers.embeddings import FeatureLayers, TextNetwork
 from rnnsuite.models.layers.padding import is_padding
 from rnnsuite.models.recurrent import Recurrent
 
 
-class Classifier(nn.Module):
-    """`encoder` reads a word, its pair and its vector side by side. `pooling` is last, mean, max or attention."""
+class Classifier(TextNetwork):
+    """`encoder` reads a token's `features` side by side. `pooling` is last, mean, max or attention."""
 
     temperature: Tensor
     thresholds: Tensor
 
-    def __init__(
-        self,
-        words: int,
-        pairs: int,
-        labels: int,
-        pair_size: int,
-        encoder: Recurrent,
-        pooling: str,
-        dropout: float,
-        vectors: WordVectors | None = None,
-    ) -> None:
-        super().__init__()
+    def __init__(self, features: FeatureLayers, encoder: Recurrent, labels: int, pooling: str, dropout: float) -> None:
+        super().__init__(features)
         self.pooling = pooling
-        word_size = encoder.input_size - pair_size - (vectors.size if vectors else 0)
-        self.embedding = nn.ModuleDict({"words": embedding(words, word_size), "pairs": embedding(pairs, pair_size)})
-        self.vectors = vectors
         self.dropout = LockedDropout(dropout)
         self.encoder = encoder
         if pooling == "attention":
@@ -40,15 +27,15 @@ class Classifier(nn.Module):
         self.register_buffer("temperature", torch.ones(()))
         self.register_buffer("thresholds", torch.full((labels,), 0.5))
 
-    def forward(self, words: Tensor, pairs: Tensor, lengths: Tensor, pieces: Tensor | None = None) -> Tensor:
+    def forward(
+        self, words: Tensor, pairs: Tensor, lengths: Tensor, pieces: Tensor | None = None, **others: Tensor
+    ) -> Tensor:
         """words, pairs: (batch, time) ids. lengths: (batch,), each at least 1. Returns (batch, labels) logits.
 
-        pieces: (batch, time, pieces) rows of the `vectors`, where there are any.
+        The other arguments are those of the other features.
         """
-        features = [self.embedding["words"](words), self.embedding["pairs"](pairs)]
-        if self.vectors:
-            features.append(self.vectors(pieces))
-        states, _ = self.encoder(self.dropout(torch.cat(features, dim=2)), lengths)  # (batch, time, hidden)
+        x = torch.cat(self.embed(words=words, pairs=pairs, pieces=pieces, **others), dim=2)
+        states, _ = self.encoder(self.dropout(x), lengths)  # (batch, time, hidden)
         return self.output(self.dropout(self._pool(states, lengths).unsqueeze(1)).squeeze(1))
 
     def calibration(self) -> tuple[Tensor, Tensor]:

@@ -4,7 +4,7 @@ from torch import Tensor, nn
 
 from rnnsuite.models.layers.decoder import Decoder, DecoderNetwork
 from rnnsuite.models.layers.dropout import LockedDropout
-from rnnsuite.models.layers.embeddings import embedding
+from rnnsuite.models.layers.embeddings import TokenEmbedding
 from rnnsuite.models.recurrent import Recurrent
 
 
@@ -13,7 +13,7 @@ class Seq2Seq(DecoderNetwork):
 
     def __init__(self, tokens: int, encoder: Recurrent, decoder: Decoder, dropout: float) -> None:
         super().__init__()
-        self.embedding = embedding(tokens, encoder.input_size)
+        self.embedding = TokenEmbedding(tokens, encoder.input_size)
         self.dropout = LockedDropout(dropout)
         self.encoder = encoder
         self.decoder = decoder

@@ -5,41 +5,17 @@ from torch import Tensor, nn
 
 from rnnsuite.models.layers.crf import CRF
 from rnnsuite.models.layers.dropout import LockedDropout, WordDropout
-from rnnsuite.models.layers.embeddings import WordVectors
+from rnnsuite.models.layers.embeddings import FeatureLayers, TextNetwork
 from rnnsuite.models.recurrent import Recurrent
 
 
-class CharEncoder(nn.Module):
-    """Reads a word's characters into one vector."""
-
-    def __init__(self, characters: int, encoder: Recurrent) -> None:
-        super().__init__()
-        self.embedding = nn.Embedding(characters, encoder.input_size)
-        self.encoder = encoder
-
-    def forward(self, spellings: Tensor) -> Tensor:
-        """spellings: (words, characters) ids, padded with zeros. Returns (words, features)."""
-        lengths = (spellings > 0).sum(dim=1)
-        states, _ = self.encoder(self.embedding(spellings), lengths)
-        return self.encoder.summary(states, lengths)
-
-
-class Tagger(nn.Module):
-    """`encoder` reads a token's embedding and, where given, its spelling, its vector, and its pairs on both sides."""
+class Tagger(TextNetwork):
+    """`encoder` reads a token's `features` side by side."""
 
     def __init__(
-        self,
-        embedding: nn.Embedding,
-        encoder: Recurrent,
-        crf: CRF,
-        dropout: float,
-        word_dropout: float = 0.0,
-        char_encoder: CharEncoder | None = None,
-        vectors: WordVectors | None = None,
-        pairs: nn.Embedding | None = None,
+        self, features: FeatureLayers, encoder: Recurrent, crf: CRF, dropout: float, word_dropout: float = 0.0
     ) -> None:
-        super().__init__()
-        self.embedding, self.characters, self.vectors, self.pairs = embedding, char_encoder, vectors, pairs
+        super().__init__(features)
         self.dropout, self.word_dropout = LockedDropout(dropout), WordDropout(word_dropout)
         self.encoder = encoder
         self.output = nn.Linear(encoder.output_size, crf.num_tags)
@@ -53,21 +29,15 @@ class Tagger(nn.Module):
         spelled: Tensor | None = None,
         pieces: Tensor | None = None,
         pairs: Tensor | None = None,
+        **others: Tensor,
     ) -> Tensor:
         """words: (batch, time) ids. Returns (batch, time, tags) scores.
 
-        spelled: (batch, time) rows of `spellings`. pieces: (batch, time, pieces). pairs: (batch, time + 1).
+        The other arguments are those of the other features.
         """
-        features = [self.embedding(words)]
-        if self.characters and spelled is not None:
-            features.append(nn.functional.embedding(spelled, self.characters(spellings)))
-        if self.vectors:
-            features.append(self.vectors(pieces))
-        if self.pairs:
-            both = self.pairs(pairs)
-            features += [both[:, :-1], both[:, 1:]]
+        views = self.embed(words=words, spellings=spellings, spelled=spelled, pieces=pieces, pairs=pairs, **others)
         # Each view of a token is hidden on its own, so that the others and the context must do without it.
-        x = torch.cat([self.word_dropout(view) for view in features], dim=2)
+        x = torch.cat([self.word_dropout(view) for view in views], dim=2)
         states, _ = self.encoder(self.dropout(x), lengths)
         return self.output(self.dropout(states))
 

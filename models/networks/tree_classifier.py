@@ -3,17 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from rnnsuite.models.layers.embeddings import WordVectors
+from rnnsuite.models.layers.embeddings import FeatureLayers, TextNetwork, width_of
 from rnnsuite.models.layers.recursive import Recursive
 
 
-class TreeClassifier(nn.Module):
+class TreeClassifier(TextNetwork):
     """Each layer runs from the leaves up, and where it is `bidirectional`, then from the root down."""
 
     def __init__(
         self,
-        embedding: nn.Embedding,
-        vectors: WordVectors | None,
+        features: FeatureLayers,
         labels: int,
         *,
         cell: str,
@@ -22,20 +21,20 @@ class TreeClassifier(nn.Module):
         bidirectional: bool,
         dropout: float,
     ) -> None:
-        super().__init__()
-        self.embedding, self.vectors, self.dropout = embedding, vectors, nn.Dropout(dropout)
+        super().__init__(features)
+        self.dropout = nn.Dropout(dropout)
         width = hidden_size * (1 + bidirectional)
-        sizes = [embedding.embedding_dim + (vectors.size if vectors else 0), *[width] * (layers - 1)]
+        sizes = [width_of(features), *[width] * (layers - 1)]
         self.encoder = nn.ModuleList(Recursive(size, hidden_size, cell) for size in sizes)
         self.descent = nn.ModuleList(Recursive(hidden_size, hidden_size, cell, arity=1) for _ in sizes * bidirectional)
         self.output = nn.Linear(width, labels)
 
-    def forward(self, words: Tensor, children: Tensor, pieces: Tensor | None = None) -> Tensor:
+    def forward(self, words: Tensor, children: Tensor, pieces: Tensor | None = None, **others: Tensor) -> Tensor:
         """children: (nodes, 2), as `Recursive` takes them. Returns (nodes, labels) log-probabilities.
 
-        words: (leaves,) ids, and pieces: (leaves, pieces) rows of the `vectors`, in the order of the leaves' numbers.
+        words: (leaves,) ids, in the order of the leaves' numbers. The other features have the same first axis.
         """
-        read = torch.cat([self.embedding(words), *([self.vectors(pieces)] if self.vectors else [])], dim=1)
+        read = torch.cat(self.embed(words=words, pieces=pieces, **others), dim=1)
         leaves = (children[:, 0] < 0).nonzero().squeeze(1)
         x = read.new_zeros(len(children), read.shape[1]).index_copy(0, leaves, self.dropout(read))
         for depth, ascent in enumerate(self.encoder):

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from rnnsuite.models.layers.attention import Attention
 from rnnsuite.models.layers.dropout import LockedDropout
-from rnnsuite.models.layers.embeddings import embedding
+from rnnsuite.models.layers.embeddings import TokenEmbedding
 from rnnsuite.models.layers.image_encoder import ImageEncoder
 from rnnsuite.models.layers.resnet import ResNet, SmallEncoder
 from rnnsuite.models.recurrent import Recurrent
@@ -14,7 +14,7 @@ from rnnsuite.models.recurrent import Recurrent
 class QuestionEncoder(nn.Module):
     def __init__(self, words: int, encoder: Recurrent, dropout: float) -> None:
         super().__init__()
-        self.embedding, self.dropout = embedding(words, encoder.input_size), LockedDropout(dropout)
+        self.embedding, self.dropout = TokenEmbedding(words, encoder.input_size), LockedDropout(dropout)
         self.encoder, self.norm = encoder, nn.LayerNorm(encoder.output_size)
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:

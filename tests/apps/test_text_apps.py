@@ -14,7 +14,7 @@ from PIL import Image
 
 import rnnsuite
 from rnnsuite import apps
-from rnnsuite.datamodules.codecs.text.features import tagger_batch, tagger_example
+from rnnsuite.datamodules.codecs.text.features import WORD_TAGGER
 from tests import tiny
 
 
@@ -113,7 +113,7 @@ def test_a_plot_is_never_written_over_an_input(model, tmp_path):
 
 def test_an_entitys_score_is_its_share_of_all_legal_taggings(model):
     tagger, tokens = model("ner"), ["Zuba", "Lantern", "Oslo"]
-    batch = tagger_batch([tagger_example(tokens, tagger.codecs)])
+    batch = WORD_TAGGER.collate([WORD_TAGGER.encode(tokens, tagger.codecs)])
     emissions = tagger.run("forward", lengths=batch.pop("words_lengths"), **batch)[0]
     start, moves, end = tagger.run("potentials")
     weights = {

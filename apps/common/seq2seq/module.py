@@ -4,11 +4,12 @@ from typing import Any
 
 from torch import Tensor
 
-from rnnsuite.apps.common.module import AppModule, TensorBatch
+from rnnsuite.apps.common.module import TensorBatch
+from rnnsuite.apps.common.text.module import EmbeddingModule
 from rnnsuite.datamodules.codecs import Codecs
 
 
-class Seq2SeqModule(AppModule):
+class Seq2SeqModule(EmbeddingModule):
     default_learning_rate = 4e-3
 
     def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:

@@ -8,9 +8,8 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
-    from torch import nn
-
-    from rnnsuite.models.networks.tagger import CharEncoder, Tagger
+    from rnnsuite.models.layers.embeddings import FeatureLayer
+    from rnnsuite.models.networks.tagger import Tagger
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,24 +34,25 @@ class TaggerConfig(WordConfig):
     }
 
     def tagger(
-        self, codecs: Codecs, speller: "CharEncoder | None" = None, pairs: "nn.Embedding | None" = None
+        self, codecs: Codecs, speller: "FeatureLayer | None" = None, pairs: "FeatureLayer | None" = None
     ) -> "Tagger":
+        """`speller` and `pairs` are the layers of the features that only some taggers have."""
         from rnnsuite.models.layers.crf import CRF
-        from rnnsuite.models.layers.embeddings import embedding
+        from rnnsuite.models.layers.embeddings import FeatureLayers, TokenEmbedding, width_of
         from rnnsuite.models.networks.tagger import Tagger
         from rnnsuite.models.recurrent import Recurrent
 
-        vectors = self.word_vectors(codecs)
-        features = (
-            self.embedding_size
-            + (speller.encoder.output_size if speller else 0)
-            + (vectors.size if vectors else 0)
-            + (2 * pairs.embedding_dim if pairs else 0)
+        features: FeatureLayers = {
+            "embedding": TokenEmbedding(len(codecs["words"]), self.embedding_size),
+            "characters": speller,
+            "vectors": self.word_vectors(codecs),
+            "pairs": pairs,
+        }
+        encoder = Recurrent(
+            width_of(features), self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout
         )
-        encoder = Recurrent(features, self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout)
         crf = CRF(len(codecs["tags"]), codecs["tags"].allowed())
-        words = embedding(len(codecs["words"]), self.embedding_size)
-        return Tagger(words, encoder, crf, self.dropout, self.word_dropout, speller, vectors, pairs)
+        return Tagger(features, encoder, crf, self.dropout, self.word_dropout)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +62,7 @@ class WordTaggerConfig(TaggerConfig):
     character_size: int = size_option(48, "the state's size in each direction over a word's characters")
 
     def build(self, codecs: Codecs) -> "Tagger":
-        from rnnsuite.models.networks.tagger import CharEncoder
+        from rnnsuite.models.layers.embeddings import CharEncoder
         from rnnsuite.models.recurrent import Recurrent
 
         reader = Recurrent(32, self.character_size, self.cell, bidirectional=True)

@@ -1,18 +1,19 @@
 """Training the tagger."""
 
+from typing import ClassVar
+
 from torch import Tensor
 
 from rnnsuite.apps.common.module import TensorBatch
 from rnnsuite.apps.common.text.module import WordModule
-
-_FEATURES = ("spellings", "spelled", "pieces", "pairs")
+from rnnsuite.datamodules.codecs.text.features import WORD_TAGGER, Features
 
 
 class TaggerModule(WordModule):
+    features: ClassVar[Features] = WORD_TAGGER
     default_learning_rate = 6e-3
     averages_weights = True
 
     def loss(self, batch: TensorBatch) -> Tensor:
-        lengths = batch["words_lengths"]
-        emissions = self.network(batch["words"], lengths, **{name: batch.get(name) for name in _FEATURES})
-        return self.network.crf(emissions, batch["tags"], lengths).mean()
+        emissions = self.network(**self.features.inputs(batch))
+        return self.network.crf(emissions, batch["tags"], batch["words_lengths"]).mean()

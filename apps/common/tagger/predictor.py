@@ -1,12 +1,12 @@
 """What the taggers share in prediction: the likeliest spans of a text of any length, with their probabilities."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Out, P, Predictor, made_up_texts
-from rnnsuite.datamodules.codecs.text.features import tagger_inputs
+from rnnsuite.datamodules.codecs.text.features import WORD_TAGGER, Features
 from rnnsuite.datamodules.codecs.text.words import characters_of, sentence_ranges, split_words
 from rnnsuite.datamodules.formats.records import Span
 from rnnsuite.models.search.chain import span_probabilities, viterbi
@@ -28,6 +28,7 @@ class Window(NamedTuple):
 
 
 class TaggingPredictor(Predictor[P, Out]):
+    features: ClassVar[Features] = WORD_TAGGER
     batch_size = 256
 
     def tag(self, texts: Sequence[Sequence[str]]) -> list[list[Scored]]:
@@ -54,7 +55,7 @@ class TaggingPredictor(Predictor[P, Out]):
         return tokens
 
     def _tag_batch(self, pieces: list[Sequence[str]]) -> list[list[Scored]]:
-        batch = tagger_inputs(pieces, self.codecs)
+        batch = self.features.encode_batch(pieces, self.codecs)
         start, transitions, end = self.run("potentials")
         chain = self.run("forward", **batch), batch["lengths"], start, transitions, end
         tags = viterbi(*chain)

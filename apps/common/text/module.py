@@ -1,34 +1,51 @@
-"""Training a network that reads pretrained vectors beside its own embedding."""
+"""The two ways in which a new network takes `--model.vectors`."""
 
 import logging
 from typing import Any
 
+from torch import Tensor, nn
+
 from rnnsuite.apps.common.module import AppModule
-from rnnsuite.apps.common.text.vectors import read_table
+from rnnsuite.apps.common.text.vectors import read_table, start_from_vectors
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
 
 log = logging.getLogger(__name__)
 
 
+class EmbeddingModule(AppModule):
+    """For a network whose own embeddings start from the vectors, and then learn."""
+
+    def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:
+        """The tables whose rows start from the vectors, each with its rows' names as subword pieces."""
+        return []
+
+    def take_vectors(self, source: str, network: Any, codecs: Codecs) -> None:
+        start_from_vectors(source, *self.embeddings(network, codecs))
+
+    def build(self, data: DataModule[Any]) -> tuple[Codecs, nn.Module]:
+        codecs, network = super().build(data)
+        if self.config.vectors and not self.codecs:
+            self.take_vectors(self.config.vectors, network, codecs)
+        return codecs, network
+
+
 class WordModule(AppModule):
-    """For a network whose `vectors` lie beside its own embedding of the codec `words`.
+    """For a network that reads the vectors as a feature, beside its own embedding of the codec `words`.
 
     They stay as they are. Trained, the rows of the words in the data would drift away from those of all the others.
     """
 
-    def fit_codecs(self, data: DataModule[Any]) -> Codecs:
-        codecs, config = super().fit_codecs(data), self.config
-        if self.codecs:
-            return codecs | {name: self.codecs[name] for name in self.codecs.keys() & {"vectors"}}
-        if config.vectors:
-            codecs["vectors"], self._table = read_table(
-                config.vectors, config.vector_size, config.vector_words, codecs["words"].rows
-            )
-            words = codecs["words"].names[2:]
-            known = sum(bool(codecs["vectors"].rows_of(word)) for word in words)
-            log.info(f"The vectors know {known:,} of the data's {len(words):,} words.")
-        return codecs
-
-    def take_vectors(self, source: str, network: Any, codecs: Codecs) -> None:
-        network.vectors.table.copy_(vars(self).pop("_table"))
+    def build(self, data: DataModule[Any]) -> tuple[Codecs, nn.Module]:
+        config = self.config
+        if self.codecs or not config.vectors:
+            return super().build(data)
+        codecs = self.fit_codecs(data)
+        vectors, table = read_table(config.vectors, config.vector_size, config.vector_words, codecs["words"].rows)
+        words = codecs["words"].names[2:]
+        known = sum(bool(vectors.rows_of(word)) for word in words)
+        log.info(f"The vectors know {known:,} of the data's {len(words):,} words.")
+        codecs["vectors"] = vectors
+        network = self.new_network(codecs)
+        network.get_buffer("vectors.table").copy_(table)
+        return codecs, network

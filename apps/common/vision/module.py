@@ -6,7 +6,8 @@ import numpy as np
 from torch import Tensor, nn
 
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
-from rnnsuite.apps.common.module import AppModule, TensorBatch
+from rnnsuite.apps.common.module import TensorBatch
+from rnnsuite.apps.common.text.module import EmbeddingModule
 from rnnsuite.apps.common.vision.config import PretrainedEncoder
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.images import Pixels
@@ -17,7 +18,7 @@ from rnnsuite.errors import UsageError
 _RESNET_LR_SCALE = 0.02
 
 
-class VisionModule(AppModule):
+class VisionModule(EmbeddingModule):
     def features(self, batch: TensorBatch) -> Tensor:
         """(pictures, cells, channels)."""
         return batch["features"] if "features" in batch else self.network.look(batch["pixels"])

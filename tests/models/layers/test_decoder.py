@@ -4,6 +4,7 @@ from torch.nn import functional as F
 
 from rnnsuite.models.layers.attention import Attention
 from rnnsuite.models.layers.decoder import Decoder
+from rnnsuite.models.layers.embeddings import TokenEmbedding
 from rnnsuite.models.layers.losses import output_loss
 from rnnsuite.models.networks.classifier import Classifier
 from rnnsuite.models.networks.seq2seq import Seq2Seq
@@ -50,7 +51,8 @@ def test_the_plotted_weights_are_those_that_attention_uses():
 @pytest.mark.parametrize("pooling", ["last", "mean", "max", "attention"])
 def test_padding_does_not_reach_the_pooled_state(pooling):
     torch.manual_seed(0)
-    network = Classifier(9, 9, 3, 2, Recurrent(6, 5, "gru", bidirectional=True), pooling, 0.5).eval()
+    features = {"words": TokenEmbedding(9, 4), "pairs": TokenEmbedding(9, 2, "pairs")}
+    network = Classifier(features, Recurrent(6, 5, "gru", bidirectional=True), 3, pooling, 0.5).eval()
     words, lengths = torch.randint(9, (2, 7)), torch.tensor([7, 2])
     alone = network(words[1:, :2], words[1:, :2], lengths[1:])
     torch.testing.assert_close(network(words, words, lengths)[1:], alone)

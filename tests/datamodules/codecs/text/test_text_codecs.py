@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, SEGMENTER, WORD_TAGGER
 from rnnsuite.datamodules.codecs.text.pieces import UNKNOWN, Pieces
 from rnnsuite.datamodules.codecs.text.tags import Tags
+from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import sentence_ranges, split_words, word_offsets
 from rnnsuite.datamodules.formats.records import Span
 
@@ -71,3 +73,21 @@ def test_growing_keeps_every_piece_and_adds_new_characters_and_common_words():
     assert {"条", "z"} <= set(grown.names)
     assert len(grown.encode("zebra")) < len(base.encode("zebra"))
     assert grown.decode(grown.encode("zebra 条纹").tolist()) == "zebra 条纹"
+
+
+@pytest.mark.parametrize("features", [CLASSIFIER, WORD_TAGGER, SEGMENTER], ids=["classifier", "tagger", "segmenter"])
+def test_a_batch_for_prediction_holds_what_one_for_training_does(features):
+    texts = [["Ada", "met", "Ada", "in", "1843"], ["met", "Babbage's", "engine"], ["Ada", "met"], ["Ada", "met"]]
+    codecs = features.fit(texts[::2], lambda: texts, {}, 100) | {"vectors": Vectors(["", "Ada", "met"], 3, False)}
+    trained = features.inputs(features.collate([features.encode(tokens, codecs) for tokens in texts]))
+    predicted = features.encode_batch(texts, codecs)
+    assert trained.keys() == predicted.keys() >= {"words", "pieces", "lengths"}
+
+    def rows(batch, name):
+        if name == "spelled":
+            return [[each[each > 0].tolist() for each in batch["spellings"][row]] for row in batch[name]]
+        return batch[name].tolist()
+
+    for name in trained.keys() - {"spellings", "lengths"}:
+        for tokens, ours, theirs in zip(texts, rows(trained, name), rows(predicted, name), strict=True):
+            assert ours[: len(tokens)] == theirs[: len(tokens)], name

@@ -1,0 +1,47 @@
+"""The datamodule of a network that reads tokens through their features."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.text.features import Features
+from rnnsuite.datamodules.common.rare_words import RareWordDropout
+from rnnsuite.datamodules.pipeline.batches import Batch, Example
+from rnnsuite.datamodules.pipeline.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.store import sample_of
+from rnnsuite.datamodules.pipeline.task import R
+from rnnsuite.datamodules.settings import WordLoader
+
+
+class WordDataModule(DataModule[R]):
+    Settings = WordLoader
+    features: ClassVar[Features]
+
+    @abstractmethod
+    def tokens(self, record: R) -> Sequence[str]: ...
+
+    def word_codecs(self, records: Sequence[R], base: Codecs | None) -> Codecs:
+        """The codecs of the features."""
+        texts, most = map(self.tokens, records), self.settings.vocabulary_size
+        return self.features.fit(texts, lambda: map(self.tokens, sample_of(records)), base or {}, most)
+
+    def train_dataloader(self) -> BatchLoader:
+        (examples, sizes), strength = self.examples("train"), self.settings.word_dropout
+        self._word_dropout = {
+            feature.field: RareWordDropout(
+                (examples[row][feature.field] for row in range(len(sizes))), len(codec), feature.rare_dropout * strength
+            )
+            for feature, codec in self.features.used_by(self.codecs)
+            if feature.rare_dropout
+        }
+        return super().train_dataloader()
+
+    def augment(self, example: Example, rng: np.random.Generator) -> Example:
+        return example | {name: hide(example[name], rng) for name, hide in self._word_dropout.items()}
+
+    def collate(self, examples: Sequence[Example]) -> Batch:
+        return self.features.collate(examples)
