@@ -1,26 +1,39 @@
 """What every app's LightningDataModule does: read, check, split, fit codecs, cache and batch."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, Generic, Protocol
+from typing import Any, ClassVar, Generic, Protocol, cast
 
 import numpy as np
 from pytorch_lightning import LightningDataModule
+from torch.utils.data import DataLoader, Dataset
 
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
+from rnnsuite.datamodules.pipeline.binding import Binding
 from rnnsuite.datamodules.pipeline.cache import cached, content_hash
 from rnnsuite.datamodules.pipeline.corpus import Corpus
-from rnnsuite.datamodules.pipeline.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.holdout import fingerprints
+from rnnsuite.datamodules.pipeline.loader import BatchLoader, HostList
 from rnnsuite.datamodules.pipeline.store import digest_of
 from rnnsuite.datamodules.pipeline.task import MOST_STEPS, R, Task
 from rnnsuite.datamodules.settings import Loader, Reading, as_sources
+from rnnsuite.errors import UsageError
 from rnnsuite.terminal import track
+
+log = logging.getLogger(__name__)
+_INPUTS_AT_ONCE = 256
 
 
 class Examples(Protocol):
     def __getitem__(self, index: int, /) -> Example: ...
+
+
+class HasText(Protocol):
+    text: str
 
 
 class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
@@ -37,10 +50,15 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
     ) -> None:
         super().__init__()
         self.batch_size, self.seed = batch_size, seed
-        self.reading = Reading.take(settings)
-        self.settings: Any = self.Settings.of(settings, "--loader.")
+        own = {name: settings.pop(name) for name in list(settings) if name not in Reading.names()}
+        # LightningCLI finds the flags that `**settings` stands for by following it into this call.
+        self.reading = Reading(**settings)
+        self.settings: Any = self.Settings.of(own, "--loader.")
         self.corpus = Corpus(self, as_sources(data), as_sources(dev), self.reading)
-        self._examples: dict[tuple[str, str], tuple[Examples, np.ndarray]] = {}
+        self.binding: Binding[R] = Binding()
+        self._records: dict[str, Sequence[R]] = {}
+        self._labelled: dict[str, Sequence[R]] = {}
+        self._examples: dict[str, tuple[Examples, np.ndarray]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """A spawned process maps the cache for itself."""
@@ -61,11 +79,36 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
     def collate(self, examples: Sequence[Example]) -> Batch:
         return pad(examples)
 
+    def inputs(self, records: Sequence[R]) -> Sequence[object]:
+        """What the app's predictor takes for these records. By default that is each one's `text`."""
+        return [cast(HasText, record).text for record in records]
+
     def encode_all(self, records: Sequence[R]) -> tuple[Examples, np.ndarray]:
         """The examples of a split, and each one's size in steps."""
         key = content_hash(type(self).__name__, self.settings, self.codecs, digest_of(records))
         examples = cached(key, lambda: map(self.encode, track(records, "Encoding")))
         return examples, self.corpus.sizes_of(records)
+
+    # From files to examples
+
+    def bind(self, binding: Binding[R]) -> None:
+        """Serve a model from now on. What was worked out for another is dropped."""
+        if binding.teacher is not self.binding.teacher:
+            self._labelled = {}
+        if binding != self.binding:
+            self._records, self._examples = {}, {}
+        self.binding = binding
+
+    @property
+    def codecs(self) -> Codecs:
+        """Those of the model that it is bound to. Used alone, the datamodule fits its own."""
+        if (codecs := self.binding.codecs) is None:
+            self.codecs = codecs = self.fit_codecs(self.labelled("train"), None, False)
+        return codecs
+
+    @codecs.setter
+    def codecs(self, codecs: Codecs) -> None:
+        self.bind(replace(self.binding, codecs=codecs))
 
     @cached_property
     def splits(self) -> dict[str, Sequence[R]]:
@@ -73,25 +116,66 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         return self.corpus.for_training(self.settings.dev_fraction, self.seed)
 
     @cached_property
-    def codecs(self) -> Codecs:
-        """The model's, once a LightningModule has set them; used alone, the datamodule fits its own."""
-        return self.fit_codecs(self.records("train"), None, False)
-
-    @cached_property
     def data_hash(self) -> str:
         """Tells whether the data is still what a run began with."""
         return content_hash(digest_of(self.splits["train"]), digest_of(self.splits["dev"]))
 
-    def examples(self, split: str) -> tuple[Examples, np.ndarray]:
-        key = (split, content_hash(self.codecs))
-        if key not in self._examples:
-            self._examples[key] = self.encode_all(self.records(split))
-        return self._examples[key]
-
     def records(self, split: str) -> Sequence[R]:
-        if split not in self.splits:
-            self.splits[split] = self.corpus.for_scoring(split)[1]
-        return self.splits[split]
+        """As they were read. Scores are taken against these."""
+        if split not in self._records:
+            self._records[split] = self._choose_records(split)
+        return self._records[split]
+
+    def labelled(self, split: str) -> Sequence[R]:
+        """The records, with the labels that any teacher adds. Codecs are fitted to these."""
+        if (teacher := self.binding.teacher) is None:
+            return self.records(split)
+        if split not in self._labelled:
+            self._labelled[split] = teacher.label(self.records(split))
+        return self._labelled[split]
+
+    def training_records(self) -> Sequence[R]:
+        """What one epoch goes through."""
+        return self.labelled("train")
+
+    def examples(self, split: str) -> tuple[Examples, np.ndarray]:
+        if split not in self._examples:
+            encoded = self.encode_all(self.training_records() if split == "train" else self.labelled(split))
+            self._examples[split] = encoded
+        return self._examples[split]
+
+    def require_held_out(self, split: str) -> None:
+        records = self.records(split)
+        if "splits" in vars(self) and records is self.splits["train"]:
+            raise UsageError(
+                f"{self.corpus.place} had too few examples to hold any out. Score the model on other data."
+            )
+
+    def _choose_records(self, split: str) -> Sequence[R]:
+        """Where the data lacks the split, no row that the model was trained on may stand in for it."""
+        names, trained = self.corpus.names, self.binding.trained_on
+        unsplit = names == ["all"]
+        if split == "train" or (split == "dev" and (split in names or not trained)):
+            return self.splits[split]
+        if split != "dev" and not (unsplit and (trained or self.binding.fitted)):
+            return self.corpus.for_scoring(split)[1]
+        if trained:
+            whole = self.corpus.for_scoring("all" if unsplit else "train")[1] if "train" in names or unsplit else []
+            keys = fingerprints(map(self.key, whole))
+            if not trained.is_within(keys):
+                for note in trained.overlap_notes(keys):
+                    log.warning(note)
+                return whole if unsplit else self.splits["dev"]
+            if self.data_hash != trained.data_hash:
+                raise UsageError(
+                    f"{self.corpus.place} has no {split} split, and holds the rows that this model was trained on. "
+                    "Score other data, or give the datamodule the seed and settings that it had in training."
+                )
+        if split != "dev":
+            log.warning(f"{self.corpus.place} has no {split} split, so the rows that were held out as dev are scored.")
+        return self.splits["dev"]
+
+    # Batches
 
     def train_dataloader(self) -> BatchLoader:
         return self._loader("train", **self.sharing())
@@ -109,6 +193,11 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
 
     def test_dataloader(self) -> BatchLoader:
         return self._loader("test")
+
+    def predict_dataloader(self) -> DataLoader[object]:
+        """The inputs of the test split, or where there is none, of dev or the whole file. They keep their order."""
+        inputs = self.inputs(self.corpus.for_scoring(None)[1])
+        return DataLoader(cast(Dataset[object], inputs), batch_size=_INPUTS_AT_ONCE, collate_fn=HostList)
 
     def default_batch_size(self, split: str, examples: int) -> int:
         # Little data gets small batches, so that an epoch still has some twenty steps.

@@ -50,6 +50,9 @@ class CaptionDataModule(PictureDataModule[CaptionedImage]):
     def key(self, record: CaptionedImage) -> str:
         return content_hash(record.image)
 
+    def inputs(self, records: Sequence[CaptionedImage]) -> Sequence[object]:
+        return [record.image for record in records]
+
     def fit_codecs(self, records: Sequence[CaptionedImage], base: Codecs | None, keep_labels: bool) -> Codecs:
         texts = [caption for record in records for caption in record.captions]
         pieces = Pieces.fit(texts, self.settings.vocabulary_size, (base or {}).get("pieces"))

@@ -39,6 +39,9 @@ class DialogueDataModule(DataModule[Exchange]):
         """By its opening, so that a copy of a conversation goes with it."""
         return record.opening or record.history[0]
 
+    def inputs(self, records: Sequence[Exchange]) -> Sequence[object]:
+        return [record.history for record in records]
+
     def fit_codecs(self, records: Sequence[Exchange], base: Codecs | None, keep_labels: bool) -> Codecs:
         texts = list(
             dict.fromkeys(text for record in sample_of(records) for text in (record.history[-1], record.reply))

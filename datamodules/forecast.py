@@ -1,7 +1,7 @@
 """Time series. A record is one step, and an example the window whose forecast begins there."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -18,10 +18,17 @@ from rnnsuite.errors import DataError
 _FEWEST_ROWS = 8
 
 
+@runtime_checkable
+class HasWindow(Protocol):
+    lookback: int | None
+    horizon: int | None
+    patch: int | None
+
+
 class ForecastDataModule(DataModule[TimeStep]):
     steps_name, key_name = "step", "time"
     records_share_data = True
-    # The app sets these from its config.
+    # The lookback, horizon and patch where no model says otherwise. None is chosen by the data.
     sizes: tuple[int | None, int | None, int | None] = None, None, None
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TimeStep]]:
@@ -42,10 +49,16 @@ class ForecastDataModule(DataModule[TimeStep]):
                 self.corpus.place, f"A forecast needs {_FEWEST_ROWS} rows at least to learn from. Add more."
             )
 
+    def inputs(self, records: Sequence[TimeStep]) -> Sequence[object]:
+        """Each table once."""
+        return list({id(record.series): record.series for record in records}.values())
+
     def fit_codecs(self, records: Sequence[TimeStep], base: Codecs | None, keep_labels: bool) -> Codecs:
         first = records[0].series
         own = [record.index for record in records if record.series is first]
-        lookback, horizon, patch = self.sizes
+        config = self.binding.config
+        sizes = (config.lookback, config.horizon, config.patch) if isinstance(config, HasWindow) else self.sizes
+        lookback, horizon, patch = sizes
         if base:
             lookback, horizon, patch = (
                 lookback or base["frame"].lookback,

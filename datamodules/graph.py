@@ -56,6 +56,10 @@ class GraphDataModule(DataModule[Target]):
             )
             raise SourceError(self.corpus.place, message)
 
+    def inputs(self, records: Sequence[Target]) -> Sequence[object]:
+        """Each graph once."""
+        return list(dict.fromkeys(record.graph for record in records))
+
     def fit_codecs(self, records: Sequence[Target], base: Codecs | None, keep_labels: bool) -> Codecs:
         graphs, base = dict.fromkeys(record.graph for record in records), base or {}
         shape = GraphTask(records[0].node is None, self.settings.directed)

@@ -1,7 +1,7 @@
 """Text for a language model: whole documents in batches of similar length, or running text as one stream."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -18,12 +18,17 @@ from rnnsuite.datamodules.pipeline.loader import BatchLoader, StreamLoader
 from rnnsuite.datamodules.settings import Reading, TextLoader
 
 
+@runtime_checkable
+class HasUnit(Protocol):
+    unit: str
+
+
 class LmDataModule(DataModule[Passage]):
     """A batch holds `tokens`, of which the first is only read and the last only predicted."""
 
     Settings = TextLoader
     steps_name = "characters"
-    unit = "characters"  # The app sets this from its config.
+    unit = "characters"  # where no model says otherwise
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Passage]]:
         return passages.read(source, reading, problems)
@@ -38,8 +43,10 @@ class LmDataModule(DataModule[Passage]):
         return not all(record.whole for record in records)
 
     def fit_codecs(self, records: Sequence[Passage], base: Codecs | None, keep_labels: bool) -> Codecs:
+        config = self.binding.config
+        unit = config.unit if isinstance(config, HasUnit) else self.unit
         texts, size = [record.text for record in records], self.settings.vocabulary_size
-        return {"units": Units.fit(texts, self.unit, not self.runs_on(records), size, (base or {}).get("units"))}
+        return {"units": Units.fit(texts, unit, not self.runs_on(records), size, (base or {}).get("units"))}
 
     def encode(self, record: Passage) -> Example:
         units = self.codecs["units"]

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rnnsuite.datamodules.base import Examples
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.text.tags import Tags
-from rnnsuite.datamodules.codecs.text.words import has_unspaced
+from rnnsuite.datamodules.codecs.text.words import has_unspaced, join_words
 from rnnsuite.datamodules.common.mention_swap import MentionSwap
 from rnnsuite.datamodules.common.tagger import TaggerDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
@@ -23,11 +22,16 @@ from rnnsuite.datamodules.pipeline.loader import BatchLoader
 from rnnsuite.datamodules.settings import EntityLoader, Reading
 from rnnsuite.errors import DataError
 
+_MOST_REPEATS = 10
+
 
 class NerDataModule(TaggerDataModule):
     Settings = EntityLoader
-    # Dev with the kept types marked too, so that its loss does not count them as errors.
-    rehearsed_dev: Sequence[TaggedText] = ()
+
+    @property
+    def rehearsed_dev(self) -> Sequence[TaggedText]:
+        """Dev with the kept types marked too, so that its loss does not count them as errors."""
+        return self.labelled("dev")
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
         return {split: map(_resplit, records) for split, records in tagged.read(source, reading, problems).items()}
@@ -42,18 +46,30 @@ class NerDataModule(TaggerDataModule):
             message = "No example marks an entity. Mark some, or name the tags' column with --target."
             raise SourceError(Place(records[0].place.file), message)
 
+    def inputs(self, records: Sequence[TaggedText]) -> Sequence[object]:
+        return [join_words(record.tokens) for record in records]
+
     def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
         base = base or {}
         marked = {span.label for record in records for span in record.spans}
         rehearsed = set(base["tags"].labels) - marked if base and keep_labels else set()
         return self.word_codecs(records, base) | {"tags": Tags.of(marked | rehearsed, rehearsed)}
 
-    def examples(self, split: str) -> tuple[Examples, np.ndarray]:
-        return self.encode_all(self.rehearsed_dev) if split == "dev" and self.rehearsed_dev else super().examples(split)
+    def training_records(self) -> Sequence[TaggedText]:
+        """In rehearsal, the records with entities of their own are repeated up to a third of all.
+
+        A rare new type would otherwise be drowned by the types that the model already knows.
+        """
+        records = self.labelled("train")
+        if not self.codecs["tags"].rehearsed:
+            return records
+        marked = [each for own, each in zip(self.records("train"), records, strict=True) if own.spans]
+        repeats = min(_MOST_REPEATS, (len(records) - len(marked)) // (2 * len(marked)))
+        return [*records, *marked * (repeats - 1)]
 
     def train_dataloader(self) -> BatchLoader:
         if share := self.settings.swap_entities:
-            self._swap = MentionSwap(self.records("train"), self.examples("train")[0], self.codecs["tags"], share)
+            self._swap = MentionSwap(self.training_records(), self.examples("train")[0], self.codecs["tags"], share)
         return super().train_dataloader()
 
     def augment(self, example: Example, rng: np.random.Generator) -> Example:

@@ -33,5 +33,8 @@ class SegmentDataModule(TaggerDataModule):
             message = "Its sentences are not split into words. Put a space between each word and the next."
             raise SourceError(Place(records[0].place.file), message)
 
+    def inputs(self, records: Sequence[TaggedText]) -> Sequence[object]:
+        return ["".join(record.tokens) for record in records]
+
     def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
         return self.word_codecs(records, base) | {"tags": BoundaryTags()}

@@ -77,6 +77,10 @@ class SpeechDataModule(DataModule[Utterance]):
         if not any(normalise(record.text) for record in records):
             raise SourceError(self.corpus.place, "No transcript has a word. Name the text's column with --target.")
 
+    def inputs(self, records: Sequence[Utterance]) -> Sequence[object]:
+        """A record says which part of its recording to transcribe."""
+        return records
+
     def fit_codecs(self, records: Sequence[Utterance], base: Codecs | None, keep_labels: bool) -> Codecs:
         sizes = self.corpus.sizes_of(records).tolist()
         if base:

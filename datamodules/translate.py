@@ -34,6 +34,9 @@ class TranslateDataModule(DataModule[SentencePair]):
     def key(self, record: SentencePair) -> str:
         return record.source
 
+    def inputs(self, records: Sequence[SentencePair]) -> Sequence[object]:
+        return [record.source for record in records]
+
     def fit_codecs(self, records: Sequence[SentencePair], base: Codecs | None, keep_labels: bool) -> Codecs:
         base, size = base or {}, self.settings.vocabulary_size
         return {

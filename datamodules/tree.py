@@ -48,6 +48,9 @@ class TreeDataModule(WordDataModule[Tree]):
             message = f"Every root has the label {records[0].labels[-1]!r}, so go by node_accuracy."
             problems.warn(records[0].place, message)
 
+    def inputs(self, records: Sequence[Tree]) -> Sequence[object]:
+        return [brackets.to_brackets(record) for record in records]
+
     def fit_codecs(self, records: Sequence[Tree], base: Codecs | None, keep_labels: bool) -> Codecs:
         kept = base["labels"] if base and keep_labels else None
         return self.word_codecs(records, base) | {"labels": fit_classes(self._counts(records), kept)}

@@ -76,6 +76,9 @@ class VqaDataModule(PictureDataModule[Question]):
             message = f"Every answer is {records[0].answer!r}. Add others, or name the right column with --target."
             raise SourceError(Place(records[0].place.file), message)
 
+    def inputs(self, records: Sequence[Question]) -> Sequence[object]:
+        return [(record.image, record.question) for record in records]
+
     def fit_codecs(self, records: Sequence[Question], base: Codecs | None, keep_labels: bool) -> Codecs:
         base, counts = base or {}, Counter(record.answer for record in records)
         answers = sorted({*counts, *(base["answers"].names if base and keep_labels else ())})

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from rnnsuite import apps
 from rnnsuite.apps.common.loading.open import open_model
 from rnnsuite.checkpoints.places import ModelName, shipped
+from rnnsuite.datamodules.codecs import labels_of, names_of
 from rnnsuite.terminal import reporting
 
 if TYPE_CHECKING:
@@ -29,8 +30,8 @@ def info(model: ModelName) -> dict[str, Any]:
         "parameters": sum(saved.parts.values()),
         "parts": saved.parts,
         "config": saved.header.config,
-        "labels": [label for codec in saved.codecs.values() for label in getattr(codec, "labels", ())],
-        "vocabularies": {name: len(codec.names) for name, codec in saved.codecs.items() if hasattr(codec, "names")},
+        "labels": [label for labels in labels_of(saved.codecs).values() for label in labels],
+        "vocabularies": {kind: len(names) for kind, names in names_of(saved.codecs).items()},
         "metrics": saved.header.scores,
         "origin": saved.header.origin,
         "card": saved.header.card,

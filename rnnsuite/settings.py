@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
@@ -48,12 +48,16 @@ class Settings:
         return [declared.name for declared in fields(cls)]
 
     @classmethod
-    def of(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
-        """Like the constructor, with a message for an unknown name."""
-        for name in values:
+    def check_names(cls, given: Iterable[str], prefix: str = "") -> None:
+        for name in given:
             if name not in cls.names():
                 hint = choices_hint(str(name), cls.names()) if cls.names() else "There are none here."
                 raise UsageError(f"There is no option {prefix}{name}. {hint}")
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
+        """Like the constructor, with a message for an unknown name."""
+        cls.check_names(values, prefix)
         return cls(**values)
 
     @classmethod

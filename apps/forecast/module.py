@@ -7,7 +7,6 @@ from torch import Tensor
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.forecast import APP
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.models.networks.forecaster import pinball_loss
 
 
@@ -18,10 +17,6 @@ class ForecastModule(AppModule):
     def loss(self, batch: TensorBatch) -> Tensor:
         quantiles = self.network(batch["past"], batch["outside"], batch["calendar"])
         return pinball_loss(quantiles[:, : batch["future"].shape[1]], batch["future"])
-
-    def fit_codecs(self, data: Any) -> Codecs:
-        data.sizes = self.config.lookback, self.config.horizon, self.config.patch
-        return super().fit_codecs(data)
 
     def learn_from(self, base: Any, data: DataModule[Any]) -> None:
         """The new series may have other names and steps, so the base's weights are scored with the new codecs."""

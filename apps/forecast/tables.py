@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TableInput:
-    """A path, a DataFrame or records."""
+    """A path, a DataFrame, records, or the `Series` that a reader made of one."""
 
     source: Any
     reading: Reading = field(default_factory=Reading)
@@ -27,6 +27,8 @@ class TableInput:
 
     def read(self, trained: dict[str, Any]) -> Series:
         """`trained` holds the options that the model's own data was read with."""
+        if isinstance(self.source, Series):
+            return self.source
         inherited = {name: trained[name] for name in ("source", "target", "date_order") if name in trained}
         reading = replace(self.reading, **{k: v for k, v in inherited.items() if not getattr(self.reading, k)})
         series = read_series(

@@ -89,6 +89,8 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
         return hasattr(inputs, "adj") or super().is_single(inputs)
 
     def prepare(self, item: Any, options: Any) -> list[Graph]:
+        if isinstance(item, Graph):
+            return [item]
         if hasattr(item, "adj"):  # NetworkX's, known by its shape
             edges = [{**features, "source": a, "target": b} for a, b, features in item.edges(data=True)]
             item = {"nodes": [{**features, "id": node} for node, features in item.nodes(data=True)], "edges": edges}

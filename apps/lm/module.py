@@ -36,7 +36,6 @@ class LmModule(EmbeddingModule):
     def fit_codecs(self, data: Any) -> Codecs:
         if self.codecs and (unit := self.codecs["units"].kind) != self.config.unit:
             raise UsageError(f"The base reads {unit}, and fine-tuning keeps that. Leave out --model.unit.")
-        data.unit = self.config.unit
         return super().fit_codecs(data)
 
     def new_network(self, codecs: Codecs) -> nn.Module:

@@ -2,12 +2,12 @@
 
 import logging
 from dataclasses import replace
-from typing import Any
 
 from rnnsuite.apps.common.scorer import precision_recall_f1
 from rnnsuite.apps.common.tagger.module import TaggerModule
 from rnnsuite.apps.ner import APP
-from rnnsuite.apps.ner.rehearsal import found_spans, oversample, rehearse
+from rnnsuite.apps.ner.predictor import NerPredictor
+from rnnsuite.apps.ner.rehearsal import Rehearsal
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.formats.records import TaggedText
@@ -18,8 +18,17 @@ log = logging.getLogger(__name__)
 class NerModule(TaggerModule):
     app = APP
 
+    def new_teacher(self, base: NerPredictor, data: DataModule[TaggedText]) -> Rehearsal | None:
+        marked = {span.label for record in data.records("train") for span in record.spans}
+        if not self.keep_labels or not (kept := sorted(set(base.codecs["tags"].labels) - marked)):
+            return None
+        log.info(f"Rehearsing {', '.join(kept)} from the base's predictions, and leaving them out of the dev score.")
+        return Rehearsal(base, kept)
+
     def fit_codecs(self, data: DataModule[TaggedText]) -> Codecs:
         codecs = super().fit_codecs(data)
+        if isinstance(self.teacher, Rehearsal):
+            codecs["tags"] = replace(codecs["tags"], rehearsed=self.teacher.types)
         if self.codecs and (lost := sorted(set(self.codecs["tags"].labels) - set(codecs["tags"].labels))):
             log.warning(
                 f"The data never marks {', '.join(lost)}, so the new model will not find them. "
@@ -27,16 +36,12 @@ class NerModule(TaggerModule):
             )
         return codecs
 
-    def learn_from(self, base: Any, data: Any) -> None:
+    def learn_from(self, base: NerPredictor, data: DataModule[TaggedText]) -> None:
         if kept := self.codecs["tags"].rehearsed:
-            log.info(
-                f"Rehearsing {', '.join(kept)} from the base's predictions, and leaving them out of the dev score."
-            )
-            self._base_on_dev = found_spans(base, data.records("dev"), kept)
-            data.splits["train"] = oversample(data.records("train"), rehearse(base, data.records("train"), kept))
-            data.rehearsed_dev = rehearse(base, data.records("dev"), kept)
             # So that the base's score leaves out the same types as the new model's.
-            base.codecs = base.codecs | {"tags": replace(base.codecs["tags"], rehearsed=kept)}
+            codecs = base.codecs.copy()
+            codecs["tags"] = replace(codecs["tags"], rehearsed=kept)
+            base = NerPredictor(base.run, base.config, codecs)
         super().learn_from(base, data)
 
     def checkpoint_rank(self) -> tuple[float, float]:
@@ -47,8 +52,13 @@ class NerModule(TaggerModule):
     def remarks(self, data: DataModule[TaggedText]) -> list[str]:
         if not (kept := self.codecs["tags"].rehearsed):
             return []
-        pairs = list(zip(self._base_on_dev, found_spans(self.predictor(), data.records("dev"), kept), strict=True))
-        same = sum(len(set(before) & set(now)) for before, now in pairs)
-        before, now = (sum(map(len, spans)) for spans in zip(*pairs, strict=True))
-        agreement = f"F1 {precision_recall_f1(same, now, before)['f1']:.1f}" if before + now else "nothing to compare"
-        return [f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {before:,} such entities in dev."]
+        dev = data.records("dev")
+        before, now = (
+            {(row, span) for row, each in enumerate(records) for span in each.spans if span not in dev[row].spans}
+            for records in (data.labelled("dev"), Rehearsal(self.predictor(), kept).label(dev))
+        )
+        f1 = precision_recall_f1(len(before & now), len(now), len(before))["f1"]
+        agreement = f"F1 {f1:.1f}" if before or now else "nothing to compare"
+        return [
+            f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {len(before):,} such entities in dev."
+        ]

@@ -1,7 +1,31 @@
 """A record to numpy arrays, and back. Codecs are dataclasses of plain values, so a checkpoint holds them."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Protocol, runtime_checkable
 
-# An app's codecs by name. A codec that has `names` can name the rows of a weight,
-# and one that has `labels` holds what a user would call the model's labels.
+# An app's codecs by name.
 Codecs = dict[str, Any]
+
+
+@runtime_checkable
+class HasNames(Protocol):
+    """A codec that can name the rows of a weight."""
+
+    @property
+    def names(self) -> list[str]: ...
+
+
+@runtime_checkable
+class HasLabels(Protocol):
+    """A codec that holds what a user would call the model's labels."""
+
+    @property
+    def labels(self) -> list[str]: ...
+
+
+def names_of(codecs: Mapping[str, object]) -> dict[str, list[str]]:
+    return {kind: codec.names for kind, codec in codecs.items() if isinstance(codec, HasNames)}
+
+
+def labels_of(codecs: Mapping[str, object]) -> dict[str, list[str]]:
+    return {kind: codec.labels for kind, codec in codecs.items() if isinstance(codec, HasLabels)}

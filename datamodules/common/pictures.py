@@ -1,7 +1,6 @@
 """What the datamodules of pictures share: each picture is decoded, and perhaps encoded by a frozen network, once."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.datamodules.pipeline.binding import FrozenEncoder
 from rnnsuite.datamodules.pipeline.cache import CachedExamples, cached, content_hash
 from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.terminal import track
@@ -16,18 +16,13 @@ from rnnsuite.terminal import track
 _PICTURES_AT_ONCE = 8
 
 
-@dataclass(frozen=True)
-class FrozenEncoder:
-    """A frozen encoder: (batch, size, size, 3) pixels to (batch, cells, channels). `key` tells it from others."""
-
-    function: Callable[[np.ndarray], np.ndarray]
-    key: str
-
-
 class PictureDataModule(DataModule[R]):
-    """An example has `pixels`; or, once the app has set `features`, `features` in their place."""
+    """An example has `pixels`; or, where the model has a frozen encoder, `features` in their place."""
 
-    features: FrozenEncoder | None = None
+    @property
+    def features(self) -> FrozenEncoder | None:
+        """From (batch, size, size, 3) pixels to (batch, cells, channels)."""
+        return self.binding.encoder
 
     def encode(self, record: Any) -> Example:
         return {"pixels": self.codecs["pixels"].encode(record.image)}

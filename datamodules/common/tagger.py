@@ -39,6 +39,9 @@ class TaggerDataModule(WordDataModule[TaggedText]):
                 "Is that the right column? Name the tags' column with --target.",
             )
 
+    def inputs(self, records: Sequence[TaggedText]) -> Sequence[object]:
+        return [" ".join(record.tokens) for record in records]
+
     def encode(self, record: TaggedText) -> Example:
         tags = self.codecs["tags"].encode(record.spans, len(record.tokens))
         return self.features.encode(record.tokens, self.codecs) | {"tags": tags}

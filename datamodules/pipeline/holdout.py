@@ -1,9 +1,11 @@
-"""Choosing dev examples from the training data, when the user gave none."""
+"""Choosing dev examples from the training data, when the user gave none, and knowing the others again."""
 
 import hashlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,6 +13,8 @@ MOST_HELD_OUT = 2000
 FEWEST_GROUPS = 10
 # Of more examples, only these many are chosen from, so that memory stays flat.
 _CANDIDATES = 100_000
+# Real corpora repeat a few short inputs across their splits, which is no reason to warn.
+_SEEN_SHARE_TO_WARN = 0.2
 
 
 def fingerprint(key: str, seed: int = 0) -> int:
@@ -57,3 +61,33 @@ def hold_out(groups: np.ndarray, labelled: Iterable[Sequence[str]], fraction: fl
         if len(held) < wanted and indices[0] not in held:
             take(indices)
     return held
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """What a model remembers of its training data: its size, its hash, and the smallest of its fingerprints."""
+
+    examples: int
+    data_hash: str
+    fingerprints: Sequence[int]
+
+    @classmethod
+    def of(cls, origin: Sequence[Mapping[str, Any]], fingerprints: Sequence[int]) -> Self:
+        """From the two fields of a checkpoint's header."""
+        return cls(origin[-1]["examples"], origin[-1].get("data_hash", ""), fingerprints)
+
+    def is_within(self, keys: np.ndarray) -> bool:
+        """Whether the examples with these fingerprints include all of it."""
+        return (
+            len(keys) >= self.examples and len(self.fingerprints) > 0 and bool(np.isin(self.fingerprints, keys).all())
+        )
+
+    def overlap_notes(self, keys: np.ndarray) -> list[str]:
+        """A note where many of the examples with these fingerprints are in it."""
+        if len(self.fingerprints) < self.examples:
+            # Only the smallest were kept, so only those below them can be looked up.
+            keys = keys[keys <= max(self.fingerprints, default=-1)]
+        share = np.isin(keys, self.fingerprints).sum() / max(1, len(keys))
+        if share < _SEEN_SHARE_TO_WARN:
+            return []
+        return [f"The model was trained on about {share:.0%} of these inputs, so the score may flatter it."]

@@ -1,14 +1,23 @@
 """The loader that every app trains from."""
 
 from collections.abc import Callable, Iterator
+from typing import Self, TypeVar
 
 import numpy as np
 import torch
 
 from rnnsuite.datamodules.pipeline.batches import Batch, by_length
 
+T = TypeVar("T")
 # How far a length is blurred before sorting, so that an example meets other neighbours each epoch.
 _LENGTH_NOISE = 0.15
+
+
+class HostList(list[T]):
+    """Inputs or results, which Lightning leaves as they are. In a plain list it would look into each for tensors."""
+
+    def to(self, *_: object, **__: object) -> Self:
+        return self
 
 
 class BatchLoader:

@@ -8,14 +8,12 @@ from typing import Any
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.apps.common.scorer import TrainingData
 from rnnsuite.checkpoints.places import CONFIG
-from rnnsuite.datamodules.pipeline.holdout import fingerprints
+from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
 from rnnsuite.training.plan import Plan, read_yaml
 from rnnsuite.training.run import require_same_data
 
-# Real corpora repeat a few short inputs across their splits, which is no reason to warn.
-_SEEN_SHARE_TO_WARN = 0.2
 _SPLIT_NAMES = {"val": "dev", "valid": "dev", "validation": "dev"}
 
 
@@ -43,27 +41,16 @@ def examples_to_score(
         records = datamodule.corpus.for_scoring(split)[1] if split == "test" else datamodule.records(split)
     else:
         raise UsageError("This model is not in a run's folder, so it has no data of its own. Name some with --data.")
-    keys = fingerprints(map(datamodule.key, records)).tolist()
+    keys = fingerprints(map(datamodule.key, records))
+    notes = TrainingSet.of(header.origin, header.fingerprints).overlap_notes(keys) if header else []
 
     def train() -> Sequence[Any]:
         if data is None:
             return datamodule.records("train")
         return datamodule.corpus.records("train") if split != "train" else []
 
-    return split, records, train, _seen_in_training(keys, header) if header else []
+    return split, records, train, notes
 
 
 def _is_run(folder: Path, header: Any) -> bool:
     return (folder / CONFIG).is_file() and read_yaml(folder / CONFIG).get("app") == header.app
-
-
-def _seen_in_training(keys: list[int], header: Any) -> list[str]:
-    trained = set(header.fingerprints)
-    if len(trained) < header.origin[-1]["examples"]:
-        # The model holds only the smallest fingerprints, so only those below them can be looked up.
-        limit = max(trained)
-        keys = [key for key in keys if key <= limit]
-    share = sum(key in trained for key in keys) / max(1, len(keys))
-    if share < _SEEN_SHARE_TO_WARN:
-        return []
-    return [f"The model was trained on about {share:.0%} of these inputs, so the score may flatter it."]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from rnnsuite.apps.common.module import AppModule
-from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs import Codecs, labels_of, names_of
 
 log = logging.getLogger(__name__)
 _MOST_NAMED = 12
@@ -12,11 +12,10 @@ _MOST_NAMED = 12
 
 def report_changes(base: Codecs, module: AppModule) -> None:
     frozen = [name for name, weight in module.network.named_parameters() if not weight.requires_grad]
-    for kind, codec in module.codecs.items():
-        attribute, title = ("labels", "labels") if hasattr(codec, "labels") else ("names", kind)
-        if not hasattr(codec, attribute):
-            continue
-        before, now = (dict.fromkeys(getattr(each, attribute)) for each in (base[kind], codec))
+    old, new = (names_of(codecs) | labels_of(codecs) for codecs in (base, module.codecs))
+    for kind in new:
+        title = "labels" if kind in labels_of(base) else kind
+        before, now = dict.fromkeys(old[kind]), dict.fromkeys(new[kind])
         changes = {
             "kept": [name for name in now if name in before],
             "added": [name for name in now if name not in before],

@@ -1,6 +1,7 @@
 """A run's folder: finding a new one, and keeping other runs out of it."""
 
 import errno
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from rnnsuite.errors import Error, UsageError
 from rnnsuite.files import PARTIAL_FILES, atomic_write, is_taken
 from rnnsuite.training.plan import Plan
 
-_LOCK = ".lock"
+_LOCK, _RUNS = ".lock", Path("runs")
 
 
 def require_unused(folder: Path) -> None:
@@ -28,7 +29,7 @@ def require_unused(folder: Path) -> None:
 def new_folder(out: Path | None, app: str) -> Path:
     """Of two runs that reach one folder together, only one can make its first file."""
     for number in count(1):
-        folder = Path("runs", f"{app}-{number}") if out is None else out
+        folder = _RUNS / f"{app}-{number}" if out is None else out
         try:
             folder.mkdir(parents=True, exist_ok=out is not None)
             (folder / CONFIG).touch(exist_ok=False)
@@ -40,6 +41,19 @@ def new_folder(out: Path | None, app: str) -> Path:
                 require_unused(folder)
             raise UsageError(f"Cannot start a run in {folder}: {error.strerror}. Choose another --out.") from error
     return folder
+
+
+def discard(folder: Path) -> None:
+    """For a run that never took a step, whose folder would keep the mended command from using its name."""
+    for path in folder.iterdir():
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    with suppress(OSError):
+        folder.rmdir()
+        if folder.parent == _RUNS:
+            _RUNS.rmdir()
 
 
 @contextmanager

@@ -24,12 +24,12 @@ from rnnsuite.errors import CheckpointError, DataError, UsageError
 from rnnsuite.terminal import count, reporting
 from rnnsuite.training.changes import report_changes
 from rnnsuite.training.checkpointing import RunCheckpoint
-from rnnsuite.training.folder import locked, new_folder, require_unused, write_plan
+from rnnsuite.training.folder import discard, locked, new_folder, require_unused, write_plan
 from rnnsuite.training.history import History
 from rnnsuite.training.plan import Plan
 from rnnsuite.training.report import report
 from rnnsuite.training.result import Run
-from rnnsuite.training.trainer import log_to_tensorboard, new_trainer
+from rnnsuite.training.trainer import MisconfiguredError, add_loggers, misconfiguration_as_message, new_trainer
 
 log = logging.getLogger(__name__)
 _REMEMBERED = ("source", "target", "rename", "label_separator", "date_order")
@@ -58,7 +58,17 @@ def start(plan: Plan, out: str | os.PathLike[str] | None, again: bool = False) -
         if trainer.is_global_zero:
             saver.folder = out if out and again else new_folder(out, plan.app.name)
             log.info(f"The run is kept in {saver.folder}.")
-        return _fit(plan, trainer, saver, module, data)
+        try:
+            return _fit(plan, trainer, saver, module, data)
+        except MisconfiguredError as error:
+            if trainer.global_step:
+                raise UsageError(
+                    f"{error}\nThe run so far is kept. Mend `trainer` in {saver.folder / CONFIG}, and go on with "
+                    f"`rnnsuite resume {saver.folder}`."
+                ) from error
+            if trainer.is_global_zero and not again:
+                discard(saver.folder)
+            raise
 
 
 @reporting()
@@ -84,9 +94,9 @@ def resume(run: str | os.PathLike[str], epochs: int | None, minutes: float | Non
     module = plan.app.module_class().from_saved(saved, **plan.tuning.to_dict(), **plan.training.to_dict())
     data = plan.datamodule()
     require_same_data(data, saved.header, folder)
-    module.resume_with(data)
-    if plan.base and plan.tuning.keep_labels:
-        module.learn_from(CheckpointModel.open(plan.base).predictor(), data)
+    module.resume_with(
+        data, CheckpointModel.open(plan.base).predictor() if plan.base and plan.tuning.keep_labels else None
+    )
     if last["callbacks"][RunCheckpoint.state_key]["finished"] and epochs is None and minutes is None:
         log.info(f"{folder} has finished. To train it further, add --epochs or --minutes.")
         return report(folder, module, data)
@@ -116,9 +126,9 @@ def _fit(
     with locked(saver.folder) if first else nullcontext():
         if first:
             write_plan(plan, saver.folder)
-        if plan.running.tensorboard:
-            log_to_tensorboard(trainer, saver.folder)
-        saver.fit(trainer, module, data, last)
+        add_loggers(trainer, plan, saver.folder)
+        with misconfiguration_as_message(plan):
+            saver.fit(trainer, module, data, last)
     result: Any = report(saver.folder, module, data) if first else None
     return trainer.strategy.broadcast(result)
 
@@ -151,12 +161,11 @@ def _new(plan: Plan, data: DataModule[Any]) -> AppModule:
 
 def _fine_tuned(plan: Plan, path: Path, data: DataModule[Any]) -> AppModule:
     base = CheckpointModel.open(path)
-    module = plan.app.module_class().from_saved(base, **plan.tuning.to_dict(), **plan.training.to_dict())
+    module = plan.app.module_class().from_saved(base, plan.model, **plan.tuning.to_dict(), **plan.training.to_dict())
     freeze_parts(module.network, plan.tuning.freeze)  # A wrong name should not wait for the data.
     remembered = base.header.origin[-1].get("reading", {})
     # What 0 and 1 meant in a shipped model's corpus says nothing of a user's own labels.
     data.corpus.inherit({name: each for name, each in remembered.items() if name != "rename" or not base.header.card})
-    module.config = plan.model
     module.network.to(choose_device(plan.running.device))
     module.fit_to(data)
     freeze_parts(module.network, plan.tuning.freeze)
@@ -173,7 +182,7 @@ def _encode(module: AppModule, data: DataModule[Any]) -> None:
         data.examples(split)
     weights = sum(weight.numel() for weight in module.network.state_dict().values())
     log.info(
-        f"Training {module.app.name} on {count(len(data.records('train')), 'example')}, "
+        f"Training {module.app.name} on {count(len(data.training_records()), 'example')}, "
         f"with {len(data.records('dev')):,} for dev. The network has {weights:,} weights."
     )
 

@@ -1,15 +1,23 @@
 """The Lightning Trainer of a run: ours, with the user's `--trainer.*` settings on top."""
 
 import logging
-from collections.abc import Sequence
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.callbacks import Checkpoint, ProgressBar
-from pytorch_lightning.loggers import TensorBoardLogger
+from pytorch_lightning.callbacks import (
+    Checkpoint,
+    DeviceStatsMonitor,
+    LearningRateMonitor,
+    ProgressBar,
+    ThroughputMonitor,
+)
+from pytorch_lightning.loggers import CSVLogger, TensorBoardLogger
 from pytorch_lightning.plugins.io import CheckpointIO
 
 from rnnsuite.apps.common.loading.torch_runner import choose_device
@@ -22,6 +30,12 @@ if TYPE_CHECKING:
     from jsonargparse import ArgumentParser
 
 log = logging.getLogger(__name__)
+# These do nothing but log, so they come with a logger.
+_MONITORS = (DeviceStatsMonitor, LearningRateMonitor, ThroughputMonitor)
+
+
+class MisconfiguredError(UsageError):
+    """Lightning has refused one of the user's settings."""
 
 
 class SafeCheckpointIO(CheckpointIO):
@@ -59,17 +73,34 @@ def new_trainer(plan: Plan, callbacks: list[Callback]) -> Trainer:
     if str(settings.get("precision")).startswith("bf16") and settings["accelerator"] == "cpu" and not cpu_has_bf16():
         log.warning("This CPU has no bf16 instructions and would imitate them slowly, so training is in fp32.")
         del settings["precision"]
-    try:
+    with misconfiguration_as_message(plan):
         trainer = Trainer(**settings)
-    except (MisconfigurationException, TypeError, ValueError) as error:
-        raise UsageError(f"--trainer: {error}") from error
     if not trainer.limit_val_batches or not trainer.limit_train_batches:
         raise UsageError("--trainer: a run needs both training and dev batches, so neither limit can be 0.")
     return trainer
 
 
-def log_to_tensorboard(trainer: Trainer, folder: Path) -> None:
-    trainer.loggers = [*trainer.loggers, TensorBoardLogger(folder, name="tensorboard", version="")]
+def add_loggers(trainer: Trainer, plan: Plan, folder: Path) -> None:
+    """Those that write into the run's folder, which is made after the Trainer."""
+    monitors = any(isinstance(callback, _MONITORS) for callback in trainer.callbacks)  # type: ignore[attr-defined]
+    if plan.running.tensorboard:
+        trainer.loggers = [*trainer.loggers, TensorBoardLogger(folder, name="tensorboard", version="")]
+    elif monitors and "logger" not in plan.trainer:
+        trainer.loggers = [logger := CSVLogger(folder, name="logs")]
+        log.info(f"What the callbacks log is kept in {Path(logger.log_dir, 'metrics.csv')}.")
+
+
+@contextmanager
+def misconfiguration_as_message(plan: Plan) -> Iterator[None]:
+    """Lightning refuses many of the user's settings only once the run is under way, and with errors of any class."""
+    try:
+        yield
+    except Exception as error:
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        is_lightning_s = frame.f_globals.get("__name__", "").startswith(("pytorch_lightning.", "lightning_fabric."))
+        if isinstance(error, MisconfigurationException) or (plan.trainer and is_lightning_s):
+            raise MisconfiguredError(f"--trainer: {error}") from error
+        raise
 
 
 def parse_trainer_flags(flags: Sequence[str]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import pytest
 import torch
 import yaml
 from pytorch_lightning import Callback
+from pytorch_lightning.callbacks import EarlyStopping
 from pytorch_lightning.loggers import CSVLogger
 
 import rnnsuite
@@ -95,7 +96,9 @@ def test_flags_win_over_the_config_file(cli, tmp_path):
 
 def test_minutes_lay_the_schedule_over_that_time(tmp_path, monkeypatch):
     ticks = iter(range(10**6))
-    monkeypatch.setattr("rnnsuite.apps.common.module.time", type("Clock", (), {"monotonic": lambda: next(ticks)}))
+    monkeypatch.setattr(
+        "rnnsuite.apps.common.training.stopping.time", type("Clock", (), {"monotonic": lambda: next(ticks)})
+    )
     run = rnnsuite.train("sentiment", out=tmp_path, minutes=1, learning_rate=0.01, **QUICK)
     rates = [row["learning_rate"] for row in history(tmp_path)]
     assert run.seconds == 60
@@ -162,6 +165,36 @@ def test_a_users_loggers_and_callbacks_are_added_to_ours(cli, tmp_path):
     assert "dev_accuracy" in next(tmp_path.glob("mine/**/metrics.csv")).read_text()
     assert list(tmp_path.glob("run/tensorboard/events.*"))
     assert len([rnnsuite.load(path) for path in tmp_path.rglob("*.ckpt")]) == 3
+
+
+def test_a_monitor_gets_a_logger_in_the_run_s_folder(cli, tmp_path):
+    flags = ["--trainer.callbacks+", "LearningRateMonitor", "--trainer.log_every_n_steps", 1, "--epochs", 1]
+    done = cli("train", "sentiment", "--out", "run", *flags, *FLAGS)
+    logged = pandas.read_csv(tmp_path / "run/logs/version_0/metrics.csv").filter(like="lr-")
+    assert done.status == 0 and "run/logs/version_0/metrics.csv" in done.err and logged.nunique().min() > 10
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--trainer.callbacks+ LearningRateMonitor --trainer.logger false", "has no logger"),
+        ("--trainer.val_check_interval 9999", "must be less than or equal to"),
+        ("--trainer.limit_train_batches 0.00001", "increase the `limit_train_batches`"),
+        ("--trainer.strategy nonsense", "invalid strategy"),
+    ],
+)
+def test_what_lightning_refuses_is_a_message_and_leaves_no_folder(cli, tmp_path, flags, message):
+    done = cli("train", "sentiment", *flags.split(), *FLAGS)
+    assert done.status == 2 and "Error: --trainer: " in done.err and message in done.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_refusal_after_the_first_score_keeps_the_run_and_a_callback_s_own_error_stays_as_it_is(tmp_path):
+    with pytest.raises(rnnsuite.UsageError, match=r"(?s)metric `val_loss` which is not available.*so far is kept"):
+        rnnsuite.train("sentiment", out=tmp_path / "a", trainer={"callbacks": [EarlyStopping("val_loss")]}, **QUICK)
+    assert rnnsuite.resume(tmp_path / "a", epochs=2).epochs == 2
+    with pytest.raises(ZeroDivisionError):
+        rnnsuite.train("sentiment", out=tmp_path / "b", trainer={"callbacks": [At(1, lambda: 1 / 0)]}, **QUICK)
 
 
 def test_bf16_is_not_imitated_on_a_cpu_that_lacks_it(cli, monkeypatch):

@@ -14,21 +14,24 @@ _LAZY_STRIDE = 4.0
 
 
 def new_optimizer(network: nn.Module, rate: float, decay: float, lr_scale: Callable[[str], float]) -> "LazyAdamW":
-    """Only matrices decay. Each group notes its `lr_scale`: the share of the learning rate that its weights get."""
+    """Only matrices decay. `lr_scale` gives the multiple of `rate` for a weight's name."""
     kinds = defaultdict(list)
     for name, weight in network.named_parameters():
         if weight.requires_grad:
             is_matrix = weight.dim() > 1 and not name.endswith("bias")
             kinds[decay * is_matrix, lr_scale(name)].append(weight)
-    groups = [{"params": weights, "weight_decay": kind[0], "pace": kind[1]} for kind, weights in kinds.items()]
+    groups = [
+        {"params": each, "weight_decay": own_decay, "lr": rate * scale} for (own_decay, scale), each in kinds.items()
+    ]
     # On a GPU, a fused optimiser would hide mixed precision's true gradients from the clipping.
     return LazyAdamW(groups, lr=rate, betas=(0.9, 0.98), fused=next(network.parameters()).is_cpu)
 
 
-def use_sparse_gradients(network: nn.Module) -> None:
+def use_sparse_gradients(network: nn.Module, sparse: bool) -> None:
+    """In the large tables. Most optimisers cannot take them."""
     for part in network.modules():
         if isinstance(part, nn.Embedding) and part.weight.numel() >= _SMALLEST_SPARSE_TABLE:
-            part.sparse = True
+            part.sparse = sparse
 
 
 def clip_gradients(parameters: Iterable[Tensor], most: float) -> Tensor:

@@ -1,12 +1,16 @@
-"""The learning rate over a run, and when the run ends."""
+"""The learning rate over a run."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from pytorch_lightning import Trainer
+from torch import Tensor
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LRScheduler
 
 from rnnsuite.apps.common.config import Training
 
-# Unless --patience is given, a run is not judged before this many steps.
-LEAST_STEPS = 300
 _FLOOR = 0.01
 _MOST_WARM_UP_STEPS = 100
 _MOST_WARM_UP_SHARE = 0.15
@@ -14,21 +18,22 @@ _MOST_WARM_UP_SHARE = 0.15
 
 @dataclass
 class Schedule:
-    """Warm-up, then a cosine over the run's epochs or minutes.
+    """How far a run has come, and the rate that follows: warm-up, then a cosine over the run's epochs or minutes.
 
     A run with neither holds its rate, halves it when dev stands still, and ends when that no longer helps.
     """
 
+    total_steps: float = math.inf
     seconds: float = 0.0
     skipped_steps: int = 0
     stale_epochs: int = 0
     scale: float = 1.0
-    best_merit: float = -math.inf
+    best_merit: float = -math.inf  # the best `monitor_value`, by its name in checkpoints
     best_loss: float = math.inf
 
-    def progress(self, training: Training, step: int, total_steps: float) -> float | None:
+    def progress(self, training: Training, step: int) -> float | None:
         """How much of the run is done, or None where its length is open."""
-        parts = [step / total_steps] if 0 < total_steps < math.inf else []
+        parts = [step / self.total_steps] if 0 < self.total_steps < math.inf else []
         if training.minutes:
             parts.append(self.seconds / (60 * training.minutes))
         return min(1.0, max(parts)) if parts else None
@@ -53,6 +58,31 @@ class Schedule:
         self.best_merit = max(self.best_merit, monitor_value)
         if self.stale_epochs and self.stale_epochs % max(1, patience // 2) == 0:
             self.scale /= 2
+
+
+class ScheduledRate(LRScheduler):
+    """Multiplies each group's rate by `factor()`. Its state is in the `Schedule`, which the module saves."""
+
+    def __init__(self, optimizer: Optimizer, factor: Callable[[], float]) -> None:
+        self.factor = factor
+        super().__init__(optimizer)
+
+    def get_lr(self) -> list[float | Tensor]:
+        factor = self.factor()
+        return [rate * factor for rate in self.base_lrs]
+
+    def refresh(self) -> None:
+        """Take up a change that came between two steps, such as a resumed run's new length."""
+        for group, rate in zip(self.optimizer.param_groups, self.get_lr(), strict=True):
+            group["lr"] = rate
+
+    def state_dict(self) -> dict[str, object]:
+        return {}
+
+
+def scheduled_rates(trainer: Trainer) -> list[ScheduledRate]:
+    """None where a subclass has brought its own optimiser."""
+    return [each.scheduler for each in trainer.lr_scheduler_configs if isinstance(each.scheduler, ScheduledRate)]
 
 
 def default_patience(steps_per_epoch: float) -> int:

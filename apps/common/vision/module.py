@@ -11,7 +11,7 @@ from rnnsuite.apps.common.text.module import EmbeddingModule
 from rnnsuite.apps.common.vision.config import PretrainedEncoder
 from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.images import Pixels
-from rnnsuite.datamodules.common.pictures import FrozenEncoder
+from rnnsuite.datamodules.pipeline.binding import FrozenEncoder
 from rnnsuite.errors import UsageError
 
 # At the others' rate, a pretrained ResNet would soon lose what it knows.
@@ -44,12 +44,10 @@ class VisionModule(EmbeddingModule):
         in_resnet = weight.startswith("encoder.") and self.config.encoder != "small"
         return _RESNET_LR_SCALE if in_resnet else super().lr_scale(weight)
 
-    def attach(self, data: Any) -> None:
-        super().attach(data)
-        data.features = None
-        if self.config.borrows_encoder:
-            key = f"{self.codecs['encoder'].sha256} {self.config.grid}"
-            data.features = FrozenEncoder(self._look, key)
+    def frozen_encoder(self) -> FrozenEncoder | None:
+        if not self.config.borrows_encoder:
+            return None
+        return FrozenEncoder(self._look, f"{self.codecs['encoder'].sha256} {self.config.grid}")
 
     def _look(self, pixels: np.ndarray) -> np.ndarray:
         return TorchRunner(self.network)("look", pixels=pixels)

@@ -1,0 +1,229 @@
+"""The half of `AppModule` that is a model: codecs and a network, which it builds from data, grows, saves and loads."""
+
+from abc import ABC
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from inspect import signature
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from pytorch_lightning import LightningModule
+from torch import nn
+
+from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.config import Config, Training
+from rnnsuite.apps.common.loading.base import restore_codecs
+from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
+from rnnsuite.apps.common.loading.torch_runner import TorchRunner
+from rnnsuite.checkpoints import format
+from rnnsuite.checkpoints.grow import grow
+from rnnsuite.checkpoints.header import Header, damaged
+from rnnsuite.checkpoints.storage import unpack
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.codecs import Codecs, names_of
+from rnnsuite.datamodules.pipeline.binding import Binding, FrozenEncoder, Teacher
+from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
+from rnnsuite.errors import CheckpointError
+
+FINGERPRINTS_KEPT = 1000
+
+
+class NetworkModule(LightningModule, ABC):
+    """The network is built once a datamodule has supplied the vocabulary and labels.
+
+    A module that already has weights grows to fit the data instead.
+
+    Args:
+        config: The network's settings, as the app's `Config` or as a dict.
+        keep_labels: In fine-tuning, keep the labels that the new data lacks.
+        freeze: The parts of the network to leave as they are.
+        training: The fields of `Training`. A Trainer of your own sets the epochs, and the datamodule the batch size.
+    """
+
+    app: ClassVar[App]
+    network: Any
+
+    def __init__(
+        self,
+        config: dict[str, Any] | Config | None = None,
+        *,
+        keep_labels: bool = False,
+        freeze: Sequence[str] = (),
+        **training: Any,
+    ) -> None:
+        super().__init__()
+        self.config: Any = config if isinstance(config, Config) else self.app.config.of(config or {})
+        Training.check_names(training)
+        # LightningCLI finds the flags that `**training` stands for by following it into this call.
+        self.settings = Training(**training)
+        self.keep_labels, self.frozen = keep_labels, tuple(freeze)
+        self.scorer = self.app.new_scorer()
+        self.codecs: Codecs = {}
+        self.teacher: Teacher[Any] | None = None
+        self.scores: dict[str, float] = {}
+        self.origin: list[dict[str, Any]] = []
+        self.fingerprints: list[int] = []
+        self._fitted_to: DataModule[Any] | None = None
+        self._save_hyperparameters()
+
+    def forward(self, *args: Any, **kwargs: Any) -> Any:
+        return self.network(*args, **kwargs)
+
+    def predictor(self) -> Any:
+        """A predictor that shares this module's weights. Put the module in eval mode first."""
+        return self.app.predictor_class()(TorchRunner(self.network), self.config, self.codecs)
+
+    # What an app may change
+
+    def new_teacher(self, base: Any, data: DataModule[Any]) -> Teacher[Any] | None:
+        """In fine-tuning, what adds labels to the data. `base` is the predictor of the weights that it starts from."""
+        return None
+
+    def fit_codecs(self, data: DataModule[Any]) -> Codecs:
+        return data.fit_codecs(data.labelled("train"), self.codecs or None, self.keep_labels)
+
+    def new_network(self, codecs: Codecs) -> nn.Module:
+        return self.config.build(codecs)
+
+    def build(self, data: DataModule[Any]) -> tuple[Codecs, nn.Module]:
+        """Codecs for the data, and a network for them with its starting weights."""
+        codecs = self.fit_codecs(data)
+        return codecs, self.new_network(codecs)
+
+    def frozen_encoder(self) -> FrozenEncoder | None:
+        """The part of the network whose outputs the datamodule may cache."""
+        return None
+
+    def learn_from(self, base: Any, data: DataModule[Any]) -> None:
+        """Given the base's predictor before fine-tuning: note its dev score."""
+        predictions = self.scorer.predict(base, data.records("dev"), self.app.options())
+        self.origin[-1]["before"] = self._metrics(data.records("dev"), predictions)
+
+    # Meeting data
+
+    def attach(self, data: DataModule[Any]) -> None:
+        """Bind the datamodule to this model."""
+        fitted = data is self._fitted_to
+        data.bind(
+            Binding(
+                config=self.config,
+                codecs=self.codecs,
+                encoder=self.frozen_encoder(),
+                teacher=self.teacher if fitted else None,
+                trained_on=None if fitted or not self.origin else TrainingSet.of(self.origin, self.fingerprints),
+                fitted=fitted,
+            )
+        )
+
+    def fit_to(self, data: DataModule[Any]) -> None:
+        """Fit the codecs to the training data, and build the network or grow the one there is."""
+        if data is self._fitted_to:
+            return
+        base = self.eval().predictor() if self.codecs else None
+        self.teacher = self.new_teacher(base, data) if base else None
+        data.bind(Binding(config=self.config, teacher=self.teacher, fitted=True))
+        codecs, network = self.build(data)
+        if base:
+            grow(network, self.network, self.config.named_axes, names_of(codecs), names_of(self.codecs))
+        self.network, self.codecs, self._fitted_to = network, codecs, data
+        self.attach(data)
+        self.fingerprints = np.unique(fingerprints(map(data.key, data.records("train"))))[:FINGERPRINTS_KEPT].tolist()
+        self.origin = [*self.origin, {"examples": len(data.records("train")), "data_hash": data.data_hash}]
+        if base:
+            self.learn_from(base, data)
+
+    def resume_with(self, data: DataModule[Any], base: Any = None) -> None:
+        """Go on with the data that this module was fitted to. A teacher needs the predictor of the run's `base`."""
+        self._fitted_to, self.teacher = data, self.new_teacher(base, data) if base else None
+        self.attach(data)
+
+    def _metrics(self, records: Sequence[Any], predictions: Sequence[Any]) -> dict[str, float]:
+        return {name: float(value) for name, value in self.scorer.metrics(records, predictions).items()}
+
+    # Saving and loading
+
+    def header(self) -> Header:
+        codecs = {name: asdict(codec) for name, codec in self.codecs.items()}
+        return Header(self.app.name, self._plain_config(), codecs, self.scores, self.origin, self.fingerprints)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.header().store_in(checkpoint)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        unpack(checkpoint)
+        header = Header.of(checkpoint)
+        config, codecs = self.app.config.of(header.config), restore_codecs(self.app, header)
+        if (config, codecs) != (self.config, self.codecs):
+            self.config, self.codecs, self.hparams["config"] = config, codecs, header.config
+            # Drawing initial weights must not move the caller's random numbers.
+            with torch.random.fork_rng(devices=[]):
+                self.network = self.new_network(codecs)
+        self.scores, self.origin, self.fingerprints = header.scores, header.origin, header.fingerprints
+
+    @classmethod
+    def from_saved(cls, saved: CheckpointModel, config: Config | None = None, **settings: Any) -> Self:
+        """With another `config`, the network takes that on when it meets its next training data."""
+        cls._require_own(saved)
+        module = cls(config or saved.config, **settings)
+        module.network, module.codecs = saved.network(), saved.codecs
+        header = saved.header
+        module.scores, module.origin, module.fingerprints = header.scores, header.origin, header.fingerprints
+        return module
+
+    @classmethod
+    def load_from_checkpoint(  # type: ignore[override]
+        cls,
+        checkpoint_path: str | Path,
+        map_location: torch.device | str | None = None,
+        weights_only: bool | None = True,
+        strict: bool | None = None,
+        **settings: Any,
+    ) -> Self:
+        """Open a local checkpoint. Whatever `weights_only` says, nothing in the file is run.
+
+        `settings` win over the saved hyperparameters. By default only the network's weights must match the file's,
+        so a subclass may add layers beside it. With `strict` all must, and with `strict=False` none.
+        """
+        saved = CheckpointModel(path := Path(checkpoint_path), checkpoint := format.load(path))
+        cls._require_own(saved)
+        module = cls._with_hyperparameters(saved.config, checkpoint.get(cls.CHECKPOINT_HYPER_PARAMS_KEY, {}), settings)
+        # Without a Trainer's state, since whatever training follows is a new run.
+        module.on_load_checkpoint({name: each for name, each in checkpoint.items() if name != "schedule"})
+        try:
+            missing, unexpected = module.load_state_dict(checkpoint["state_dict"], strict=False)
+        except RuntimeError as error:
+            raise damaged(path) from error
+        checked = () if strict is False else "" if strict else format.WEIGHTS_PREFIX
+        if unmatched := [name for name in (*missing, *unexpected) if name.startswith(checked)]:
+            raise CheckpointError(
+                f"{path} and {cls.__name__} do not both have {', '.join(unmatched[:5])}. "
+                "Pass strict=False to load the weights that they share."
+            )
+        return module.to(map_location or "cpu")
+
+    @classmethod
+    def _require_own(cls, saved: CheckpointModel) -> None:
+        if saved.app is not cls.app:
+            raise CheckpointError(f"{saved.path} is a {saved.app.name} model, which {cls.__name__} cannot open.")
+
+    @classmethod
+    def _with_hyperparameters(cls, config: Config, saved: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
+        named = signature(cls).parameters.keys() & saved.keys() - {"config"}
+        module = cls(config, **{name: saved[name] for name in named} | dict(given))
+        # The others do not go through `**training`, to which a subclass may add some of the same itself.
+        chosen = {name: each for name, each in module.settings.to_dict().items() if each != getattr(Training, name)}
+        restored = {name: saved[name] for name in Training.names() if name in saved and name not in given}
+        module.settings = Training(**restored | chosen)
+        module._save_hyperparameters()
+        return module
+
+    def _save_hyperparameters(self) -> None:
+        """As plain values, which is all that a checkpoint may hold."""
+        tuning = {"keep_labels": self.keep_labels, "freeze": list(self.frozen)}
+        self.save_hyperparameters({"config": self._plain_config(), **tuning, **self.settings.to_dict()})
+
+    def _plain_config(self) -> dict[str, Any]:
+        """Files go by their names alone, since a checkpoint holds no path."""
+        return self.config.with_files(lambda path: Path(path).absolute().name).to_dict()
