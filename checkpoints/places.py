@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from rnnsuite.errors import CheckpointError, UsageError
 
@@ -11,17 +12,25 @@ SHIPPED = Path(__file__).with_name("pretrained")
 BEST, LAST, CONFIG, EXPORTED = "model.ckpt", "last.ckpt", "config.yaml", "model.json"
 
 
+@runtime_checkable
+class Loaded(Protocol):
+    """What `rnnsuite.load` gives."""
+
+    @property
+    def saved_as(self) -> tuple[Path, object] | None: ...
+
+
 def shipped() -> dict[str, Path]:
     return {path.stem: path for path in sorted(SHIPPED.glob("*.ckpt"))}
 
 
-def locate(model: ModelName, apps: Collection[str] = ()) -> Path:
+def locate(model: ModelName | Loaded, apps: Collection[str] = ()) -> Path:
     """The checkpoint file of a file, a run folder, a shipped model's name, or a model that `load` gave.
 
     For an exported folder, it is the file that holds its header.
     """
-    if saved_as := getattr(model, "saved_as", None):
-        return saved_as[0]
+    if isinstance(model, Loaded) and model.saved_as:
+        return model.saved_as[0]
     if not isinstance(model, str | os.PathLike):
         raise UsageError(f"A model is named by a path or a shipped model's name, not by {type(model).__name__}.")
     path = Path(model).expanduser()

@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, Generic, Protocol, cast
+from typing import Any, ClassVar, Protocol, cast
 
 import numpy as np
 from pytorch_lightning import LightningDataModule
 from torch.utils.data import DataLoader, Dataset
 
-from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
 from rnnsuite.datamodules.pipeline.binding import Binding
 from rnnsuite.datamodules.pipeline.cache import cached, content_hash
@@ -22,6 +22,7 @@ from rnnsuite.datamodules.pipeline.store import digest_of
 from rnnsuite.datamodules.pipeline.task import MOST_STEPS, R, Task
 from rnnsuite.datamodules.settings import Loader, Reading, as_sources
 from rnnsuite.errors import UsageError
+from rnnsuite.generics import Generic
 from rnnsuite.terminal import track
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ class HasText(Protocol):
     text: str
 
 
-class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
+class DataModule(LightningDataModule, Task[R], ABC, Generic[R, C]):
     """`data` and `dev` are what `--data` and `--dev` take; `settings` are those of `Reading` and `Settings`.
 
     An app fills in `Task`, and says how to fit its codecs and encode a record.
@@ -53,9 +54,9 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         own = {name: settings.pop(name) for name in list(settings) if name not in Reading.names()}
         # LightningCLI finds the flags that `**settings` stands for by following it into this call.
         self.reading = Reading(**settings)
-        self.settings: Any = self.Settings.of(own, "--loader.")
+        self.settings = self.Settings.of(own, "--loader.")
         self.corpus = Corpus(self, as_sources(data), as_sources(dev), self.reading)
-        self.binding: Binding[R] = Binding()
+        self.binding: Binding[R, C] = Binding()
         self._records: dict[str, Sequence[R]] = {}
         self._labelled: dict[str, Sequence[R]] = {}
         self._examples: dict[str, tuple[Examples, np.ndarray]] = {}
@@ -65,7 +66,7 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         return vars(self) | {"_examples": {}}
 
     @abstractmethod
-    def fit_codecs(self, records: Sequence[R], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(self, records: Sequence[R], base: C | None, keep_labels: bool) -> C:
         """Codecs for the training records. With a `base`, they extend that model's."""
 
     @abstractmethod
@@ -91,7 +92,7 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
 
     # From files to examples
 
-    def bind(self, binding: Binding[R]) -> None:
+    def bind(self, binding: Binding[R, C]) -> None:
         """Serve a model from now on. What was worked out for another is dropped."""
         if binding.teacher is not self.binding.teacher:
             self._labelled = {}
@@ -100,14 +101,14 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R]):
         self.binding = binding
 
     @property
-    def codecs(self) -> Codecs:
+    def codecs(self) -> C:
         """Those of the model that it is bound to. Used alone, the datamodule fits its own."""
         if (codecs := self.binding.codecs) is None:
             self.codecs = codecs = self.fit_codecs(self.labelled("train"), None, False)
         return codecs
 
     @codecs.setter
-    def codecs(self, codecs: Codecs) -> None:
+    def codecs(self, codecs: C) -> None:
         self.bind(replace(self.binding, codecs=codecs))
 
     @cached_property

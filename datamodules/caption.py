@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import Examples
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.images import Pixels, open_image
+from rnnsuite.datamodules.codecs.images import CaptionCodecs, Pixels, open_image
 from rnnsuite.datamodules.codecs.text.pieces import Pieces, fewest_pieces
 from rnnsuite.datamodules.codecs.text.words import split_words
 from rnnsuite.datamodules.common.pictures import PictureDataModule
@@ -32,8 +31,9 @@ class CaptionExamples:
         return {**self.images[image], "caption": caption}
 
 
-class CaptionDataModule(PictureDataModule[CaptionedImage]):
+class CaptionDataModule(PictureDataModule[CaptionedImage, CaptionCodecs]):
     Settings = PieceLoader
+    settings: PieceLoader
     largest_default_batch = 64
     key_name = "picture"
 
@@ -53,9 +53,11 @@ class CaptionDataModule(PictureDataModule[CaptionedImage]):
     def inputs(self, records: Sequence[CaptionedImage]) -> Sequence[object]:
         return [record.image for record in records]
 
-    def fit_codecs(self, records: Sequence[CaptionedImage], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(
+        self, records: Sequence[CaptionedImage], base: CaptionCodecs | None, keep_labels: bool
+    ) -> CaptionCodecs:
         texts = [caption for record in records for caption in record.captions]
-        pieces = Pieces.fit(texts, self.settings.vocabulary_size, (base or {}).get("pieces"))
+        pieces = Pieces.fit(texts, self.settings.vocabulary_size, base["pieces"] if base else None)
         return {"pieces": pieces, "pixels": Pixels(224)}
 
     def encode_all(self, records: Sequence[CaptionedImage]) -> tuple[Examples, np.ndarray]:

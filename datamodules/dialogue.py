@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.text.pieces import Pieces, fewest_pieces
-from rnnsuite.datamodules.codecs.text.turns import Turns
+from rnnsuite.datamodules.codecs.text.turns import DialogueCodecs, Turns
 from rnnsuite.datamodules.codecs.text.words import split_words
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Exchange
@@ -18,8 +17,9 @@ from rnnsuite.datamodules.pipeline.store import sample_of
 from rnnsuite.datamodules.settings import PieceLoader, Reading
 
 
-class DialogueDataModule(DataModule[Exchange]):
+class DialogueDataModule(DataModule[Exchange, DialogueCodecs]):
     Settings = PieceLoader
+    settings: PieceLoader
     largest_default_batch = 64
     key_name, group_name = "history", "conversation"
 
@@ -42,11 +42,11 @@ class DialogueDataModule(DataModule[Exchange]):
     def inputs(self, records: Sequence[Exchange]) -> Sequence[object]:
         return [record.history for record in records]
 
-    def fit_codecs(self, records: Sequence[Exchange], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(self, records: Sequence[Exchange], base: DialogueCodecs | None, keep_labels: bool) -> DialogueCodecs:
         texts = list(
             dict.fromkeys(text for record in sample_of(records) for text in (record.history[-1], record.reply))
         )
-        pieces = Pieces.fit(texts, self.settings.vocabulary_size, (base or {}).get("target"))
+        pieces = Pieces.fit(texts, self.settings.vocabulary_size, base["target"] if base else None)
         return {"source": pieces, "target": pieces, "turns": Turns()}
 
     def encode(self, record: Exchange) -> Example:

@@ -6,8 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.windows import Scaling, Windows, WindowSpec, windows_of
+from rnnsuite.datamodules.codecs.windows import ForecastCodecs, Scaling, Windows, WindowSpec, windows_of
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.time_series import time_tables
 from rnnsuite.datamodules.formats.time_series.series import TimeStep
@@ -25,7 +24,7 @@ class HasWindow(Protocol):
     patch: int | None
 
 
-class ForecastDataModule(DataModule[TimeStep]):
+class ForecastDataModule(DataModule[TimeStep, ForecastCodecs]):
     steps_name, key_name = "step", "time"
     records_share_data = True
     # The lookback, horizon and patch where no model says otherwise. None is chosen by the data.
@@ -53,7 +52,7 @@ class ForecastDataModule(DataModule[TimeStep]):
         """Each table once."""
         return list({id(record.series): record.series for record in records}.values())
 
-    def fit_codecs(self, records: Sequence[TimeStep], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(self, records: Sequence[TimeStep], base: ForecastCodecs | None, keep_labels: bool) -> ForecastCodecs:
         first = records[0].series
         own = [record.index for record in records if record.series is first]
         config = self.binding.config

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.graphs import FeatureNames, GraphTask, batch_graphs, graph_example
+from rnnsuite.datamodules.codecs.graphs import FeatureNames, GraphCodecs, GraphTask, batch_graphs, graph_example
 from rnnsuite.datamodules.common.classes import fit_classes, require_classes
 from rnnsuite.datamodules.formats.graph import graph_sources
 from rnnsuite.datamodules.formats.graph.graphs import Target
@@ -22,8 +21,9 @@ from rnnsuite.errors import DataError
 _NODES_A_BATCH = 2048
 
 
-class GraphDataModule(DataModule[Target]):
+class GraphDataModule(DataModule[Target, GraphCodecs]):
     Settings = GraphLoader
+    settings: GraphLoader
     steps_name, key_name = "nodes", "graph or node"
     records_share_data = True
 
@@ -60,16 +60,19 @@ class GraphDataModule(DataModule[Target]):
         """Each graph once."""
         return list(dict.fromkeys(record.graph for record in records))
 
-    def fit_codecs(self, records: Sequence[Target], base: Codecs | None, keep_labels: bool) -> Codecs:
-        graphs, base = dict.fromkeys(record.graph for record in records), base or {}
-        shape = GraphTask(records[0].node is None, self.settings.directed)
-        if base and base["shape"].of_graphs != shape.of_graphs:
+    def fit_codecs(self, records: Sequence[Target], base: GraphCodecs | None, keep_labels: bool) -> GraphCodecs:
+        graphs, task = (
+            dict.fromkeys(r.graph for r in records),
+            GraphTask(records[0].node is None, self.settings.directed),
+        )
+        if base and base["shape"].of_graphs != task.of_graphs:
             raise DataError("Of this model and this data, one labels nodes and the other graphs. Use `train`.")
+        nodes, edges = (base["node_features"], base["edge_features"]) if base else (None, None)
         return {
-            "shape": base.get("shape", shape),
-            "node_features": FeatureNames.fit((graph.node_features for graph in graphs), base.get("node_features")),
-            "edge_features": FeatureNames.fit((graph.edge_features for graph in graphs), base.get("edge_features")),
-            "labels": fit_classes(Counter(r.label for r in records), base.get("labels") if keep_labels else None),
+            "shape": base["shape"] if base else task,
+            "node_features": FeatureNames.fit((graph.node_features for graph in graphs), nodes),
+            "edge_features": FeatureNames.fit((graph.edge_features for graph in graphs), edges),
+            "labels": fit_classes(Counter(r.label for r in records), base["labels"] if base and keep_labels else None),
         }
 
     def encode(self, record: Target) -> Example:

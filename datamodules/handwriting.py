@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.strokes import (
     STYLE_MOVES,
+    InkCodecs,
     Strokes,
     distort,
     ink_example,
@@ -35,10 +35,11 @@ _MOST_CHARACTERS = 2500
 _WITHOUT_STYLE = 0.25
 
 
-class HandwritingDataModule(DataModule[Ink]):
+class HandwritingDataModule(DataModule[Ink, InkCodecs]):
     """In training, an example comes with a `sample`: other ink of its writer, from which to learn the style."""
 
     Settings = InkLoader
+    settings: InkLoader
     steps_name = "pen points"
     key_name = "sample"
     group_name = "writer, or by text where none is named"
@@ -61,13 +62,12 @@ class HandwritingDataModule(DataModule[Ink]):
     def group(self, record: Ink) -> str:
         return record.writer or record.text
 
-    def fit_codecs(self, records: Sequence[Ink], base: Codecs | None, keep_labels: bool) -> Codecs:
-        base = base or {}
+    def fit_codecs(self, records: Sequence[Ink], base: InkCodecs | None, keep_labels: bool) -> InkCodecs:
         characters = "".join(normalise_text(record.text) for record in records)
         single_words = sum(" " not in normalise_text(record.text) for record in records)
         return {
-            "characters": Vocabulary.fit(characters, base.get("characters")),
-            "strokes": replace(base.get("strokes", Strokes()), from_lines=single_words < len(records) / 5),
+            "characters": Vocabulary.fit(characters, base["characters"] if base else None),
+            "strokes": replace(base["strokes"] if base else Strokes(), from_lines=single_words < len(records) / 5),
         }
 
     def encode(self, record: Ink, letter_length: float | None = None, writer: int = 0) -> Example:

@@ -6,9 +6,8 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.text.pieces import END
-from rnnsuite.datamodules.codecs.text.units import Units
+from rnnsuite.datamodules.codecs.text.units import LmCodecs, Units
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Passage
@@ -23,10 +22,11 @@ class HasUnit(Protocol):
     unit: str
 
 
-class LmDataModule(DataModule[Passage]):
+class LmDataModule(DataModule[Passage, LmCodecs]):
     """A batch holds `tokens`, of which the first is only read and the last only predicted."""
 
     Settings = TextLoader
+    settings: TextLoader
     steps_name = "characters"
     unit = "characters"  # where no model says otherwise
 
@@ -42,11 +42,11 @@ class LmDataModule(DataModule[Passage]):
     def runs_on(self, records: Sequence[Passage]) -> bool:
         return not all(record.whole for record in records)
 
-    def fit_codecs(self, records: Sequence[Passage], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(self, records: Sequence[Passage], base: LmCodecs | None, keep_labels: bool) -> LmCodecs:
         config = self.binding.config
         unit = config.unit if isinstance(config, HasUnit) else self.unit
         texts, size = [record.text for record in records], self.settings.vocabulary_size
-        return {"units": Units.fit(texts, unit, not self.runs_on(records), size, (base or {}).get("units"))}
+        return {"units": Units.fit(texts, unit, not self.runs_on(records), size, base["units"] if base else None)}
 
     def encode(self, record: Passage) -> Example:
         units = self.codecs["units"]

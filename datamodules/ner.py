@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.tags import Tags
+from rnnsuite.datamodules.codecs.text.tags import TaggerCodecs, Tags
 from rnnsuite.datamodules.codecs.text.words import has_unspaced, join_words
 from rnnsuite.datamodules.common.mention_swap import MentionSwap
 from rnnsuite.datamodules.common.tagger import TaggerDataModule
@@ -25,8 +24,9 @@ from rnnsuite.errors import DataError
 _MOST_REPEATS = 10
 
 
-class NerDataModule(TaggerDataModule):
+class NerDataModule(TaggerDataModule[Tags]):
     Settings = EntityLoader
+    settings: EntityLoader
 
     @property
     def rehearsed_dev(self) -> Sequence[TaggedText]:
@@ -49,11 +49,12 @@ class NerDataModule(TaggerDataModule):
     def inputs(self, records: Sequence[TaggedText]) -> Sequence[object]:
         return [join_words(record.tokens) for record in records]
 
-    def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
-        base = base or {}
+    def fit_codecs(
+        self, records: Sequence[TaggedText], base: TaggerCodecs[Tags] | None, keep_labels: bool
+    ) -> TaggerCodecs[Tags]:
         marked = {span.label for record in records for span in record.spans}
         rehearsed = set(base["tags"].labels) - marked if base and keep_labels else set()
-        return self.word_codecs(records, base) | {"tags": Tags.of(marked | rehearsed, rehearsed)}
+        return {**self.word_codecs(records, base), "tags": Tags.of(marked | rehearsed, rehearsed)}
 
     def training_records(self) -> Sequence[TaggedText]:
         """In rehearsal, the records with entities of their own are repeated up to a third of all.

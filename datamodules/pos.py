@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.tags import TokenTags
+from rnnsuite.datamodules.codecs.text.tags import TaggerCodecs, TokenTags
 from rnnsuite.datamodules.common.tagger import TaggerDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
@@ -14,7 +13,7 @@ from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
 
-class PosDataModule(TaggerDataModule):
+class PosDataModule(TaggerDataModule[TokenTags]):
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
         return tagged.read(source, reading, problems, WordTagReader)
 
@@ -29,7 +28,9 @@ class PosDataModule(TaggerDataModule):
             message = f"Every word has the tag {tags.pop()!r}. Name the tags' column with --target."
             raise SourceError(Place(records[0].place.file), message)
 
-    def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(
+        self, records: Sequence[TaggedText], base: TaggerCodecs[TokenTags] | None, keep_labels: bool
+    ) -> TaggerCodecs[TokenTags]:
         tags = {span.label for record in records for span in record.spans}
         kept = base["tags"].names if base and keep_labels else []
-        return self.word_codecs(records, base) | {"tags": TokenTags(sorted(tags.union(kept)))}
+        return {**self.word_codecs(records, base), "tags": TokenTags(sorted(tags.union(kept)))}

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.text.features import SEGMENTER
-from rnnsuite.datamodules.codecs.text.tags import BoundaryTags
+from rnnsuite.datamodules.codecs.text.tags import BoundaryTags, TaggerCodecs
 from rnnsuite.datamodules.common.tagger import TaggerDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
@@ -14,7 +13,7 @@ from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
 
 
-class SegmentDataModule(TaggerDataModule):
+class SegmentDataModule(TaggerDataModule[BoundaryTags]):
     """A record's tokens are characters, and its spans are words."""
 
     features = SEGMENTER
@@ -36,5 +35,7 @@ class SegmentDataModule(TaggerDataModule):
     def inputs(self, records: Sequence[TaggedText]) -> Sequence[object]:
         return ["".join(record.tokens) for record in records]
 
-    def fit_codecs(self, records: Sequence[TaggedText], base: Codecs | None, keep_labels: bool) -> Codecs:
-        return self.word_codecs(records, base) | {"tags": BoundaryTags()}
+    def fit_codecs(
+        self, records: Sequence[TaggedText], base: TaggerCodecs[BoundaryTags] | None, keep_labels: bool
+    ) -> TaggerCodecs[BoundaryTags]:
+        return {**self.word_codecs(records, base), "tags": BoundaryTags()}

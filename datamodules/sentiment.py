@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, folded_words
+from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs, folded_words
 from rnnsuite.datamodules.codecs.text.words import fold
 from rnnsuite.datamodules.common.classes import fit_classes, require_classes
 from rnnsuite.datamodules.common.words import WordDataModule
@@ -20,7 +19,7 @@ from rnnsuite.datamodules.settings import Reading
 _FEW_EXAMPLES = 5
 
 
-class SentimentDataModule(WordDataModule[LabelledText]):
+class SentimentDataModule(WordDataModule[LabelledText, ClassifierCodecs]):
     features = CLASSIFIER
 
     def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[LabelledText]]:
@@ -63,11 +62,13 @@ class SentimentDataModule(WordDataModule[LabelledText]):
                     "Add more, or --rename it if it is a slip.",
                 )
 
-    def fit_codecs(self, records: Sequence[LabelledText], base: Codecs | None, keep_labels: bool) -> Codecs:
-        base = base or {}
+    def fit_codecs(
+        self, records: Sequence[LabelledText], base: ClassifierCodecs | None, keep_labels: bool
+    ) -> ClassifierCodecs:
         counts = Counter(label for record in records for label in record.labels)
-        labels = fit_classes(counts, base.get("labels") if keep_labels else None, any(r.multi_label for r in records))
-        return self.word_codecs(records, base) | {"labels": labels}
+        kept = base["labels"] if base and keep_labels else None
+        labels = fit_classes(counts, kept, any(r.multi_label for r in records))
+        return {**self.word_codecs(records, base), "labels": labels}
 
     def encode(self, record: LabelledText) -> Example:
         example = self.features.encode(self.tokens(record) or [""], self.codecs)

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.speech.audio import stream_audio
 from rnnsuite.datamodules.codecs.speech.augment import change_microphone, change_speed, mask
 from rnnsuite.datamodules.codecs.speech.mels import (
     FRAMES_A_SECOND,
     FRAMES_A_STEP,
     Mels,
+    SpeechCodecs,
     concat_frames,
     count_frames,
     log_mel,
@@ -35,10 +35,11 @@ from rnnsuite.errors import DataError
 _CLIPS_FOR_STATISTICS = 500
 
 
-class SpeechDataModule(DataModule[Utterance]):
+class SpeechDataModule(DataModule[Utterance, SpeechCodecs]):
     """A batch holds `features` (batch, frames, bands), normalised, and `targets` (batch, characters)."""
 
     Settings = SpeechLoader
+    settings: SpeechLoader
     largest_default_batch = 8
     steps_name, key_name, group_name = "frames of 10 ms", "recording", "speaker"
 
@@ -81,7 +82,7 @@ class SpeechDataModule(DataModule[Utterance]):
         """A record says which part of its recording to transcribe."""
         return records
 
-    def fit_codecs(self, records: Sequence[Utterance], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(self, records: Sequence[Utterance], base: SpeechCodecs | None, keep_labels: bool) -> SpeechCodecs:
         sizes = self.corpus.sizes_of(records).tolist()
         if base:
             # The weights were learned on features scaled by the base's statistics.

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.pieces import Pieces, fewest_pieces
+from rnnsuite.datamodules.codecs.text.pieces import Pieces, Seq2SeqCodecs, fewest_pieces
 from rnnsuite.datamodules.codecs.text.words import split_words
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import SentencePair
@@ -17,8 +16,9 @@ from rnnsuite.datamodules.pipeline.store import sample_of
 from rnnsuite.datamodules.settings import PieceLoader, Reading
 
 
-class TranslateDataModule(DataModule[SentencePair]):
+class TranslateDataModule(DataModule[SentencePair, Seq2SeqCodecs]):
     Settings = PieceLoader
+    settings: PieceLoader
     largest_default_batch = 64
     key_name = "source text"
 
@@ -37,11 +37,17 @@ class TranslateDataModule(DataModule[SentencePair]):
     def inputs(self, records: Sequence[SentencePair]) -> Sequence[object]:
         return [record.source for record in records]
 
-    def fit_codecs(self, records: Sequence[SentencePair], base: Codecs | None, keep_labels: bool) -> Codecs:
-        base, size = base or {}, self.settings.vocabulary_size
+    def fit_codecs(
+        self, records: Sequence[SentencePair], base: Seq2SeqCodecs | None, keep_labels: bool
+    ) -> Seq2SeqCodecs:
+        size = self.settings.vocabulary_size
         return {
-            "source": Pieces.fit([record.source for record in sample_of(records)], size, base.get("source")),
-            "target": Pieces.fit([record.target for record in sample_of(records)], size, base.get("target")),
+            "source": Pieces.fit(
+                [record.source for record in sample_of(records)], size, base["source"] if base else None
+            ),
+            "target": Pieces.fit(
+                [record.target for record in sample_of(records)], size, base["target"] if base else None
+            ),
         }
 
     def encode(self, record: SentencePair) -> Example:

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.features import TREE
+from rnnsuite.datamodules.codecs.text.features import TREE, ClassifierCodecs
 from rnnsuite.datamodules.codecs.trees import batch_trees, leaves_of, tree_example
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 from rnnsuite.datamodules.common.classes import fit_classes, require_classes
@@ -20,7 +19,7 @@ from rnnsuite.datamodules.pipeline.batches import Batch, Example
 from rnnsuite.datamodules.settings import Reading
 
 
-class TreeDataModule(WordDataModule[Tree]):
+class TreeDataModule(WordDataModule[Tree, ClassifierCodecs]):
     features = TREE
     steps_name = "words"
 
@@ -51,9 +50,9 @@ class TreeDataModule(WordDataModule[Tree]):
     def inputs(self, records: Sequence[Tree]) -> Sequence[object]:
         return [brackets.to_brackets(record) for record in records]
 
-    def fit_codecs(self, records: Sequence[Tree], base: Codecs | None, keep_labels: bool) -> Codecs:
+    def fit_codecs(self, records: Sequence[Tree], base: ClassifierCodecs | None, keep_labels: bool) -> ClassifierCodecs:
         kept = base["labels"] if base and keep_labels else None
-        return self.word_codecs(records, base) | {"labels": fit_classes(self._counts(records), kept)}
+        return {**self.word_codecs(records, base), "labels": fit_classes(self._counts(records), kept)}
 
     def encode(self, record: Tree) -> Example:
         rows = self.codecs["labels"].rows

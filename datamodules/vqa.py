@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.datamodules.base import Examples
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.images import Pixels, open_image
+from rnnsuite.datamodules.codecs.images import Pixels, VqaCodecs, open_image
 from rnnsuite.datamodules.codecs.text.features import question_words
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
 from rnnsuite.datamodules.common.pictures import PictureDataModule
@@ -40,10 +39,11 @@ class QuestionExamples:
         return {**self.images[asked.pop("picture")[0]], **asked}
 
 
-class VqaDataModule(PictureDataModule[Question]):
+class VqaDataModule(PictureDataModule[Question, VqaCodecs]):
     """A batch holds its pictures, and for each question its `picture` among them, its `words` and its `answer`."""
 
     Settings = WordLoader
+    settings: WordLoader
     largest_default_batch = 24
     key_name, group_name = "picture and question", "picture"
 
@@ -79,12 +79,12 @@ class VqaDataModule(PictureDataModule[Question]):
     def inputs(self, records: Sequence[Question]) -> Sequence[object]:
         return [(record.image, record.question) for record in records]
 
-    def fit_codecs(self, records: Sequence[Question], base: Codecs | None, keep_labels: bool) -> Codecs:
-        base, counts = base or {}, Counter(record.answer for record in records)
+    def fit_codecs(self, records: Sequence[Question], base: VqaCodecs | None, keep_labels: bool) -> VqaCodecs:
+        counts = Counter(record.answer for record in records)
         answers = sorted({*counts, *(base["answers"].names if base and keep_labels else ())})
         words = (word for record in records for word in question_words(record.question))
         return {
-            "words": Vocabulary.fit(words, base.get("words"), most=self.settings.vocabulary_size),
+            "words": Vocabulary.fit(words, base["words"] if base else None, most=self.settings.vocabulary_size),
             "answers": Labels(answers, [counts[answer] for answer in answers]),
             "pixels": Pixels(224),
         }

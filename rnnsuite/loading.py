@@ -13,9 +13,16 @@ if TYPE_CHECKING:
 
 
 @reporting()
-def load(model: ModelName, device: str = "auto") -> "Predictor[Any, Any]":
+def load(model: ModelName, device: str = "auto") -> "Predictor":
     """A model that is ready to `predict`. `device` is auto, cpu, cuda or mps."""
     return open_model(model).predictor(device)
+
+
+def as_predictor(model: "ModelName | Predictor", device: str) -> "Predictor":
+    """For a call that takes a model's name, or a model that is loaded already."""
+    from rnnsuite.apps.common.predictor import Predictor
+
+    return model if isinstance(model, Predictor) else load(model, device)
 
 
 @reporting()

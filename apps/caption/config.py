@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import DecoderConfig, rate_option
 from rnnsuite.apps.common.vision.config import VisionConfig
-from rnnsuite.datamodules.codecs import Codecs
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.images import CaptionCodecs
     from rnnsuite.models.networks.captioner import Captioner
 
 
 @dataclass(frozen=True, kw_only=True)
-class CaptionConfig(VisionConfig, DecoderConfig):
+class CaptionConfig(VisionConfig["CaptionCodecs"], DecoderConfig):
     dropout: float = rate_option(0.25, "the share of features dropped in training")
 
     named_axes: ClassVar = {"decoder.embedding.weight": ("pieces",), "decoder.embedding.bias": ("pieces",)}
 
-    def build(self, codecs: Codecs) -> "Captioner":
+    def build(self, codecs: "CaptionCodecs") -> "Captioner":
         from rnnsuite.models.networks.captioner import Captioner
 
         decoder = self.decoder(len(codecs["pieces"]))

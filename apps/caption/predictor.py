@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, get_type_hints
 
 import numpy as np
 from PIL import Image
@@ -12,10 +12,8 @@ from rnnsuite.apps.caption import APP
 from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.predictor import Result, trace_lengths, unlisted, when_set, with_alternatives
 from rnnsuite.apps.common.seq2seq.predictor import DecodingPredictor, State, score_of
-from rnnsuite.apps.common.vision.config import PretrainedEncoder
 from rnnsuite.apps.common.vision.pictures import Picture, features_of, show_attention
-from rnnsuite.datamodules.codecs.images import Pixels
-from rnnsuite.datamodules.codecs.text.pieces import Pieces
+from rnnsuite.datamodules.codecs.images import CaptionCodecs
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.models.search.autoregressive import Hypothesis
 
@@ -48,13 +46,13 @@ class Caption(Result):
         return with_alternatives(first, self.alternatives)
 
 
-class CaptionPredictor(DecodingPredictor[Picture, Caption]):
+class CaptionPredictor(DecodingPredictor[Picture, Caption, CaptionCodecs]):
     app = APP
-    codec_types: ClassVar = {"pieces": Pieces, "pixels": Pixels, "encoder": PretrainedEncoder}
+    codec_types = get_type_hints(CaptionCodecs)
     columns = ("caption", "score")
     chunk_size = 64
 
-    def prepare(self, item: Any, options: Decoding) -> Picture:
+    def prepare(self, item: object, options: Decoding) -> Picture:
         return Picture.of(item, self.codecs["pixels"])
 
     def infer(self, prepared: Sequence[Picture], options: Decoding) -> list[Caption]:

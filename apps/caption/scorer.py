@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from rnnsuite.apps.caption.predictor import CaptionPredictor
+from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData, predict_all
 from rnnsuite.apps.common.scoring import text_scores
 from rnnsuite.datamodules.formats.records import CaptionedImage
@@ -14,10 +15,10 @@ from rnnsuite.datamodules.formats.records import CaptionedImage
 Records = Sequence[CaptionedImage]
 
 
-class CaptionScorer(Scorer[CaptionedImage, str]):
+class CaptionScorer(Scorer[CaptionedImage, str, CaptionPredictor, Decoding]):
     metric = "bleu"
 
-    def predict(self, model: Any, records: Records, options: Any) -> list[str]:
+    def predict(self, model: CaptionPredictor, records: Records, options: Decoding) -> list[str]:
         return [result.caption for result in predict_all(model, records, (r.image for r in records), options)]
 
     def metrics(self, records: Records, predictions: Sequence[str]) -> dict[str, float]:
@@ -37,7 +38,9 @@ class CaptionScorer(Scorer[CaptionedImage, str]):
     def from_tallies(self, total: np.ndarray) -> float:
         return text_scores.bleu_from_tallies(total)
 
-    def baselines(self, model: Any, records: Records, train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(
+        self, model: CaptionPredictor, records: Records, train: TrainingData[CaptionedImage]
+    ) -> list[tuple[str, float]]:
         ((caption, _),) = Counter(caption for record in records for caption in record.captions).most_common(1)
         return [
             (f'always "{caption}"', text_scores.bleu([caption] * len(records), _references(records), lowercase=True))
@@ -47,7 +50,7 @@ class CaptionScorer(Scorer[CaptionedImage, str]):
         closeness = text_scores.chrf([prediction.lower()], [[caption.lower() for caption in record.captions]])
         return Case(Path(record.image.name).name, "\n".join(record.captions), prediction, 100 - closeness, record.image)
 
-    def notes(self, model: Any, records: Records) -> list[str]:
+    def notes(self, model: CaptionPredictor, records: Records) -> list[str]:
         return text_scores.tokeniser_notes(_references(records))
 
 

@@ -5,23 +5,19 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rnnsuite.apps.common.config import Config
 from rnnsuite.datamodules.settings import Loader
 from rnnsuite.settings import Settings
 
-if TYPE_CHECKING:
-    from rnnsuite.apps.common.inputs import TextInputs
-    from rnnsuite.apps.common.module import AppModule
-    from rnnsuite.apps.common.predictor import Predictor
-    from rnnsuite.apps.common.scorer import Scorer
-    from rnnsuite.datamodules.base import DataModule
-
 
 @dataclass(frozen=True, kw_only=True)
 class App:
-    """The heavy classes are named as `module:Class`, and imported when first used."""
+    """The heavy classes are named as `module:Class`, and imported when first used.
+
+    They all know their `App`, so it cannot know their types in turn. A caller says which base it expects.
+    """
 
     name: str
     summary: str
@@ -42,19 +38,19 @@ class App:
     def example(self) -> Path:
         return Path(str(import_module(self.config.__module__).__file__)).parent / "example"
 
-    def datamodule_class(self) -> "type[DataModule[Any]]":
+    def datamodule_class(self) -> type[Any]:
         return resolve_name(self.datamodule)
 
-    def module_class(self) -> "type[AppModule]":
+    def module_class(self) -> type[Any]:
         return resolve_name(self.module)
 
-    def predictor_class(self) -> "type[Predictor[Any, Any]]":
+    def predictor_class(self) -> type[Any]:
         return resolve_name(self.predictor)
 
-    def inputs_class(self) -> "type[TextInputs]":
+    def inputs_class(self) -> type[Any]:
         return resolve_name(self.inputs)
 
-    def new_scorer(self) -> "Scorer[Any, Any]":
+    def new_scorer(self) -> Any:
         return resolve_name(self.scorer)()
 
     def export(self, name: str) -> Any:

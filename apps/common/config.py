@@ -5,19 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs import C
+from rnnsuite.generics import Generic
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
     from torch import nn
 
+    from rnnsuite.datamodules.codecs.text.features import WordCodecs
     from rnnsuite.models.layers.decoder import Decoder
     from rnnsuite.models.layers.embeddings import WordVectors
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config(Settings, ABC):
+class Config(Settings, ABC, Generic[C]):
     """A network's settings, given as `--model.*`."""
 
     # For each weight whose leading axes run over a codec's names, those codecs. Fine-tuning grows them by name.
@@ -26,7 +28,7 @@ class Config(Settings, ABC):
     lr_scales: ClassVar[dict[str, float]] = {}
 
     @abstractmethod
-    def build(self, codecs: Codecs) -> "nn.Module":
+    def build(self, codecs: C) -> "nn.Module":
         """A new network. Its children are the parts that `--freeze` names."""
 
     def with_files(self, change: Callable[[str], str]) -> Self:
@@ -52,7 +54,7 @@ def rate_option(default: float, help: str) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TextConfig(Config):
+class TextConfig(Config[C]):
     """What the networks with an embedding of text share."""
 
     vectors: str | None = option(
@@ -65,13 +67,13 @@ class TextConfig(Config):
 
 
 @dataclass(frozen=True, kw_only=True)
-class WordConfig(TextConfig):
+class WordConfig(TextConfig[C]):
     """What the networks that read whole words share."""
 
     vector_size: int = size_option(128, "wider vectors are reduced to this many features")
     vector_words: int = option(50_000, "how many of a file's first vectors are kept, beside the data's words", least=0)
 
-    def word_vectors(self, codecs: Codecs) -> "WordVectors | None":
+    def word_vectors(self, codecs: "WordCodecs") -> "WordVectors | None":
         from rnnsuite.models.layers.embeddings import WordVectors
 
         return WordVectors(len(codecs["vectors"]), codecs["vectors"].size) if "vectors" in codecs else None
@@ -96,7 +98,7 @@ class Training(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DecoderConfig(TextConfig):
+class DecoderConfig(TextConfig[C]):
     """What the apps that write text share."""
 
     cell: str = cell_option("lstm", stateless=False)

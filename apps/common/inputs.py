@@ -16,7 +16,7 @@ from rnnsuite.datamodules.formats.folders import is_about_the_data, walk
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Media, Place
-from rnnsuite.datamodules.formats.tables import DELIMITED, is_table, names, read_table
+from rnnsuite.datamodules.formats.tables import DELIMITED, TABLES, is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.columns import media_input, named_column, text_input
 from rnnsuite.datamodules.formats.tables.rows import Row, Table
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 class Item(NamedTuple):
     """`value` is what the model gets, or a DataError. `cells` is what a table of results shows beside them."""
 
-    value: Any
+    value: object
     cells: dict[str, Any]
     place: Place | None = None
     file: str | None = None  # for a text that is a whole file, whose result would not say which
@@ -87,11 +87,11 @@ class TextInputs:
         lines = read_lines(path, self.reading.encoding)
         return Inputs(self.lines(lines, str(path), path.parent), total=_line_count(path))
 
-    def from_json(self, value: Any) -> Any:
+    def from_json(self, value: object) -> object:
         """What the model gets for one of a request's inputs. It is never a path, since the sender is a stranger."""
         return value
 
-    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[Any]:
+    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[object]:
         """The same for a request's files, which may be written into the empty `folder`."""
         return (item.value for path in saved_into(folder, files) for item in self.from_path(path).items)
 
@@ -101,7 +101,7 @@ class TextInputs:
     def lines(self, lines: Iterable[tuple[int, str]], name: str, folder: Path) -> Iterator[Item]:
         return (self.item(line, Place(name, number)) for number, line in lines)
 
-    def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:
+    def row_input(self, table: Table, reading: Reading) -> Callable[[Row], object]:
         """The function from a row to what the model gets."""
         return text_input(table, reading, self.column)
 
@@ -145,21 +145,25 @@ class FileInputs(TextInputs):
     typed, usage = "the path of a file", "FILE"
     as_json = "a file's bytes, as a data URL: data:;base64,..."
 
-    def from_json(self, value: Any) -> Any:
+    def from_json(self, value: object) -> object:
         if isinstance(value, str) and (start := re.match(r"data:[^,]{0,200};base64,", value)):
             with suppress(ValueError):
                 return Media("upload", base64.b64decode(value[start.end() :]))
         raise self.not_opened()
 
-    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[Any]:
+    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[object]:
         return iter(files)
 
     def not_opened(self) -> DataError:
         return DataError(f"The server opens no path or URL. Upload the {self.kind}, or send {self.as_json}")
 
     def from_arguments(self, arguments: Sequence[str]) -> Inputs:
-        paths = [path for name in arguments for path in (self.files(Path(name)) if os.path.isdir(name) else [name])]  # noqa: PTH112
-        return Inputs((self.item(str(path)) for path in paths), total=len(paths))
+        paths = self.paths(arguments)
+        return Inputs(map(self.item, paths), total=len(paths))
+
+    def paths(self, arguments: Sequence[str]) -> list[str]:
+        """A folder stands for its files."""
+        return [str(path) for name in arguments for path in (self.files(Path(name)) if os.path.isdir(name) else [name])]  # noqa: PTH112
 
     def from_path(self, path: Path) -> Inputs:
         if path.is_dir() or path.suffix.lower() in self.suffixes:
@@ -203,15 +207,51 @@ class AudioInputs(FileInputs):
             )
             raise DataError(f"{error}{hint}") from None
 
-    def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:
+    def row_input(self, table: Table, reading: Reading) -> Callable[[Row], object]:
         return media_input(table, reading, "audio")
 
 
 class ImageInputs(FileInputs):
     kind, suffixes = "image", IMAGE_SUFFIXES
 
-    def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:
+    def row_input(self, table: Table, reading: Reading) -> Callable[[Row], object]:
         return media_input(table, reading, "image")
+
+
+class WholeFile(NamedTuple):
+    """A file or folder that is one input, with the options to read it by."""
+
+    path: str
+    reading: Reading = Reading()
+
+
+class WholeFileInputs(FileInputs):
+    """Each input is a table or a folder of tables, and gives many results."""
+
+    suffixes = tuple(sorted(TABLES))
+    # Why a pipe will not do, and what will.
+    no_pipe: ClassVar[str]
+
+    def from_source(self, source: str) -> Inputs:
+        if source == "-":
+            raise UsageError(f"{self.no_pipe}, as an argument or with --input.")
+        return super().from_source(source)
+
+    def from_path(self, path: Path) -> Inputs:
+        return self.from_arguments([str(path)])
+
+    def from_arguments(self, arguments: Sequence[str]) -> Inputs:
+        """Of several, each result says which it came from."""
+        paths = self.paths(arguments)
+        items = map(self.item, paths)
+        return Inputs(items if len(paths) == 1 else map(_with_file, items, paths))
+
+    def item(self, given: str, place: Place | None = None) -> Item:
+        return Item(WholeFile(given, self.reading), {})
+
+
+def _with_file(item: Item, path: str) -> Item:
+    return item._replace(cells={"file": path}, file=path)
 
 
 def saved_into(folder: Path, files: Sequence[Media]) -> list[Path]:

@@ -15,14 +15,16 @@ from torch.optim import Optimizer
 
 from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.network_module import NetworkModule
-from rnnsuite.apps.common.predictor import Result
+from rnnsuite.apps.common.predictor import M, Result
 from rnnsuite.apps.common.training.averaging import WeightAveraging
 from rnnsuite.apps.common.training.freezing import freeze_batch_norms, freeze_parts
 from rnnsuite.apps.common.training.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
 from rnnsuite.apps.common.training.schedule import Schedule, ScheduledRate, default_patience, scheduled_rates
 from rnnsuite.apps.common.training.stopping import Stopping
 from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.pipeline.loader import HostList
+from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.errors import Error, UsageError
 from rnnsuite.terminal import figure
 
@@ -30,7 +32,7 @@ TensorBatch = dict[str, Tensor]
 _MOST_SKIPPED_IN_A_ROW = 25
 
 
-class AppModule(NetworkModule, RenamedMethods):
+class AppModule(NetworkModule[R, C, M], RenamedMethods):
     """An app gives its `loss`. `NetworkModule` has the constructor, and builds, saves and loads the network."""
 
     default_learning_rate: ClassVar[float] = 3e-3
@@ -47,11 +49,12 @@ class AppModule(NetworkModule, RenamedMethods):
         """The multiple of the learning rate that a weight gets."""
         return next((scale for start, scale in self.config.lr_scales.items() if weight.startswith(start)), 1.0)
 
-    def predictions(self, data: DataModule[Any], split: str) -> list[Any]:
+    def predictions(self, data: DataModule[R, C], split: str) -> list[Any]:
         """What the scorer judges. An app may compute the same from the cache instead."""
-        return self.scorer.predict(self.predictor(), data.records(split), self.app.options())
+        model = self.predictor()
+        return self.scorer.predict(model, data.records(split), model.options_of({}))
 
-    def dev_predictions(self, data: DataModule[Any]) -> list[Any]:
+    def dev_predictions(self, data: DataModule[R, C]) -> list[Any]:
         """The predictions for dev during training, where an app may tune its network to dev."""
         return self.predictions(data, "dev")
 
@@ -63,7 +66,7 @@ class AppModule(NetworkModule, RenamedMethods):
         """What picks the best epoch, once dev is scored: the score, and between equals the loss."""
         return self._dev_score(), -self.last_loss
 
-    def remarks(self, data: DataModule[Any]) -> list[str]:
+    def remarks(self, data: DataModule[R, C]) -> list[str]:
         """What to say at the end of a run, beside the dev score."""
         if not self.scorer.needs_baselines:
             return []
@@ -102,7 +105,7 @@ class AppModule(NetworkModule, RenamedMethods):
             use_sparse_gradients(self.network, on_cpu and not is_overridden("configure_optimizers", self, AppModule))
 
     @property
-    def _data(self) -> DataModule[Any]:
+    def _data(self) -> DataModule[R, C]:
         data = self.trainer.datamodule  # type: ignore[attr-defined]
         if not isinstance(data, DataModule):
             raise UsageError(f"Give the Trainer a datamodule of this app: {self.app.datamodule.split(':')[1]}.")

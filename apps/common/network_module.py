@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from inspect import signature
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import torch
@@ -17,23 +17,28 @@ from rnnsuite.apps.common.config import Config, Training
 from rnnsuite.apps.common.loading.base import restore_codecs
 from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
+from rnnsuite.apps.common.predictor import M
+from rnnsuite.apps.common.scorer import Scorer
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.grow import grow
 from rnnsuite.checkpoints.header import Header, damaged
 from rnnsuite.checkpoints.storage import unpack
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs import Codecs, names_of
+from rnnsuite.datamodules.codecs import C, names_of
 from rnnsuite.datamodules.pipeline.binding import Binding, FrozenEncoder, Teacher
 from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
+from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.errors import CheckpointError
+from rnnsuite.generics import Generic
 
 FINGERPRINTS_KEPT = 1000
 
 
-class NetworkModule(LightningModule, ABC):
+class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
     """The network is built once a datamodule has supplied the vocabulary and labels.
 
-    A module that already has weights grows to fit the data instead.
+    A module that already has weights grows to fit the data instead. The parameters are the app's record,
+    its codecs and its predictor.
 
     Args:
         config: The network's settings, as the app's `Config` or as a dict.
@@ -43,7 +48,7 @@ class NetworkModule(LightningModule, ABC):
     """
 
     app: ClassVar[App]
-    network: Any
+    network: nn.Module
 
     def __init__(
         self,
@@ -54,40 +59,40 @@ class NetworkModule(LightningModule, ABC):
         **training: Any,
     ) -> None:
         super().__init__()
-        self.config: Any = config if isinstance(config, Config) else self.app.config.of(config or {})
+        self.config: Config[C] = config if isinstance(config, Config) else self.app.config.of(config or {})
         Training.check_names(training)
         # LightningCLI finds the flags that `**training` stands for by following it into this call.
         self.settings = Training(**training)
         self.keep_labels, self.frozen = keep_labels, tuple(freeze)
-        self.scorer = self.app.new_scorer()
-        self.codecs: Codecs = {}
-        self.teacher: Teacher[Any] | None = None
+        self.scorer: Scorer[R, Any, M] = self.app.new_scorer()
+        self.codecs = cast(C, {})
+        self.teacher: Teacher[R] | None = None
         self.scores: dict[str, float] = {}
         self.origin: list[dict[str, Any]] = []
         self.fingerprints: list[int] = []
-        self._fitted_to: DataModule[Any] | None = None
+        self._fitted_to: DataModule[R, C] | None = None
         self._save_hyperparameters()
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self.network(*args, **kwargs)
 
-    def predictor(self) -> Any:
+    def predictor(self) -> M:
         """A predictor that shares this module's weights. Put the module in eval mode first."""
         return self.app.predictor_class()(TorchRunner(self.network), self.config, self.codecs)
 
     # What an app may change
 
-    def new_teacher(self, base: Any, data: DataModule[Any]) -> Teacher[Any] | None:
+    def new_teacher(self, base: M, data: DataModule[R, C]) -> Teacher[R] | None:
         """In fine-tuning, what adds labels to the data. `base` is the predictor of the weights that it starts from."""
         return None
 
-    def fit_codecs(self, data: DataModule[Any]) -> Codecs:
+    def fit_codecs(self, data: DataModule[R, C]) -> C:
         return data.fit_codecs(data.labelled("train"), self.codecs or None, self.keep_labels)
 
-    def new_network(self, codecs: Codecs) -> nn.Module:
+    def new_network(self, codecs: C) -> nn.Module:
         return self.config.build(codecs)
 
-    def build(self, data: DataModule[Any]) -> tuple[Codecs, nn.Module]:
+    def build(self, data: DataModule[R, C]) -> tuple[C, nn.Module]:
         """Codecs for the data, and a network for them with its starting weights."""
         codecs = self.fit_codecs(data)
         return codecs, self.new_network(codecs)
@@ -96,14 +101,14 @@ class NetworkModule(LightningModule, ABC):
         """The part of the network whose outputs the datamodule may cache."""
         return None
 
-    def learn_from(self, base: Any, data: DataModule[Any]) -> None:
+    def learn_from(self, base: M, data: DataModule[R, C]) -> None:
         """Given the base's predictor before fine-tuning: note its dev score."""
-        predictions = self.scorer.predict(base, data.records("dev"), self.app.options())
+        predictions = self.scorer.predict(base, data.records("dev"), base.options_of({}))
         self.origin[-1]["before"] = self._metrics(data.records("dev"), predictions)
 
     # Meeting data
 
-    def attach(self, data: DataModule[Any]) -> None:
+    def attach(self, data: DataModule[R, C]) -> None:
         """Bind the datamodule to this model."""
         fitted = data is self._fitted_to
         data.bind(
@@ -117,7 +122,7 @@ class NetworkModule(LightningModule, ABC):
             )
         )
 
-    def fit_to(self, data: DataModule[Any]) -> None:
+    def fit_to(self, data: DataModule[R, C]) -> None:
         """Fit the codecs to the training data, and build the network or grow the one there is."""
         if data is self._fitted_to:
             return
@@ -134,18 +139,18 @@ class NetworkModule(LightningModule, ABC):
         if base:
             self.learn_from(base, data)
 
-    def resume_with(self, data: DataModule[Any], base: Any = None) -> None:
+    def resume_with(self, data: DataModule[R, C], base: M | None = None) -> None:
         """Go on with the data that this module was fitted to. A teacher needs the predictor of the run's `base`."""
         self._fitted_to, self.teacher = data, self.new_teacher(base, data) if base else None
         self.attach(data)
 
-    def _metrics(self, records: Sequence[Any], predictions: Sequence[Any]) -> dict[str, float]:
+    def _metrics(self, records: Sequence[R], predictions: Sequence[Any]) -> dict[str, float]:
         return {name: float(value) for name, value in self.scorer.metrics(records, predictions).items()}
 
     # Saving and loading
 
     def header(self) -> Header:
-        codecs = {name: asdict(codec) for name, codec in self.codecs.items()}
+        codecs = {name: asdict(cast(Any, codec)) for name, codec in self.codecs.items()}
         return Header(self.app.name, self._plain_config(), codecs, self.scores, self.origin, self.fingerprints)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -154,7 +159,7 @@ class NetworkModule(LightningModule, ABC):
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         unpack(checkpoint)
         header = Header.of(checkpoint)
-        config, codecs = self.app.config.of(header.config), restore_codecs(self.app, header)
+        config, codecs = self.app.config.of(header.config), cast(C, restore_codecs(self.app, header))
         if (config, codecs) != (self.config, self.codecs):
             self.config, self.codecs, self.hparams["config"] = config, codecs, header.config
             # Drawing initial weights must not move the caller's random numbers.
@@ -167,7 +172,7 @@ class NetworkModule(LightningModule, ABC):
         """With another `config`, the network takes that on when it meets its next training data."""
         cls._require_own(saved)
         module = cls(config or saved.config, **settings)
-        module.network, module.codecs = saved.network(), saved.codecs
+        module.network, module.codecs = saved.network(), cast(C, saved.codecs)
         header = saved.header
         module.scores, module.origin, module.fingerprints = header.scores, header.origin, header.fingerprints
         return module

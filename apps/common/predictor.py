@@ -7,18 +7,23 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, cast, runtime_checkable
 
 import numpy as np
 
 from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.app import App
-from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.apps.common.config import Config
+from rnnsuite.checkpoints.header import Header
+from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.pipeline.batches import by_length
 from rnnsuite.errors import DataError, UsageError
+from rnnsuite.generics import Generic, TypeVar
+from rnnsuite.settings import Settings
 
 E = TypeVar("E")
-P = TypeVar("P")
+P = TypeVar("P", default=Any)
+Options = TypeVar("Options", bound=Settings, default=Any)
 T = TypeVar("T")
 _CHUNK_CHARACTERS = 1_000_000
 
@@ -26,6 +31,16 @@ _CHUNK_CHARACTERS = 1_000_000
 class Runner(Protocol):
     def __call__(self, method: str, /, **arrays: np.ndarray) -> Any:
         """Call one of the network's methods. Returns an array, or a tuple of them."""
+
+
+@runtime_checkable
+class _DataFrame(Protocol):
+    columns: object
+
+
+@runtime_checkable
+class _Dataset(Protocol):
+    column_names: object
 
 
 def when_set() -> Any:
@@ -80,11 +95,14 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-Out = TypeVar("Out", bound=Result)
+Out = TypeVar("Out", bound=Result, default=Any)
 
 
-class Predictor(RenamedMethods, ABC, Generic[P, Out]):
-    """A loaded model. An app says how to prepare one input, and how to predict for many prepared ones."""
+class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
+    """A loaded model. An app says how to prepare one input, and how to predict for many prepared ones.
+
+    The parameters are a prepared input, a result, the codecs, and the app's options for predicting.
+    """
 
     app: ClassVar[App]
     codec_types: ClassVar[Mapping[str, type]]
@@ -104,10 +122,10 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out]):
     batch_steps: ClassVar[int] = 8192
     old_names: ClassVar = {"exercise": "trace_calls", "exercise_from": "trace_decoder_calls"}
 
-    def __init__(self, run: Runner, config: Any, codecs: Codecs) -> None:
+    def __init__(self, run: Runner, config: Config, codecs: C) -> None:
         self.run, self.config, self.codecs = run, config, codecs
         # The checkpoint's path and header, for a model that was loaded from one.
-        self.saved_as: tuple[Path, Any] | None = None
+        self.saved_as: tuple[Path, Header] | None = None
 
     @property
     def trained_reading(self) -> dict[str, Any]:
@@ -115,11 +133,11 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out]):
         return self.saved_as[1].origin[-1].get("reading", {}) if self.saved_as else {}
 
     @abstractmethod
-    def prepare(self, item: Any, options: Any) -> P:
+    def prepare(self, item: object, options: Options) -> P:
         """Read and encode one input. Raises DataError where it cannot be used."""
 
     @abstractmethod
-    def infer(self, prepared: Sequence[P], options: Any) -> list[Out]:
+    def infer(self, prepared: Sequence[P], options: Options) -> list[Out]:
         """One result for each prepared input, in order."""
 
     def draw(self, results: Iterable[Out], path: Path) -> None:
@@ -137,36 +155,39 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out]):
         """From now on, answer each input as it arrives."""
         self.chunk_size = 1
 
-    def check_streaming(self, options: Any) -> None:
+    def check_streaming(self, options: Options) -> None:
         """Raise UsageError where this model cannot do what `--stream` asks."""
 
     def predict(self, inputs: Any, **options: Any) -> Any:
         """One result for one input, and a list for a list. Takes the options of `rnnsuite predict`."""
-        if not self.takes_tables and (hasattr(inputs, "columns") or hasattr(inputs, "column_names")):
+        if not self.takes_tables and isinstance(inputs, _DataFrame | _Dataset):
             raise UsageError("predict takes inputs, not a whole table. Pass one of its columns.")
         single = self.is_single(inputs)
         results: list[Out] = []
-        for result in self.results([inputs] if single else inputs, self.app.options.of(options)):
+        for result in self.results([inputs] if single else inputs, self.options_of(options)):
             if isinstance(result, DataError):
                 raise result if single else DataError(f"Input {len(results)}: {result}")
             results.append(result)
         return results[0] if single else results
 
-    def stream(self, item: Any, **options: Any) -> Iterator[str]:
+    def stream(self, item: object, **options: Any) -> Iterator[str]:
         """One input's result as text, in parts as they are made. Takes the options of `rnnsuite predict`."""
-        return self.parts_of(item, self.app.options.of(options))
+        return self.parts_of(item, self.options_of(options))
 
-    def parts_of(self, item: Any, options: Any) -> Iterator[str]:
+    def parts_of(self, item: object, options: Options) -> Iterator[str]:
         """By default the result comes whole."""
         (result,) = self.results([item], options)
         if isinstance(result, DataError):
             raise result
         yield str(result)
 
-    def is_single(self, inputs: Any) -> bool:
+    def options_of(self, values: Mapping[str, object]) -> Options:
+        return cast(Options, self.app.options.of(values))
+
+    def is_single(self, inputs: object) -> bool:
         return isinstance(inputs, str | bytes | os.PathLike | Mapping) or not isinstance(inputs, Iterable)
 
-    def results(self, inputs: Iterable[Any], options: Any) -> Iterator[Out | DataError]:
+    def results(self, inputs: Iterable[object], options: Options) -> Iterator[Out | DataError]:
         """For each input in order, its result or why it has none, in constant memory.
 
         An input that is already an error is passed on in its place.
@@ -183,7 +204,7 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out]):
             outputs.update(zip(indices.tolist(), infer([examples[index] for index in indices]), strict=True))
         return [outputs[index] for index in range(len(examples))]
 
-    def _chunks(self, inputs: Iterable[Any], options: Any) -> Iterator[list[P | DataError]]:
+    def _chunks(self, inputs: Iterable[object], options: Options) -> Iterator[list[P | DataError]]:
         chunk: list[P | DataError] = []
         characters = 0
         for item in inputs:
@@ -196,6 +217,9 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out]):
                 yield chunk
                 chunk, characters = [], 0
         yield chunk
+
+
+M = TypeVar("M", bound=Predictor, default=Any)
 
 
 def rng_for(seed: int, key: object) -> np.random.Generator:
@@ -213,7 +237,7 @@ def made_up_texts(size: int) -> list[str]:
     return [" ".join(islice(cycle(words), length, 2 * length)) for length in trace_lengths(size)]
 
 
-def as_text(item: Any) -> str:
+def as_text(item: object) -> str:
     if not isinstance(item, str):
         raise DataError(f"This model reads text, and was given {type(item).__name__}. Pass a string.")
     return item

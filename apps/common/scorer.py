@@ -4,20 +4,21 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from rnnsuite.aliases import RenamedMethods
-from rnnsuite.apps.common.predictor import Predictor
+from rnnsuite.apps.common.predictor import M, Options, Out, Predictor
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.errors import DataError
+from rnnsuite.generics import Generic, TypeVar
 from rnnsuite.terminal import track
 
-P = TypeVar("P")
+P = TypeVar("P", default=Any)
 # Reads the records that the model learned from, and gives none where they are not at hand.
-TrainingData = Callable[[], Sequence[Any]]
+TrainingData = Callable[[], Sequence[R]]
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class Case:
     alignment: Sequence[tuple[str, str]] = ()
 
 
-class Scorer(RenamedMethods, ABC, Generic[R, P]):
-    """R is the app's record, and P what is predicted for one."""
+class Scorer(RenamedMethods, ABC, Generic[R, P, M, Options]):
+    """The parameters are the app's record, what is predicted for one, its predictor, and that one's options."""
 
     # The headline figure, among the keys of `metrics`.
     metric: ClassVar[str]
@@ -44,7 +45,7 @@ class Scorer(RenamedMethods, ABC, Generic[R, P]):
     old_names: ClassVar = {"merit": "monitor_value"}
 
     @abstractmethod
-    def predict(self, model: Any, records: Sequence[R], options: Any) -> list[P]:
+    def predict(self, model: M, records: Sequence[R], options: Options) -> list[P]:
         """What a predictor makes of each record, leaving none out."""
 
     def metrics(self, records: Sequence[R], predictions: Sequence[P]) -> dict[str, float]:
@@ -60,15 +61,15 @@ class Scorer(RenamedMethods, ABC, Generic[R, P]):
         return float(100 * total[0] / max(total[1], 1))
 
     @abstractmethod
-    def baselines(self, model: Any, records: Sequence[R], train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(self, model: M, records: Sequence[R], train: TrainingData[R]) -> list[tuple[str, float]]:
         """Simpler methods, each in a few words with its headline figure. The one to beat comes first."""
 
     @abstractmethod
     def case(self, record: R, prediction: P) -> Case: ...
 
-    def samples(self, model: Any, records: Sequence[R]) -> list[Case]:
+    def samples(self, model: M, records: Sequence[R]) -> list[Case]:
         """The few predictions that a run ends with."""
-        guesses = self.predict(model, records[:3], model.app.options())
+        guesses = self.predict(model, records[:3], model.options_of({}))
         return [self.case(record, guess) for record, guess in zip(records, guesses, strict=False)]
 
     def monitor_value(self, metrics: dict[str, float]) -> float:
@@ -82,12 +83,14 @@ class Scorer(RenamedMethods, ABC, Generic[R, P]):
         """How often each (expected, predicted) pair occurs, with "" for nothing."""
         return Counter()
 
-    def notes(self, model: Any, records: Sequence[R]) -> list[str]:
+    def notes(self, model: M, records: Sequence[R]) -> list[str]:
         """What a reader of the figures needs to know."""
         return []
 
 
-def predict_all(model: Predictor[Any, Any], records: Sequence[R], inputs: Iterable[Any], options: Any) -> list[Any]:
+def predict_all(
+    model: Predictor[Any, Out, Any, Options], records: Sequence[R], inputs: Iterable[object], options: Options
+) -> list[Out]:
     """A result for each record's input. One that cannot be used stops the scoring, with its place."""
     results = []
     for record, result in zip(track(records, "Scoring"), model.results(inputs, options), strict=True):

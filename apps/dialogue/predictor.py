@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, get_type_hints
 
 import numpy as np
 
+from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.predictor import Result, made_up_texts, unlisted, when_set, with_alternatives
 from rnnsuite.apps.common.seq2seq.predictor import Seq2SeqPredictor, score_of
 from rnnsuite.apps.dialogue import APP
-from rnnsuite.apps.dialogue.config import DialogueOptions
-from rnnsuite.datamodules.codecs.text.pieces import Pieces
-from rnnsuite.datamodules.codecs.text.turns import Turns
+from rnnsuite.datamodules.codecs.text.turns import DialogueCodecs
 from rnnsuite.datamodules.formats.texts.conversations import turns_of
 from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError
@@ -41,11 +40,11 @@ class Reply(Result):
         return with_alternatives(self.reply, self.alternatives)
 
 
-class DialoguePredictor(Seq2SeqPredictor[list[str], Reply]):
+class DialoguePredictor(Seq2SeqPredictor[list[str], Reply, DialogueCodecs]):
     """One input is a text, a tuple of turns, or a list of messages such as {"role": "user", "content": "Hi"}."""
 
     app = APP
-    codec_types: ClassVar = {"source": Pieces, "target": Pieces, "turns": Turns}
+    codec_types = get_type_hints(DialogueCodecs)
     columns = ("reply",)
     _chat: list[str] | None = None
 
@@ -54,16 +53,16 @@ class DialoguePredictor(Seq2SeqPredictor[list[str], Reply]):
         super().go_live()
         self._chat = []
 
-    def is_single(self, inputs: Any) -> bool:
+    def is_single(self, inputs: object) -> bool:
         messages = isinstance(inputs, list) and inputs and all(isinstance(each, Mapping) for each in inputs)
         return isinstance(inputs, tuple) or bool(messages) or super().is_single(inputs)
 
-    def prepare(self, item: Any, options: DialogueOptions) -> list[str]:
+    def prepare(self, item: object, options: Decoding) -> list[str]:
         if not isinstance(item, str | list | tuple):
             raise DataError(f"This model reads turns, and was given {type(item).__name__}. Pass a text, or several.")
         return [text for _, text in turns_of(item)]
 
-    def infer(self, prepared: Sequence[list[str]], options: DialogueOptions) -> list[Reply]:
+    def infer(self, prepared: Sequence[list[str]], options: Decoding) -> list[Reply]:
         if self._chat is None:
             return self._replies(prepared, options)
         (turns,) = prepared
@@ -94,7 +93,7 @@ class DialoguePredictor(Seq2SeqPredictor[list[str], Reply]):
         nats = self.run("surprise", targets=batch["target"], lengths=batch["target_lengths"], **start._asdict())
         return zip(nats.tolist(), (batch["target_lengths"] - 1).tolist(), strict=True)
 
-    def _replies(self, histories: Sequence[list[str]], options: DialogueOptions) -> list[Reply]:
+    def _replies(self, histories: Sequence[list[str]], options: Decoding) -> list[Reply]:
         sources = [self._source(history) for history in histories if history]
         found = iter(self.batched(sources, list(map(len, sources)), partial(self._search, options=options)))
         results = []
@@ -105,5 +104,5 @@ class DialoguePredictor(Seq2SeqPredictor[list[str], Reply]):
             results.append(Reply(history, reply, ranked if options.nbest else None, pieces))
         return results
 
-    def _search(self, sources: list[np.ndarray], options: DialogueOptions) -> list[list[Hypothesis]]:
+    def _search(self, sources: list[np.ndarray], options: Decoding) -> list[list[Hypothesis]]:
         return self.search(self.start(sources), [_MOST_PIECES] * len(sources), options, [s.tolist() for s in sources])

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData, predict_all
 from rnnsuite.apps.common.scoring import text_scores
 from rnnsuite.apps.common.scoring.perplexity import ngram_baseline, perplexity
@@ -23,11 +24,11 @@ class ScoredReply(NamedTuple):
     pieces: int
 
 
-class DialogueScorer(Scorer[Exchange, ScoredReply]):
+class DialogueScorer(Scorer[Exchange, ScoredReply, DialoguePredictor, Decoding]):
     metric, lower_is_better = "perplexity", True
     needs_baselines = True
 
-    def predict(self, model: DialoguePredictor, records: Records, options: Any) -> list[ScoredReply]:
+    def predict(self, model: DialoguePredictor, records: Records, options: Decoding) -> list[ScoredReply]:
         histories = [record.history for record in records]
         results = predict_all(model, records, histories, options)
         surprises = model.surprises(histories, [record.reply for record in records])
@@ -49,7 +50,9 @@ class DialogueScorer(Scorer[Exchange, ScoredReply]):
     def from_tallies(self, total: np.ndarray) -> float:
         return perplexity(*total)
 
-    def baselines(self, model: DialoguePredictor, records: Records, train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(
+        self, model: DialoguePredictor, records: Records, train: TrainingData[Exchange]
+    ) -> list[tuple[str, float]]:
         pieces = model.codecs["target"]
         fitted, scored = ([pieces.encode(record.reply) for record in each] for each in (train(), records))
         found = [ngram_baseline(fitted, scored, len(pieces))]

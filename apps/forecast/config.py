@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import Config, rate_option, size_option
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.windows import ForecastCodecs
     from rnnsuite.models.networks.forecaster import Forecaster
 
 
 @dataclass(frozen=True, kw_only=True)
-class ForecastConfig(Config):
+class ForecastConfig(Config["ForecastCodecs"]):
     horizon: int | None = option(None, "steps to forecast (default: a season or two)", least=1, most=10_000)
     lookback: int | None = option(None, "past steps that the model reads (default: by the data)", least=1, most=10_000)
     patch: int | None = option(None, "steps that are read as one (default: a season)", least=1, most=1000)
@@ -24,7 +24,7 @@ class ForecastConfig(Config):
 
     named_axes: ClassVar = {"outside": ("inputs",), "direct": ("inputs",), "calendar": ("frame",)}
 
-    def build(self, codecs: Codecs) -> "Forecaster":
+    def build(self, codecs: "ForecastCodecs") -> "Forecaster":
         from rnnsuite.models.networks.forecaster import Forecaster, Narx
         from rnnsuite.models.recurrent import Recurrent
         from rnnsuite.models.recurrent.cells import DELAYS

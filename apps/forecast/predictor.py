@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 import numpy as np
 
+from rnnsuite.apps.common.inputs import WholeFile
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Result, unlisted
 from rnnsuite.apps.forecast import APP
 from rnnsuite.apps.forecast.config import ForecastOptions
 from rnnsuite.apps.forecast.tables import TableInput
-from rnnsuite.datamodules.codecs.windows import Scaling, Windows, WindowSpec
+from rnnsuite.datamodules.codecs.windows import ForecastCodecs, Windows
 from rnnsuite.datamodules.formats.time_series.series import Series
 from rnnsuite.datamodules.pipeline.batches import Example, stack
 from rnnsuite.errors import DataError
@@ -75,11 +76,11 @@ class Forecast(Result):
         return "\n".join(map(str, self.steps))
 
 
-class ForecastPredictor(PlottingPredictor[Forecast, Forecast]):
+class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, ForecastOptions]):
     """One input is a whole table: a path, a DataFrame, or a list of records."""
 
     app = APP
-    codec_types: ClassVar = {"frame": WindowSpec, "series": Scaling, "inputs": Scaling}
+    codec_types = get_type_hints(ForecastCodecs)
     takes_tables = True
     chunk_size = 1
 
@@ -87,12 +88,12 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast]):
     def columns(self) -> tuple[str, ...]:  # type: ignore[override]
         return ("time", *(f"{name}{end}" for name in self.codecs["series"].names for end in _ENDINGS))
 
-    def is_single(self, inputs: Any) -> bool:
+    def is_single(self, inputs: object) -> bool:
         records = isinstance(inputs, list) and inputs and isinstance(inputs[0], Mapping)
         return bool(records) or not isinstance(inputs, list | tuple)
 
-    def prepare(self, item: Any, options: ForecastOptions) -> Forecast:
-        table = item if isinstance(item, TableInput) else TableInput(item)
+    def prepare(self, item: object, options: ForecastOptions) -> Forecast:
+        table = TableInput(*item) if isinstance(item, WholeFile) else TableInput(item)
         series = table.read({"source": self.codecs["inputs"].names} | self.trained_reading)
         horizon = options.horizon or self.codecs["frame"].horizon
         try:

@@ -1,12 +1,13 @@
 """Errors on values scaled by the training rows' mean and deviation, over a forecast from every step."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData
 from rnnsuite.apps.forecast.baselines import Linear, seasonal
+from rnnsuite.apps.forecast.config import ForecastOptions
 from rnnsuite.apps.forecast.predictor import ForecastPredictor
 from rnnsuite.datamodules.codecs.windows import windows_of
 from rnnsuite.datamodules.formats.time_series.series import TimeStep
@@ -25,11 +26,11 @@ class Errors(NamedTuple):
     covered: float = 0
 
 
-class ForecastScorer(Scorer[TimeStep, Errors]):
+class ForecastScorer(Scorer[TimeStep, Errors, ForecastPredictor, ForecastOptions]):
     metric, lower_is_better = "mse", True
     needs_baselines = True
 
-    def predict(self, model: ForecastPredictor, records: Records, options: Any) -> list[Errors]:
+    def predict(self, model: ForecastPredictor, records: Records, options: ForecastOptions) -> list[Errors]:
         found: dict[tuple[int, int], list[float]] = {}
         for keys, windows in _batches(model, records):
             future, (low, value, high) = stack(windows)["future"], np.moveaxis(model.quantiles(windows), 3, 0)
@@ -54,7 +55,9 @@ class ForecastScorer(Scorer[TimeStep, Errors]):
     def from_tallies(self, total: np.ndarray) -> float:
         return float(total[0] / max(total[1], 1))
 
-    def baselines(self, model: ForecastPredictor, records: Records, train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(
+        self, model: ForecastPredictor, records: Records, train: TrainingData[TimeStep]
+    ) -> list[tuple[str, float]]:
         frame, fitted = model.codecs["frame"], train()
         linear = Linear(stack(windows) for _, windows in _batches(model, fitted or records))
         methods: dict[str, Callable[[np.ndarray], np.ndarray]] = {

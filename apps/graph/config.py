@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import Config, layers_option, size_option
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.graphs import GraphCodecs
     from rnnsuite.models.networks.graph_classifier import GraphClassifier
 
 
 @dataclass(frozen=True, kw_only=True)
-class GraphConfig(Config):
+class GraphConfig(Config["GraphCodecs"]):
     kind: str | None = option(
         None, "how messages pass (default: gcn to label nodes, gated to label graphs)", choices=("gated", "gcn", "gat")
     )
@@ -37,7 +37,7 @@ class GraphConfig(Config):
         "output.bias": ("labels",),
     }
 
-    def build(self, codecs: Codecs) -> "GraphClassifier":
+    def build(self, codecs: "GraphCodecs") -> "GraphClassifier":
         from rnnsuite.models.layers.message_passing import Attention, Convolution, Gated, MessagePassing
         from rnnsuite.models.networks.graph_classifier import GraphClassifier, SparseLinear
 

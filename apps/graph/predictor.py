@@ -2,34 +2,45 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Protocol, get_type_hints, runtime_checkable
 
 import numpy as np
 
+from rnnsuite.apps.common.inputs import WholeFile
 from rnnsuite.apps.common.predictor import Predictor, Result, when_set
 from rnnsuite.apps.graph import APP
-from rnnsuite.apps.graph.inputs import GraphFiles
 from rnnsuite.datamodules.codecs.graphs import (
-    FeatureNames,
-    GraphTask,
+    GraphCodecs,
     batch_graphs,
     graph_example,
     missing_columns,
     unknown_features,
 )
-from rnnsuite.datamodules.codecs.vocabulary import Labels
 from rnnsuite.datamodules.formats.graph.graph_sources import read_graphs
+from rnnsuite.datamodules.formats.graph.graph_tables import TrainedColumns
 from rnnsuite.datamodules.formats.graph.graphs import Graph
 from rnnsuite.datamodules.formats.problems import Problems
+from rnnsuite.datamodules.formats.sources import Part
 from rnnsuite.datamodules.formats.tables.memory import InMemory
-from rnnsuite.datamodules.formats.tables.names import LABEL, key_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
+from rnnsuite.settings import Settings
 
 log = logging.getLogger(__name__)
+
+
+@runtime_checkable
+class NetworkXGraph(Protocol):
+    """Known by its shape, so that the library need not be installed."""
+
+    adj: object
+
+    def nodes(self, data: bool) -> Iterable[tuple[object, dict[str, object]]]: ...
+
+    def edges(self, data: bool) -> Iterable[tuple[object, object, dict[str, object]]]: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,16 +78,11 @@ class Labelling(Result):
         return "\n".join(map(str, self.results))
 
 
-class GraphPredictor(Predictor[list[Graph], Labelling]):
+class GraphPredictor(Predictor[list[Graph], Labelling, GraphCodecs, Settings]):
     """An input is a folder or file of graphs, or one graph: NetworkX's, or {"nodes": [...], "edges": [...]}."""
 
     app = APP
-    codec_types: ClassVar = {
-        "shape": GraphTask,
-        "node_features": FeatureNames,
-        "edge_features": FeatureNames,
-        "labels": Labels,
-    }
+    codec_types = get_type_hints(GraphCodecs)
     chunk_size, batch_steps = 64, 50_000
 
     @property
@@ -85,25 +91,26 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
 
     optional_columns = ("graph",)
 
-    def is_single(self, inputs: Any) -> bool:
-        return hasattr(inputs, "adj") or super().is_single(inputs)
+    def is_single(self, inputs: object) -> bool:
+        return isinstance(inputs, NetworkXGraph) or super().is_single(inputs)
 
-    def prepare(self, item: Any, options: Any) -> list[Graph]:
+    def prepare(self, item: object, options: Settings) -> list[Graph]:
         if isinstance(item, Graph):
             return [item]
-        if hasattr(item, "adj"):  # NetworkX's, known by its shape
+        if isinstance(item, NetworkXGraph):
             edges = [{**features, "source": a, "target": b} for a, b, features in item.edges(data=True)]
             item = {"nodes": [{**features, "id": node} for node, features in item.nodes(data=True)], "edges": edges}
         if isinstance(item, str | os.PathLike):
-            item = GraphFiles(os.fspath(item), Reading())
+            item = WholeFile(os.fspath(item))
+        part: Part
         if isinstance(item, Mapping):
             part, reading = InMemory("the graph", [dict(item)]), Reading()
-        elif isinstance(item, GraphFiles):
-            part, reading = Path(item.path).expanduser(), item.reading  # type: ignore[assignment]
+        elif isinstance(item, WholeFile):
+            part, reading = Path(item.path).expanduser(), item.reading
         else:
             raise DataError(f"This model reads graphs, and was given {type(item).__name__}. Pass a path, or a dict.")
         problems = Problems()
-        graphs = read_graphs(part, reading, problems, of_graphs=True).graphs
+        graphs = read_graphs(part, reading, problems, self._trained_columns).graphs
         if problems.bad_rows:
             raise DataError(str(problems.bad_rows[0]))
         known = self.codecs["node_features"]
@@ -111,11 +118,11 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
             raise DataError(
                 f"The nodes have none of the model's features, such as {', '.join(known.names[:5])}. Add them."
             )
-        for note in unknown_features(graphs, self.codecs, self._is_no_feature) + missing_columns(graphs, self.codecs):
+        for note in unknown_features(graphs, self.codecs) + missing_columns(graphs, self.codecs):
             log.warning(note)
         return [replace(graphs[0], name="")] if isinstance(item, Mapping) and "id" not in item else graphs
 
-    def infer(self, prepared: Sequence[list[Graph]], options: Any) -> list[Labelling]:
+    def infer(self, prepared: Sequence[list[Graph]], options: Settings) -> list[Labelling]:
         found = iter(self.label([graph for graphs in prepared for graph in graphs]))
         return [Labelling([each for _ in graphs for each in next(found)]) for graphs in prepared]
 
@@ -123,12 +130,10 @@ class GraphPredictor(Predictor[list[Graph], Labelling]):
         """For each graph, its own result, or one for each node."""
         return self.batched(graphs, [len(graph.ids) for graph in graphs], self._label_batch)
 
-    def _is_no_feature(self, column: str) -> bool:
-        """Here every column of the nodes is read as a feature. Their labels, and what --source left out, are none."""
-        source, target = (self.trained_reading.get(flag) for flag in ("source", "target"))
-        if source:
-            return key_of(column) not in map(key_of, source)
-        return key_of(column) == key_of(target) if target else bool(LABEL.among([column]))
+    @property
+    def _trained_columns(self) -> TrainedColumns:
+        reading, features = self.trained_reading, self.codecs["node_features"].columns
+        return TrainedColumns(features, reading.get("source", ()), reading.get("target"))
 
     def _label_batch(self, graphs: list[Graph]) -> Iterator[list[Labelled]]:
         rows = iter(

@@ -1,17 +1,17 @@
 """Accuracy over the labelled nodes or graphs."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rnnsuite.apps.common.scoring.labels import LabelScorer
 from rnnsuite.apps.graph.predictor import GraphPredictor, Labelled
 from rnnsuite.datamodules.codecs.graphs import missing_columns, unknown_features
 from rnnsuite.datamodules.formats.graph.graphs import Target
 from rnnsuite.errors import DataError
+from rnnsuite.settings import Settings
 
 
-class GraphScorer(LabelScorer[Target]):
-    def predict(self, model: GraphPredictor, records: Sequence[Target], options: Any) -> list[Labelled]:
+class GraphScorer(LabelScorer[Target, Labelled, GraphPredictor, Settings]):
+    def predict(self, model: GraphPredictor, records: Sequence[Target], options: Settings) -> list[Labelled]:
         of_graphs = model.codecs["shape"].of_graphs
         if other := next((record for record in records if (record.node is None) != of_graphs), None):
             kind = "whole graphs" if of_graphs else "nodes"
@@ -26,7 +26,7 @@ class GraphScorer(LabelScorer[Target]):
     def shown(self, record: Target) -> str:
         return f"{'graph' if record.node is None else 'node'} {record.id}"
 
-    def notes(self, model: Any, records: Sequence[Target]) -> list[str]:
+    def notes(self, model: GraphPredictor, records: Sequence[Target]) -> list[str]:
         graphs = list(dict.fromkeys(record.graph for record in records))
         return (
             super().notes(model, records)

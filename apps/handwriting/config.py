@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import Config, cell_option, layers_option, rate_option, size_option
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.strokes import InkCodecs
     from rnnsuite.models.networks.handwriting import HandwritingNetwork
 
 
 @dataclass(frozen=True, kw_only=True)
-class HandwritingConfig(Config):
+class HandwritingConfig(Config["InkCodecs"]):
     cell: str = cell_option("lstm", stateless=False)
     embedding_size: int = size_option(48, "features of a character")
     window_size: int = size_option(96, "the state's size in the layer that steers the window")
@@ -24,7 +24,7 @@ class HandwritingConfig(Config):
 
     named_axes: ClassVar = {"window.embedding.weight": ("characters",)}
 
-    def build(self, codecs: Codecs) -> "HandwritingNetwork":
+    def build(self, codecs: "InkCodecs") -> "HandwritingNetwork":
         from rnnsuite.models.networks.handwriting import HandwritingNetwork
 
         return HandwritingNetwork(len(codecs["characters"]), **self.to_dict())

@@ -4,13 +4,17 @@ from torch import Tensor
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.handwriting import APP
-from rnnsuite.models.networks.handwriting import alignment_penalty
+from rnnsuite.apps.handwriting.predictor import HandwritingPredictor
+from rnnsuite.datamodules.codecs.strokes import InkCodecs
+from rnnsuite.datamodules.formats.records import Ink
+from rnnsuite.models.networks.handwriting import HandwritingNetwork, alignment_penalty
 
 _GUIDANCE = 0.1
 
 
-class HandwritingModule(AppModule):
+class HandwritingModule(AppModule[Ink, InkCodecs, HandwritingPredictor]):
     app = APP
+    network: HandwritingNetwork
     default_learning_rate = 7e-3
 
     def loss(self, batch: TensorBatch) -> Tensor:

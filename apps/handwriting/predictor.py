@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple, get_type_hints
 
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Predictor, Result, as_text, trace_lengths, unlisted
 from rnnsuite.apps.handwriting import APP
-from rnnsuite.apps.handwriting.config import HandwritingOptions
+from rnnsuite.apps.handwriting.config import HandwritingConfig, HandwritingOptions
 from rnnsuite.apps.handwriting.drawing import Page
 from rnnsuite.apps.handwriting.layout import Word, place_words, words_of
 from rnnsuite.apps.handwriting.sampling import Sample, ink_nll, sample_words
 from rnnsuite.apps.handwriting.style import read_samples
-from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, Strokes, ink_example, letter_lengths, normalise_text
-from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
+from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, InkCodecs, ink_example, letter_lengths, normalise_text
+from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.formats.records import Ink
 from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError
@@ -51,29 +51,31 @@ class Text(NamedTuple):
     words: list[Word]
 
 
-class HandwritingPredictor(Predictor[Text, Handwriting]):
+class HandwritingPredictor(Predictor[Text, Handwriting, InkCodecs, HandwritingOptions]):
     """Writes word by word in one style, so a network that knows only single words can write a page."""
 
     app = APP
-    codec_types: ClassVar = {"characters": Vocabulary, "strokes": Strokes}
+    config: HandwritingConfig
+    codec_types = get_type_hints(InkCodecs)
     columns = ("strokes",)
     drawings = (".svg", ".png")
     chunk_size = 16
 
-    def prepare(self, item: Any, options: HandwritingOptions) -> Text:
-        if len(as_text(item)) > MOST_CHARACTERS:
+    def prepare(self, item: object, options: HandwritingOptions) -> Text:
+        given = as_text(item)
+        if len(given) > MOST_CHARACTERS:
             raise DataError(
-                f"This text has {len(item):,} characters, and the limit for handwriting is "
+                f"This text has {len(given):,} characters, and the limit for handwriting is "
                 f"{MOST_CHARACTERS:,}. Split it into pages."
             )
-        words = list(words_of(item, options.width))
+        words = list(words_of(given, options.width))
         if unknown := self.unknown("".join(word.text for word in words)):
             known = "".join(sorted(self.codecs["characters"].names[UNKNOWN + 1 :])).strip()
             raise DataError(
                 f"This model cannot write {unknown}, which it never saw. Reword the text, or fine-tune the "
                 f"model on samples of that. It knows {known[:200]}{'...' if known[200:] else ''}"
             )
-        return Text(item, words)
+        return Text(given, words)
 
     def unknown(self, characters: str) -> str:
         """Those of `characters` that the model never saw, named for a message."""

@@ -1,11 +1,11 @@
 """The negative log-likelihood of real ink given its text, in nats a move."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData
+from rnnsuite.apps.handwriting.config import HandwritingOptions
 from rnnsuite.apps.handwriting.predictor import HandwritingPredictor
 from rnnsuite.datamodules.codecs.strokes import normalise_text
 from rnnsuite.datamodules.formats.records import Ink
@@ -14,11 +14,13 @@ from rnnsuite.datamodules.formats.records import Ink
 NegativeLogLikelihood = tuple[float, int]
 
 
-class HandwritingScorer(Scorer[Ink, NegativeLogLikelihood]):
+class HandwritingScorer(Scorer[Ink, NegativeLogLikelihood, HandwritingPredictor, HandwritingOptions]):
     metric = "nll"
     lower_is_better = True
 
-    def predict(self, model: HandwritingPredictor, records: Sequence[Ink], options: Any) -> list[NegativeLogLikelihood]:
+    def predict(
+        self, model: HandwritingPredictor, records: Sequence[Ink], options: HandwritingOptions
+    ) -> list[NegativeLogLikelihood]:
         return model.nll(records)
 
     def tallies(self, records: Sequence[Ink], predictions: Sequence[NegativeLogLikelihood]) -> np.ndarray:
@@ -28,7 +30,7 @@ class HandwritingScorer(Scorer[Ink, NegativeLogLikelihood]):
         return float(total[0] / total[1])
 
     def baselines(
-        self, model: HandwritingPredictor, records: Sequence[Ink], train: TrainingData
+        self, model: HandwritingPredictor, records: Sequence[Ink], train: TrainingData[Ink]
     ) -> list[tuple[str, float]]:
         moves = np.concatenate([example["moves"] for example in model.encode(records)])
         # Widened a hair, since ink along one straight line would have no area.

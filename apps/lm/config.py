@@ -11,15 +11,15 @@ from rnnsuite.apps.common.config import (
     rate_option,
     size_option,
 )
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.text.units import LmCodecs
     from rnnsuite.models.networks.language_model import LanguageModel
 
 
 @dataclass(frozen=True, kw_only=True)
-class LmConfig(TextConfig):
+class LmConfig(TextConfig["LmCodecs"]):
     unit: str = option("characters", "what a token is", choices=("characters", "words", "subwords"))
     cell: str = cell_option("lstm")
     embedding_size: int = size_option(128, "features of a token")
@@ -31,7 +31,7 @@ class LmConfig(TextConfig):
 
     named_axes: ClassVar = {"embedding.weight": ("units",), "embedding.bias": ("units",)}
 
-    def build(self, codecs: Codecs) -> "LanguageModel":
+    def build(self, codecs: "LmCodecs") -> "LanguageModel":
         from rnnsuite.models.networks.language_model import LanguageModel
         from rnnsuite.models.recurrent import Recurrent
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple, get_type_hints
 from unicodedata import normalize
 
 import numpy as np
@@ -16,7 +16,7 @@ from rnnsuite.apps.lm import APP
 from rnnsuite.apps.lm.config import LmOptions
 from rnnsuite.apps.lm.prefixes import PrefixScorer
 from rnnsuite.datamodules.codecs.text.pieces import END
-from rnnsuite.datamodules.codecs.text.units import Units
+from rnnsuite.datamodules.codecs.text.units import LmCodecs, Units
 from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.errors import DataError
 from rnnsuite.models.search.autoregressive import Sampling, sample_tokens
@@ -67,20 +67,20 @@ class _LmDecoder:
         return state[items]
 
 
-class LmPredictor(Predictor[Prompt, Continuation]):
+class LmPredictor(Predictor[Prompt, Continuation, LmCodecs, LmOptions]):
     app = APP
-    codec_types: ClassVar = {"units": Units}
+    codec_types = get_type_hints(LmCodecs)
     columns = ("text",)
     optional_columns = ("score", "perplexity", "bits_per_character")
     writes_in_parts = True
     batch_size, batch_steps = 64, 64 * (_WINDOW + _CONTEXT)
 
-    def results(self, inputs: Iterable[Any], options: LmOptions) -> Iterator[Continuation | DataError]:
+    def results(self, inputs: Iterable[object], options: LmOptions) -> Iterator[Continuation | DataError]:
         runs = groupby(inputs, lambda item: item if isinstance(item, str) else object())
         numbered = (Prompt(item, n) if isinstance(item, str) else item for _, run in runs for n, item in enumerate(run))
         return super().results(numbered, options)
 
-    def prepare(self, item: Any, options: LmOptions) -> Prompt:
+    def prepare(self, item: object, options: LmOptions) -> Prompt:
         return item if isinstance(item, Prompt) else Prompt(as_text(item))
 
     def infer(self, prepared: Sequence[Prompt], options: LmOptions) -> list[Continuation]:
@@ -89,13 +89,13 @@ class LmPredictor(Predictor[Prompt, Continuation]):
         sizes = [min(len(prompt.given), _WINDOW) + 1 for prompt in prepared]
         return self.batched(prepared, sizes, partial(self._continued, options=options))
 
-    def parts_of(self, item: Any, options: LmOptions) -> Iterator[str]:
+    def parts_of(self, item: object, options: LmOptions) -> Iterator[str]:
         """The prompt, and then each token as it is drawn."""
         if options.score or isinstance(item, DataError):
             yield from super().parts_of(item, options)
             return
-        yield as_text(item)
-        yield from (text for _, text in self._written([Prompt(item)], options) if text)
+        yield (prompt := as_text(item))
+        yield from (text for _, text in self._written([Prompt(prompt)], options) if text)
 
     def surprises(self, texts: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each text (tokens,), the nats of each of its tokens."""

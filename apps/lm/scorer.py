@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData
 from rnnsuite.apps.common.scoring.perplexity import ngram_baseline, perplexity
+from rnnsuite.apps.lm.config import LmOptions
 from rnnsuite.apps.lm.predictor import LmPredictor
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.formats.records import Passage
@@ -22,11 +23,11 @@ class NegativeLogLikelihood(NamedTuple):
     tokens: int
 
 
-class LmScorer(Scorer[Passage, NegativeLogLikelihood]):
+class LmScorer(Scorer[Passage, NegativeLogLikelihood, LmPredictor, LmOptions]):
     metric, lower_is_better = "perplexity", True
     needs_baselines = True
 
-    def predict(self, model: LmPredictor, records: Records, options: Any) -> list[NegativeLogLikelihood]:
+    def predict(self, model: LmPredictor, records: Records, options: LmOptions) -> list[NegativeLogLikelihood]:
         texts = _texts(model, records)
         nats = model.surprises([np.concatenate(passages) for passages in texts])
         parts = (
@@ -46,7 +47,7 @@ class LmScorer(Scorer[Passage, NegativeLogLikelihood]):
     def from_tallies(self, total: np.ndarray) -> float:
         return perplexity(*total)
 
-    def baselines(self, model: LmPredictor, records: Records, train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(self, model: LmPredictor, records: Records, train: TrainingData[Passage]) -> list[tuple[str, float]]:
         fitted, scored = ([np.concatenate(text) for text in _texts(model, each)] for each in (train(), records))
         return [ngram_baseline(fitted, scored, len(model.codecs["units"]))]
 

@@ -9,23 +9,23 @@ from rnnsuite.apps.ner import APP
 from rnnsuite.apps.ner.predictor import NerPredictor
 from rnnsuite.apps.ner.rehearsal import Rehearsal
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.text.tags import TaggerCodecs, Tags
 from rnnsuite.datamodules.formats.records import TaggedText
 
 log = logging.getLogger(__name__)
 
 
-class NerModule(TaggerModule):
+class NerModule(TaggerModule[Tags, NerPredictor]):
     app = APP
 
-    def new_teacher(self, base: NerPredictor, data: DataModule[TaggedText]) -> Rehearsal | None:
+    def new_teacher(self, base: NerPredictor, data: DataModule[TaggedText, TaggerCodecs[Tags]]) -> Rehearsal | None:
         marked = {span.label for record in data.records("train") for span in record.spans}
         if not self.keep_labels or not (kept := sorted(set(base.codecs["tags"].labels) - marked)):
             return None
         log.info(f"Rehearsing {', '.join(kept)} from the base's predictions, and leaving them out of the dev score.")
         return Rehearsal(base, kept)
 
-    def fit_codecs(self, data: DataModule[TaggedText]) -> Codecs:
+    def fit_codecs(self, data: DataModule[TaggedText, TaggerCodecs[Tags]]) -> TaggerCodecs[Tags]:
         codecs = super().fit_codecs(data)
         if isinstance(self.teacher, Rehearsal):
             codecs["tags"] = replace(codecs["tags"], rehearsed=self.teacher.types)
@@ -36,7 +36,7 @@ class NerModule(TaggerModule):
             )
         return codecs
 
-    def learn_from(self, base: NerPredictor, data: DataModule[TaggedText]) -> None:
+    def learn_from(self, base: NerPredictor, data: DataModule[TaggedText, TaggerCodecs[Tags]]) -> None:
         if kept := self.codecs["tags"].rehearsed:
             # So that the base's score leaves out the same types as the new model's.
             codecs = base.codecs.copy()
@@ -49,7 +49,7 @@ class NerModule(TaggerModule):
         monitor_value, fit = super().checkpoint_rank()
         return monitor_value, -self.global_step if self.codecs["tags"].rehearsed and monitor_value else fit
 
-    def remarks(self, data: DataModule[TaggedText]) -> list[str]:
+    def remarks(self, data: DataModule[TaggedText, TaggerCodecs[Tags]]) -> list[str]:
         if not (kept := self.codecs["tags"].rehearsed):
             return []
         dev = data.records("dev")

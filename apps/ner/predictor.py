@@ -5,16 +5,16 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple, get_type_hints
 
 from rnnsuite.apps.common.outputs.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text
 from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.apps.ner import APP
+from rnnsuite.datamodules.codecs.text.features import WordCodecs
 from rnnsuite.datamodules.codecs.text.tags import Tags
-from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import word_offsets
-from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.settings import Settings
 
 # A line this short was ended by its writer, as in a list or an address. A longer one may only be wrapped.
 _BLOCK_END = re.compile(r"^.{0,50}\n", re.MULTILINE)
@@ -59,17 +59,18 @@ class Text(NamedTuple):
     blocks: list[list[tuple[int, int]]]  # the tokens' offsets, in runs that no entity crosses
 
 
-class NerPredictor(TaggingPredictor[Text, Entities]):
+class NerPredictor(TaggingPredictor[Text, Entities, Tags]):
     app = APP
-    codec_types: ClassVar = {"words": Vocabulary, "characters": Vocabulary, "tags": Tags, "vectors": Vectors}
+    codec_types = get_type_hints(WordCodecs) | {"tags": Tags}
     columns = ("entities",)
 
-    def prepare(self, item: Any, options: Any) -> Text:
-        offsets = word_offsets(as_text(item))
-        cuts = [bisect_left(offsets, (match.end(), 0)) for match in _BLOCK_END.finditer(item)] if "\n" in item else []
-        return Text(item, [offsets[first:stop] for first, stop in pairwise([0, *cuts, len(offsets)])])
+    def prepare(self, item: object, options: Settings) -> Text:
+        given = as_text(item)
+        offsets = word_offsets(given)
+        cuts = [bisect_left(offsets, (match.end(), 0)) for match in _BLOCK_END.finditer(given)] if "\n" in given else []
+        return Text(given, [offsets[first:stop] for first, stop in pairwise([0, *cuts, len(offsets)])])
 
-    def infer(self, prepared: Sequence[Text], options: Any) -> list[Entities]:
+    def infer(self, prepared: Sequence[Text], options: Settings) -> list[Entities]:
         found = iter(self.tag([[text[a:b] for a, b in block] for text, blocks in prepared for block in blocks]))
         results = []
         for text, blocks in prepared:

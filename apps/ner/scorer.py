@@ -3,23 +3,25 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Any
 
 from rnnsuite.apps.common.scorer import Case, TrainingData, unknown_labels
 from rnnsuite.apps.common.scoring.spans import LabelledSpanScorer, Records
 from rnnsuite.apps.ner.predictor import NerPredictor
 from rnnsuite.datamodules.codecs.text.words import join_words
 from rnnsuite.datamodules.formats.records import Span, TaggedText
+from rnnsuite.settings import Settings
 
 
-class NerScorer(LabelledSpanScorer):
-    def predict(self, model: NerPredictor, records: Records, options: Any) -> list[list[Span]]:
+class NerScorer(LabelledSpanScorer[NerPredictor]):
+    def predict(self, model: NerPredictor, records: Records, options: Settings) -> list[list[Span]]:
         unscored = _unscored(model, records)
         return [
             [span for span in each if span.label not in unscored] for each in super().predict(model, records, options)
         ]
 
-    def baselines(self, model: Any, records: Records, train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(
+        self, model: NerPredictor, records: Records, train: TrainingData[TaggedText]
+    ) -> list[tuple[str, float]]:
         types = Counter(span.label for record in records for span in record.spans)
         label = max(types, key=types.__getitem__, default="an entity")
         guesses = [_capitalised_runs(record.tokens, label) for record in records]

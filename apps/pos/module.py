@@ -2,7 +2,9 @@
 
 from rnnsuite.apps.common.tagger.module import TaggerModule
 from rnnsuite.apps.pos import APP
+from rnnsuite.apps.pos.predictor import PosPredictor
+from rnnsuite.datamodules.codecs.text.tags import TokenTags
 
 
-class PosModule(TaggerModule):
+class PosModule(TaggerModule[TokenTags, PosPredictor]):
     app = APP

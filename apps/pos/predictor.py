@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple, get_type_hints
 
 from rnnsuite.apps.common.outputs.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text
 from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.apps.pos import APP
+from rnnsuite.datamodules.codecs.text.features import WordCodecs
 from rnnsuite.datamodules.codecs.text.tags import TokenTags
-from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import is_unspaced, word_offsets
-from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -48,21 +48,22 @@ class Text(NamedTuple):
     offsets: list[tuple[int, int]]
 
 
-class PosPredictor(TaggingPredictor[Text, Tokens]):
+class PosPredictor(TaggingPredictor[Text, Tokens, TokenTags]):
     app = APP
-    codec_types: ClassVar = {"words": Vocabulary, "characters": Vocabulary, "tags": TokenTags, "vectors": Vectors}
+    codec_types = get_type_hints(WordCodecs) | {"tags": TokenTags}
     columns = ("tokens",)
 
-    def prepare(self, item: Any, options: Any) -> Text:
+    def prepare(self, item: object, options: Settings) -> Text:
+        given = as_text(item)
         offsets: list[tuple[int, int]] = []
-        for start, end in word_offsets(as_text(item)):
+        for start, end in word_offsets(given):
             touches = offsets and offsets[-1][1] == start
-            if self._reads_segmented and touches and is_unspaced(item[start]) and is_unspaced(item[offsets[-1][0]]):
+            if self._reads_segmented and touches and is_unspaced(given[start]) and is_unspaced(given[offsets[-1][0]]):
                 start = offsets.pop()[0]
             offsets.append((start, end))
-        return Text(item, offsets)
+        return Text(given, offsets)
 
-    def infer(self, prepared: Sequence[Text], options: Any) -> list[Tokens]:
+    def infer(self, prepared: Sequence[Text], options: Settings) -> list[Tokens]:
         found = self.tag([[text[start:end] for start, end in offsets] for text, offsets in prepared])
         return [
             Tokens(

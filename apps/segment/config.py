@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from rnnsuite.apps.common.config import size_option
 from rnnsuite.apps.common.tagger.config import TaggerConfig
-from rnnsuite.datamodules.codecs import Codecs
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.text.tags import BoundaryTags, TaggerCodecs
     from rnnsuite.models.networks.tagger import Tagger
 
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class SegmentConfig(TaggerConfig):
     pair_size: int = size_option(32, "features of a character together with a neighbour")
 
-    def build(self, codecs: Codecs) -> "Tagger":
+    def build(self, codecs: "TaggerCodecs[BoundaryTags]") -> "Tagger":
         from rnnsuite.models.layers.embeddings import NeighbourEmbedding
 
         return self.tagger(codecs, pairs=NeighbourEmbedding(len(codecs["pairs"]), self.pair_size))

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple, get_type_hints
 
 from rnnsuite.apps.common.predictor import Result, as_text
 from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.apps.segment import APP
-from rnnsuite.datamodules.codecs.text.features import SEGMENTER
+from rnnsuite.datamodules.codecs.text.features import SEGMENTER, WordCodecs
 from rnnsuite.datamodules.codecs.text.tags import BoundaryTags
-from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import characters_of
-from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -32,18 +31,19 @@ class Text(NamedTuple):
     after_spaces: set[int]  # the characters that a space stood before, each of which begins a word
 
 
-class SegmentPredictor(TaggingPredictor[Text, Segmentation]):
+class SegmentPredictor(TaggingPredictor[Text, Segmentation, BoundaryTags]):
     app = APP
     features = SEGMENTER
-    codec_types: ClassVar = {"words": Vocabulary, "pairs": Vocabulary, "tags": BoundaryTags, "vectors": Vectors}
+    codec_types = get_type_hints(WordCodecs) | {"tags": BoundaryTags}
     columns = ("words",)
 
-    def prepare(self, item: Any, options: Any) -> Text:
-        found = characters_of(as_text(item))
+    def prepare(self, item: object, options: Settings) -> Text:
+        given = as_text(item)
+        found = characters_of(given)
         gaps = (start + len(character) < following for (character, start), (_, following) in pairwise(found))
-        return Text(item, [character for character, _ in found], {n for n, gap in enumerate(gaps, 1) if gap})
+        return Text(given, [character for character, _ in found], {n for n, gap in enumerate(gaps, 1) if gap})
 
-    def infer(self, prepared: Sequence[Text], options: Any) -> list[Segmentation]:
+    def infer(self, prepared: Sequence[Text], options: Settings) -> list[Segmentation]:
         results = []
         for text, spans in zip(prepared, self.tag([text.characters for text in prepared]), strict=True):
             edges = sorted({0, len(text.characters), *text.after_spaces, *(span.start for span, _ in spans)})

@@ -1,15 +1,17 @@
 """Word-level F1: a word is right if both its edges are. The model sees the characters with no space between them."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from rnnsuite.apps.common.scorer import Case, TrainingData
 from rnnsuite.apps.common.scoring.spans import Records, SpanScorer
+from rnnsuite.apps.segment.predictor import SegmentPredictor
 from rnnsuite.datamodules.formats.records import Span, TaggedText
 
 
-class SegmentScorer(SpanScorer):
-    def baselines(self, model: Any, records: Records, train: TrainingData) -> list[tuple[str, float]]:
+class SegmentScorer(SpanScorer[SegmentPredictor]):
+    def baselines(
+        self, model: SegmentPredictor, records: Records, train: TrainingData[TaggedText]
+    ) -> list[tuple[str, float]]:
         guesses = [[Span(start, start + 1, "") for start in range(len(record.tokens))] for record in records]
         return [("every character is a word", self.metrics(records, guesses)["f1"])]
 

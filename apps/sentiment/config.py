@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import WordConfig, cell_option, layers_option, rate_option, size_option
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.text.features import ClassifierCodecs
     from rnnsuite.models.networks.classifier import Classifier
 
 
 @dataclass(frozen=True, kw_only=True)
-class SentimentConfig(WordConfig):
+class SentimentConfig(WordConfig["ClassifierCodecs"]):
     cell: str = cell_option("gru")
     embedding_size: int = size_option(64, "features of a word")
     pair_size: int = size_option(64, "features of a word together with the one before it")
@@ -32,7 +32,7 @@ class SentimentConfig(WordConfig):
     # Most of what a classifier learns is in its tables, and most rows are met only a few times.
     lr_scales: ClassVar = {"embedding.": 2.0}
 
-    def build(self, codecs: Codecs) -> "Classifier":
+    def build(self, codecs: "ClassifierCodecs") -> "Classifier":
         from rnnsuite.models.layers.embeddings import FeatureLayers, TokenEmbedding, width_of
         from rnnsuite.models.networks.classifier import Classifier
         from rnnsuite.models.recurrent import Recurrent

@@ -9,15 +9,18 @@ from rnnsuite.apps.common.module import TensorBatch
 from rnnsuite.apps.common.text.module import WordModule
 from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.calibration import fit_temperature, fit_thresholds, probabilities
-from rnnsuite.apps.sentiment.predictor import Classification
+from rnnsuite.apps.sentiment.predictor import Classification, SentimentPredictor
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs.text.features import CLASSIFIER
+from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 from rnnsuite.datamodules.formats.records import LabelledText
+from rnnsuite.models.networks.classifier import Classifier
+from rnnsuite.settings import Settings
 
 
-class SentimentModule(WordModule):
+class SentimentModule(WordModule[LabelledText, ClassifierCodecs, SentimentPredictor]):
     app = APP
+    network: Classifier
     averages_weights = True
 
     def loss(self, batch: TensorBatch) -> Tensor:
@@ -30,10 +33,10 @@ class SentimentModule(WordModule):
         weights = counts.rsqrt() * counts.sum() / counts.sqrt().sum()
         return F.cross_entropy(logits, expected, weights, ignore_index=NO_LABEL, reduction="sum") / len(logits)
 
-    def dev_predictions(self, data: DataModule[LabelledText]) -> list[Classification]:
+    def dev_predictions(self, data: DataModule[LabelledText, ClassifierCodecs]) -> list[Classification]:
         """Fit the temperature and thresholds to dev first, so that every saved model is calibrated."""
         model, records, labels = self.predictor(), data.records("dev"), self.codecs["labels"]
-        texts = [model.prepare(record.text, None) for record in records]
+        texts = [model.prepare(record.text, Settings()) for record in records]
         logits = model.logits(texts)
         expected = np.array([[name in record.labels for name in labels.names] for record in records])
         temperature = fit_temperature(logits, expected, labels.multi_label)

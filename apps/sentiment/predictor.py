@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple, get_type_hints
 
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Predictor, Result, as_text, made_up_texts, when_set
 from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.calibration import probabilities
-from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, folded_words
-from rnnsuite.datamodules.codecs.text.vectors import Vectors
-from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
+from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs, folded_words
+from rnnsuite.datamodules.codecs.vocabulary import Labels
 from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.settings import Settings
 
 _WINDOW = 2000
 
@@ -38,20 +38,21 @@ class Text(NamedTuple):
     windows: list[Example]
 
 
-class SentimentPredictor(Predictor[Text, Classification]):
+class SentimentPredictor(Predictor[Text, Classification, ClassifierCodecs, Settings]):
     app = APP
-    codec_types: ClassVar = {"words": Vocabulary, "pairs": Vocabulary, "labels": Labels, "vectors": Vectors}
+    codec_types = get_type_hints(ClassifierCodecs)
 
     @property
     def columns(self) -> tuple[str, ...]:  # type: ignore[override]
         return ("label", "score", "labels") if self.codecs["labels"].multi_label else ("label", "score")
 
-    def prepare(self, item: Any, options: Any) -> Text:
-        words = folded_words(as_text(item))
+    def prepare(self, item: object, options: Settings) -> Text:
+        given = as_text(item)
+        words = folded_words(given)
         starts = range(0, len(words), _WINDOW)
-        return Text(item, [CLASSIFIER.encode(words[start : start + _WINDOW], self.codecs) for start in starts])
+        return Text(given, [CLASSIFIER.encode(words[start : start + _WINDOW], self.codecs) for start in starts])
 
-    def infer(self, prepared: Sequence[Text], options: Any) -> list[Classification]:
+    def infer(self, prepared: Sequence[Text], options: Settings) -> list[Classification]:
         return self.classify(prepared, self.logits(prepared))
 
     def logits(self, texts: Sequence[Text]) -> np.ndarray:

@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.apps.common.scorer import (
     Case,
     Scorer,
@@ -17,17 +15,18 @@ from rnnsuite.apps.common.scorer import (
     predict_all,
     unknown_labels,
 )
-from rnnsuite.apps.sentiment.predictor import Classification
+from rnnsuite.apps.sentiment.predictor import Classification, SentimentPredictor
 from rnnsuite.datamodules.formats.records import LabelledText
+from rnnsuite.settings import Settings
 
 Records = Sequence[LabelledText]
 Predictions = Sequence[Classification]
 
 
-class SentimentScorer(Scorer[LabelledText, Classification]):
+class SentimentScorer(Scorer[LabelledText, Classification, SentimentPredictor, Settings]):
     metric = "accuracy"
 
-    def predict(self, model: Predictor[Any, Any], records: Records, options: Any) -> list[Classification]:
+    def predict(self, model: SentimentPredictor, records: Records, options: Settings) -> list[Classification]:
         return predict_all(model, records, (record.text for record in records), options)
 
     def metrics(self, records: Records, predictions: Predictions) -> dict[str, float]:
@@ -47,7 +46,9 @@ class SentimentScorer(Scorer[LabelledText, Classification]):
     def tallies(self, records: Records, predictions: Predictions) -> np.ndarray:
         return np.array([(set(r.labels) == _chosen(p), 1) for r, p in zip(records, predictions, strict=True)])
 
-    def baselines(self, model: Any, records: Records, train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(
+        self, model: SentimentPredictor, records: Records, train: TrainingData[LabelledText]
+    ) -> list[tuple[str, float]]:
         ((labels, number),) = Counter(frozenset(record.labels) for record in records).most_common(1)
         return [(f"always {_named(labels) or 'no label'}", 100 * number / len(records))]
 
@@ -68,7 +69,7 @@ class SentimentScorer(Scorer[LabelledText, Classification]):
                 pairs.update((a, b) for a in expected - chosen or {""} for b in chosen - expected or {""})
         return pairs
 
-    def notes(self, model: Any, records: Records) -> list[str]:
+    def notes(self, model: SentimentPredictor, records: Records) -> list[str]:
         known = model.codecs["labels"].names
         return unknown_labels({label for record in records for label in record.labels}, known)
 

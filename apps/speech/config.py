@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import Config, cell_option, layers_option, rate_option, size_option
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.speech.mels import SpeechCodecs
     from rnnsuite.models.networks.acoustic import AcousticModel
 
 
 @dataclass(frozen=True, kw_only=True)
-class SpeechConfig(Config):
+class SpeechConfig(Config["SpeechCodecs"]):
     cell: str = cell_option("lstm")
     hidden_size: int = size_option(128, "the state's size in each direction")
     layers: int = layers_option(2)
@@ -27,7 +27,7 @@ class SpeechConfig(Config):
         "output.bias": ("characters",),
     }
 
-    def build(self, codecs: Codecs) -> "AcousticModel":
+    def build(self, codecs: "SpeechCodecs") -> "AcousticModel":
         from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP
         from rnnsuite.models.networks.acoustic import AcousticModel
 

@@ -1,6 +1,7 @@
 """What the search knows of the language, beside what the network hears."""
 
 from functools import lru_cache
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -26,12 +27,23 @@ class NgramLanguageModel:
         return float(self._after(prefix[max(0, len(prefix) - self._context) :])[symbol])
 
 
+class PrefixScorer(Protocol):
+    def log_prob(self, text: str, ended: bool, /) -> float: ...
+
+
+@runtime_checkable
+class ScoresPrefixes(Protocol):
+    """The lm app's predictor, which no other app may import."""
+
+    def prefixes(self) -> PrefixScorer: ...
+
+
 class NeuralLanguageModel:
     """A model of the lm app, as the `language` of a `Fusion`."""
 
     def __init__(self, name: str, characters: Vocabulary) -> None:
         model = open_model(name).predictor()
-        if not hasattr(model, "prefixes"):
+        if not isinstance(model, ScoresPrefixes):
             raise UsageError(f"--lm: {name} is a {model.app.name} model. Train one on text with `rnnsuite train lm`.")
         self._prefixes, self._characters = model.prefixes(), characters
 

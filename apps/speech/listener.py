@@ -9,9 +9,8 @@ from rnnsuite.apps.common.predictor import Runner
 from rnnsuite.apps.speech.chunks import Segment
 from rnnsuite.apps.speech.stream_encoder import StreamEncoder
 from rnnsuite.apps.speech.words import Word, timed_words
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.speech.audio import Resampler
-from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, LogMel, concat_frames
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, LogMel, SpeechCodecs, concat_frames
 from rnnsuite.datamodules.codecs.speech.transcripts import word_spans
 from rnnsuite.errors import UsageError
 from rnnsuite.models.search.ctc import BLANK, PrefixSearch, align
@@ -25,7 +24,7 @@ _SYMBOLS_KEPT = 48
 class Listener:
     """`feed` it chunks of any size, and then `finish`. Each call gives the words that it settled, which are final."""
 
-    def __init__(self, run: Runner, codecs: Codecs, new_search: Callable[[], PrefixSearch]) -> None:
+    def __init__(self, run: Runner, codecs: SpeechCodecs, new_search: Callable[[], PrefixSearch]) -> None:
         self._characters, self._bands, self._new_search = codecs["characters"], codecs["mels"].bands, new_search
         self._resampler, self._log_mel = Resampler(), LogMel(self._bands)
         self._encoder = StreamEncoder(run, codecs["mels"])

@@ -1,7 +1,5 @@
 """Training the acoustic model with the CTC loss."""
 
-from typing import Any
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -10,17 +8,20 @@ from torch.nn.utils.rnn import pad_sequence
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.common.scorer import predict_all
 from rnnsuite.apps.speech import APP
+from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
 from rnnsuite.apps.speech.features import Clip
+from rnnsuite.apps.speech.predictor import SpeechPredictor
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, SpeechCodecs
 from rnnsuite.datamodules.codecs.speech.ngrams import NgramCounts
 from rnnsuite.datamodules.codecs.speech.transcripts import normalise
+from rnnsuite.datamodules.formats.records import Utterance
 from rnnsuite.models.search.ctc import BLANK
 
 
-class SpeechModule(AppModule):
+class SpeechModule(AppModule[Utterance, SpeechCodecs, SpeechPredictor]):
     app = APP
+    config: SpeechConfig
     default_learning_rate = 5e-3
 
     def loss(self, batch: TensorBatch) -> Tensor:
@@ -33,18 +34,18 @@ class SpeechModule(AppModule):
         # Each clip counts one more, for those with no words.
         return total / (lengths + 1).sum()
 
-    def fit_codecs(self, data: DataModule[Any]) -> Codecs:
+    def fit_codecs(self, data: DataModule[Utterance, SpeechCodecs]) -> SpeechCodecs:
         codecs = super().fit_codecs(data)
         if self.config.ngram:
             texts = (normalise(record.text) for record in data.records("train"))
             codecs["grams"] = NgramCounts.fit(texts, self.config.ngram, self.codecs.get("grams"))
         return codecs
 
-    def predictions(self, data: DataModule[Any], split: str) -> list[Any]:
+    def predictions(self, data: DataModule[Utterance, SpeechCodecs], split: str) -> list[str]:
         """From the cached frames, which saves decoding every recording after every epoch."""
         records, (examples, _) = data.records(split), data.examples(split)
         clips = (Clip(record.audio.name, examples[index]["frames"]) for index, record in enumerate(records))
-        return [result.text for result in predict_all(self.predictor(), records, clips, self.app.options())]
+        return [result.text for result in predict_all(self.predictor(), records, clips, SpeechOptions())]
 
 
 def _in_pairs(batch: TensorBatch, space: int) -> TensorBatch:

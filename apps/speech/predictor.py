@@ -5,24 +5,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from io import BufferedIOBase
 from itertools import chain, islice
-from typing import Any, ClassVar
+from typing import Any, get_type_hints
 
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Predictor, Result, trace_lengths, when_set, with_alternatives
 from rnnsuite.apps.speech import APP
 from rnnsuite.apps.speech.chunks import WINDOW, Chunk, is_silent, segments, split_into_chunks
-from rnnsuite.apps.speech.config import SpeechOptions
+from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
 from rnnsuite.apps.speech.features import Clip, frames_of, is_samples
 from rnnsuite.apps.speech.language_models import NeuralLanguageModel, NgramLanguageModel
 from rnnsuite.apps.speech.listener import Listener
 from rnnsuite.apps.speech.search import DEFAULT_BEAM, PRUNING_MARGIN, Alternative, alternatives, search
 from rnnsuite.apps.speech.wordlist import lexicon_of
 from rnnsuite.apps.speech.words import Word, timed_words
-from rnnsuite.datamodules.codecs.speech.mels import Mels, concat_frames, pad_with_silence
-from rnnsuite.datamodules.codecs.speech.ngrams import NgramCounts
+from rnnsuite.datamodules.codecs.speech.mels import SpeechCodecs, concat_frames, pad_with_silence
 from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
-from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
+from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.models.search.ctc import BLANK, Fusion, PrefixSearch, align
@@ -43,18 +42,19 @@ class Transcript(Result):
         return with_alternatives(self.text, self.alternatives)
 
 
-class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
+class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, SpeechOptions]):
     """Takes a path, a file's bytes, or `(samples, rate)`."""
 
     app = APP
-    codec_types: ClassVar = {"mels": Mels, "characters": Vocabulary, "grams": NgramCounts}
+    config: SpeechConfig
+    codec_types = get_type_hints(SpeechCodecs)
     columns = ("text",)
     chunk_size, batch_size = 64, 32
 
-    def is_single(self, inputs: Any) -> bool:
+    def is_single(self, inputs: object) -> bool:
         return is_samples(inputs) or isinstance(inputs, np.ndarray | BufferedIOBase) or super().is_single(inputs)
 
-    def prepare(self, item: Any, options: SpeechOptions) -> Clip | Transcript:
+    def prepare(self, item: object, options: SpeechOptions) -> Clip | Transcript:
         """A short recording waits for its batch. A long one is transcribed as it is read, and never held.
 
         So is any by a one-direction model, whose text is then that of its stream.
@@ -103,9 +103,9 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript]):
 
     def listen(self, **options: Any) -> Listener:
         """For sound that is handed over chunk by chunk. Takes the options of `rnnsuite predict`."""
-        return self._listener(self.app.options.of(options))  # type: ignore[arg-type]
+        return self._listener(self.options_of(options))
 
-    def parts_of(self, item: Any, options: SpeechOptions) -> Iterator[str]:
+    def parts_of(self, item: object, options: SpeechOptions) -> Iterator[str]:
         """Each word as it settles, with any space before it. `item` may also be an iterator of `(samples, rate)`."""
         self.check_streaming(options)
         if isinstance(item, DataError):

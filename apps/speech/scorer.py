@@ -3,22 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import Any
 
 import jiwer
 import numpy as np
 
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData, predict_all
+from rnnsuite.apps.speech.config import SpeechOptions
+from rnnsuite.apps.speech.predictor import SpeechPredictor
 from rnnsuite.datamodules.codecs.speech.transcripts import normalise, words_of
 from rnnsuite.datamodules.codecs.text.words import is_unspaced
 from rnnsuite.datamodules.formats.records import Utterance
 from rnnsuite.terminal import count
 
 
-class SpeechScorer(Scorer[Utterance, str]):
+class SpeechScorer(Scorer[Utterance, str, SpeechPredictor, SpeechOptions]):
     metric, lower_is_better = "wer", True
 
-    def predict(self, model: Any, records: Sequence[Utterance], options: Any) -> list[str]:
+    def predict(self, model: SpeechPredictor, records: Sequence[Utterance], options: SpeechOptions) -> list[str]:
         return [result.text for result in predict_all(model, records, records, options)]
 
     def metrics(self, records: Sequence[Utterance], predictions: Sequence[str]) -> dict[str, float]:
@@ -35,7 +36,9 @@ class SpeechScorer(Scorer[Utterance, str]):
         alignments = (list(_aligned(*pair)) for pair in zip(records, predictions, strict=True))
         return np.array([[sum(a != b for a, b in pairs), sum(bool(a) for a, _ in pairs)] for pairs in alignments])
 
-    def baselines(self, model: Any, records: Sequence[Utterance], train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(
+        self, model: SpeechPredictor, records: Sequence[Utterance], train: TrainingData[Utterance]
+    ) -> list[tuple[str, float]]:
         words = Counter(word for record in records for word in words_of(normalise(record.text)))
         commonest = max(words, key=words.__getitem__, default="")
         return [("always the commonest word", self.metrics(records, [commonest] * len(records))["wer"])]
@@ -48,7 +51,7 @@ class SpeechScorer(Scorer[Utterance, str]):
     def confusions(self, records: Sequence[Utterance], predictions: Sequence[str]) -> Counter[tuple[str, str]]:
         return Counter(pair for each in zip(records, predictions, strict=True) for pair in _aligned(*each))
 
-    def notes(self, model: Any, records: Sequence[Utterance]) -> list[str]:
+    def notes(self, model: SpeechPredictor, records: Sequence[Utterance]) -> list[str]:
         used = {character for record in records for character in normalise(record.text)}
         notes = []
         if unknown := sorted(character for character in used if character not in model.codecs["characters"]):

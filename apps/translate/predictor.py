@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_type_hints
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.predictor import Result, as_text, unlisted, when_set, with_alternatives
 from rnnsuite.apps.common.seq2seq.predictor import Seq2SeqPredictor, score_of
 from rnnsuite.apps.translate import APP
-from rnnsuite.datamodules.codecs.text.pieces import END, Pieces
+from rnnsuite.datamodules.codecs.text.pieces import END, Seq2SeqCodecs
 from rnnsuite.datamodules.codecs.text.words import join_words, sentence_ranges, word_offsets
 from rnnsuite.models.search.autoregressive import Hypothesis
 
@@ -48,13 +48,14 @@ class Text(NamedTuple):
     lines: list[list[np.ndarray]]  # each line's sentences, as pieces
 
 
-class TranslatePredictor(Seq2SeqPredictor[Text, Translation]):
+class TranslatePredictor(Seq2SeqPredictor[Text, Translation, Seq2SeqCodecs]):
     app = APP
-    codec_types: ClassVar = {"source": Pieces, "target": Pieces}
+    codec_types = get_type_hints(Seq2SeqCodecs)
     columns = ("translation", "score")
 
-    def prepare(self, item: Any, options: Decoding) -> Text:
-        return Text(item, [list(self._sentences(line)) for line in as_text(item).strip().split("\n")])
+    def prepare(self, item: object, options: Decoding) -> Text:
+        given = as_text(item)
+        return Text(given, [list(self._sentences(line)) for line in given.strip().split("\n")])
 
     def infer(self, prepared: Sequence[Text], options: Decoding) -> list[Translation]:
         sentences = [sentence for text in prepared for line in text.lines for sentence in line]

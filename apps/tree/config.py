@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import WordConfig, layers_option, rate_option, size_option
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.text.features import ClassifierCodecs
     from rnnsuite.models.networks.tree_classifier import TreeClassifier
 
 
 @dataclass(frozen=True, kw_only=True)
-class TreeConfig(WordConfig):
+class TreeConfig(WordConfig["ClassifierCodecs"]):
     cell: str = option("lstm", "srn is the recursive network, and lstm the Tree-LSTM", choices=CELLS)
     embedding_size: int = size_option(64, "features of a word")
     hidden_size: int = size_option(96, "the size of a node's state")
@@ -23,7 +23,7 @@ class TreeConfig(WordConfig):
 
     named_axes: ClassVar = {"embedding.weight": ("words",), "output.weight": ("labels",), "output.bias": ("labels",)}
 
-    def build(self, codecs: Codecs) -> "TreeClassifier":
+    def build(self, codecs: "ClassifierCodecs") -> "TreeClassifier":
         from rnnsuite.models.layers.embeddings import TokenEmbedding
         from rnnsuite.models.networks.tree_classifier import TreeClassifier
 

@@ -19,7 +19,10 @@ class TreeInputs(TextInputs):
         if not path.is_dir():
             return super().from_path(path)
         found = (
-            (str(file), item) for file in self.files(path) for item in self.from_path(file).items if item.value.strip()
+            (str(file), item)
+            for file in self.files(path)
+            for item in self.from_path(file).items
+            if str(item.value).strip()
         )
         return Inputs(item._replace(cells={"file": file, **item.cells}, file=file) for file, item in found)
 

@@ -6,11 +6,13 @@ from torch.nn import functional as F
 from rnnsuite.apps.common.module import TensorBatch
 from rnnsuite.apps.common.text.module import WordModule
 from rnnsuite.apps.tree import APP
-from rnnsuite.datamodules.codecs.text.features import TREE
+from rnnsuite.apps.tree.predictor import TreePredictor
+from rnnsuite.datamodules.codecs.text.features import TREE, ClassifierCodecs
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
+from rnnsuite.datamodules.formats.records import Tree
 
 
-class TreeModule(WordModule):
+class TreeModule(WordModule[Tree, ClassifierCodecs, TreePredictor]):
     app = APP
     default_learning_rate = 4e-3
     averages_weights = True

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_type_hints
 
 import numpy as np
 
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Result, as_text, unlisted
 from rnnsuite.apps.tree import APP
+from rnnsuite.apps.tree.config import TreeOptions
 from rnnsuite.apps.tree.drawing import draw, outline
-from rnnsuite.datamodules.codecs.text.vectors import Vectors
+from rnnsuite.datamodules.codecs.text.features import ClassifierCodecs
 from rnnsuite.datamodules.codecs.text.words import split_words
 from rnnsuite.datamodules.codecs.trees import balanced_tree, batch_trees, tree_example
-from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
 from rnnsuite.datamodules.formats.records import Place, Tree
 from rnnsuite.datamodules.formats.text import normalise_cell
 from rnnsuite.datamodules.formats.trees.brackets import has_labels, parse, to_brackets
@@ -43,21 +43,22 @@ class Parsed(NamedTuple):
     tree: Tree
 
 
-class TreePredictor(PlottingPredictor[Parsed, LabelledTree]):
+class TreePredictor(PlottingPredictor[Parsed, LabelledTree, ClassifierCodecs, TreeOptions]):
     """An input is a tree in brackets, with or without labels, or a plain text, which gets a balanced tree."""
 
     app = APP
-    codec_types: ClassVar = {"words": Vocabulary, "labels": Labels, "vectors": Vectors}
+    codec_types = get_type_hints(ClassifierCodecs)
     columns = ("label", "score", "tree")
 
-    def prepare(self, item: Any, options: Any) -> Parsed:
+    def prepare(self, item: object, options: TreeOptions) -> Parsed:
         if isinstance(item, Tree):
             return Parsed("", item)
-        if (text := normalise_cell(as_text(item))).startswith("("):
-            return Parsed(item, parse(text, Place(""), has_labels(text, self.codecs["labels"].rows)))
-        return Parsed(item, balanced_tree(split_words(text)))
+        given = as_text(item)
+        if (text := normalise_cell(given)).startswith("("):
+            return Parsed(given, parse(text, Place(""), has_labels(text, self.codecs["labels"].rows)))
+        return Parsed(given, balanced_tree(split_words(text)))
 
-    def infer(self, prepared: Sequence[Parsed], options: Any) -> list[LabelledTree]:
+    def infer(self, prepared: Sequence[Parsed], options: TreeOptions) -> list[LabelledTree]:
         trees, names = [tree for _, tree in prepared if tree.words], self.codecs["labels"].names
         outputs = iter(self.batched(trees, [len(tree.words) for tree in trees], self._probs))
         results = []

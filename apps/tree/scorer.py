@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
 from rnnsuite.apps.common.scorer import predict_all
 from rnnsuite.apps.common.scoring.labels import LabelScorer
-from rnnsuite.apps.tree.predictor import LabelledTree
+from rnnsuite.apps.tree.config import TreeOptions
+from rnnsuite.apps.tree.predictor import LabelledTree, TreePredictor
 from rnnsuite.datamodules.codecs.text.words import join_words
 from rnnsuite.datamodules.formats.records import Tree
 
 
-class TreeScorer(LabelScorer[Tree]):
-    def predict(self, model: Any, records: Sequence[Tree], options: Any) -> list[LabelledTree]:
+class TreeScorer(LabelScorer[Tree, LabelledTree, TreePredictor, TreeOptions]):
+    def predict(self, model: TreePredictor, records: Sequence[Tree], options: TreeOptions) -> list[LabelledTree]:
         return predict_all(model, records, records, options)
 
     def expected(self, record: Tree) -> str:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from rnnsuite.apps.common.config import TextConfig, cell_option, layers_option, rate_option, size_option
+from rnnsuite.apps.common.config import cell_option, layers_option, rate_option, size_option
 from rnnsuite.apps.common.vision.config import VisionConfig
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import Settings, file_option, option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.images import VqaCodecs
     from rnnsuite.models.networks.vqa import VqaNetwork
 
 
 @dataclass(frozen=True, kw_only=True)
-class VqaConfig(VisionConfig, TextConfig):
+class VqaConfig(VisionConfig["VqaCodecs"]):
     cell: str = cell_option("gru")
     embedding_size: int = size_option(64, "features of a word")
     hidden_size: int = size_option(64, "the state's size in each direction")
@@ -28,7 +28,7 @@ class VqaConfig(VisionConfig, TextConfig):
         **{f"{layer}.{part}": ("answers",) for layer in ("output", "blind_output") for part in ("weight", "bias")},
     }
 
-    def build(self, codecs: Codecs) -> "VqaNetwork":
+    def build(self, codecs: "VqaCodecs") -> "VqaNetwork":
         from rnnsuite.models.networks.vqa import QuestionEncoder, VqaNetwork
         from rnnsuite.models.recurrent import Recurrent
 

@@ -22,7 +22,7 @@ class QuestionInputs(ImageInputs):
 
     as_json = '{"image": "data:;base64,...", "question": "..."}'
 
-    def from_json(self, value: Any) -> Any:
+    def from_json(self, value: object) -> object:
         if isinstance(value, dict):
             return super().from_json(value.get("image")), value.get("question")
         return super().from_json(value)
@@ -54,7 +54,7 @@ class QuestionInputs(ImageInputs):
     def found(self, value: Any, find: Callable[[Any], Any]) -> Any:
         return (find(value[0]), value[1]) if isinstance(value, tuple) else find(value)
 
-    def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:
+    def row_input(self, table: Table, reading: Reading) -> Callable[[Row], object]:
         picture = super().row_input(table, replace(reading, source=reading.source[:1]))
         given = [named_column(table, name, "--source") for name in reading.source[1:]]
         if columns := given or names.QUESTION.among(table.columns):

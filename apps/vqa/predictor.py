@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_type_hints
 
 import numpy as np
 
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Result, as_text, unlisted, when_set, with_alternatives
-from rnnsuite.apps.common.vision.config import PretrainedEncoder
 from rnnsuite.apps.common.vision.pictures import Picture, features_of, show_attention
 from rnnsuite.apps.vqa import APP
 from rnnsuite.apps.vqa.config import VqaOptions
-from rnnsuite.datamodules.codecs.images import Pixels
+from rnnsuite.datamodules.codecs.images import VqaCodecs
 from rnnsuite.datamodules.codecs.text.features import question_words
-from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
 from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError
 
@@ -50,20 +48,20 @@ class PictureQuestion(NamedTuple):
     question: str
 
 
-class VqaPredictor(PlottingPredictor[PictureQuestion, Answer]):
+class VqaPredictor(PlottingPredictor[PictureQuestion, Answer, VqaCodecs, VqaOptions]):
     """One input is `(image, question)` or {"image": ..., "question": ...}, where an image is a path or a PIL image."""
 
     app = APP
-    codec_types: ClassVar = {"words": Vocabulary, "answers": Labels, "pixels": Pixels, "encoder": PretrainedEncoder}
+    codec_types = get_type_hints(VqaCodecs)
     columns = ("answer", "score")
     chunk_size = 512
 
-    def is_single(self, inputs: Any) -> bool:
+    def is_single(self, inputs: object) -> bool:
         return (isinstance(inputs, tuple) and len(inputs) == 2 and isinstance(inputs[1], str)) or super().is_single(
             inputs
         )
 
-    def prepare(self, item: Any, options: VqaOptions) -> PictureQuestion:
+    def prepare(self, item: object, options: VqaOptions) -> PictureQuestion:
         if isinstance(item, Mapping):
             item = item.get("image"), item.get("question")
         image, question = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)

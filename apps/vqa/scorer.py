@@ -2,22 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData, predict_all
+from rnnsuite.apps.vqa.config import VqaOptions
 from rnnsuite.apps.vqa.predictor import VqaPredictor
 from rnnsuite.datamodules.formats.records import Question
 
 Records = Sequence[Question]
 
 
-class VqaScorer(Scorer[Question, str]):
+class VqaScorer(Scorer[Question, str, VqaPredictor, VqaOptions]):
     metric = "accuracy"
     needs_baselines = True
 
-    def predict(self, model: VqaPredictor, records: Records, options: Any) -> list[str]:
+    def predict(self, model: VqaPredictor, records: Records, options: VqaOptions) -> list[str]:
         # A picture's questions go together, so that it is decoded and encoded once.
         numbered = sorted(enumerate(records), key=lambda each: each[1].image.name)
         ordered = [record for _, record in numbered]
@@ -28,7 +28,9 @@ class VqaScorer(Scorer[Question, str]):
     def tallies(self, records: Records, predictions: Sequence[str]) -> np.ndarray:
         return np.array([(record.answer == answer, 1) for record, answer in zip(records, predictions, strict=True)])
 
-    def baselines(self, model: VqaPredictor, records: Records, train: TrainingData) -> list[tuple[str, float]]:
+    def baselines(
+        self, model: VqaPredictor, records: Records, train: TrainingData[Question]
+    ) -> list[tuple[str, float]]:
         blind = self.metrics(records, model.guess([record.question for record in records]))["accuracy"]
         ((commonest, number),) = Counter(record.answer for record in records).most_common(1)
         return [("the question alone", blind), (f"always {commonest}", 100 * number / len(records))]

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, Protocol, runtime_checkable
 
-# An app's codecs by name.
+from rnnsuite.generics import TypeVar
+
+# An app's codecs by name, where it does not declare them. One that does gives a TypedDict as its bases' `C`.
 Codecs = dict[str, Any]
+C = TypeVar("C", bound=Mapping[str, object], default=Any)
 
 
 @runtime_checkable

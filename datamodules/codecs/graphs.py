@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, TypedDict
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.vocabulary import Names
+from rnnsuite.datamodules.codecs.vocabulary import Labels, Names
 from rnnsuite.datamodules.formats.graph.graphs import Attributes, Graph
 from rnnsuite.datamodules.formats.text import loose_key, quoted
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
@@ -55,7 +54,7 @@ class FeatureNames(Names):
 
     def row_of(self, name: str) -> int:
         """-1 for an unknown name. Letter case and a closing full stop count only among names that are known."""
-        return self.rows.get(name, self._loose_rows.get(loose_key(name), -1))
+        return self.rows[name] if name in self else self._loose_rows.get(loose_key(name), -1)
 
     @cached_property
     def _loose_rows(self) -> dict[str, int]:
@@ -76,36 +75,42 @@ class FeatureNames(Names):
         return rows[kept], values[kept].astype(np.float32), np.bincount(owners[kept], minlength=len(items))
 
 
+class GraphCodecs(TypedDict):
+    shape: GraphTask
+    node_features: FeatureNames
+    edge_features: FeatureNames
+    labels: Labels
+
+
 def column_of(feature: str) -> str:
     """The column that a feature comes from: `town` for `town=Oslo`, and `vector` for `vector[3]`."""
     return re.split(r"[=\[]", feature)[0] or "unnamed"
 
 
-def missing_columns(graphs: Sequence[Graph], codecs: Codecs) -> list[str]:
+def missing_columns(graphs: Sequence[Graph], codecs: GraphCodecs) -> list[str]:
     """A note on the model's columns for which no node or edge has a value, if there are any."""
     missing = []
-    for kind in ("node_features", "edge_features")[: 1 + any(len(graph.edges) for graph in graphs)]:
-        given = {loose_key(column_of(name)) for graph in graphs for name in getattr(graph, kind).names}
-        missing += [column for column in codecs[kind].columns if loose_key(column) not in given]
+    for known, names in _names(graphs, codecs)[: 1 + any(len(graph.edges) for graph in graphs)]:
+        given = {loose_key(column_of(name)) for name in names}
+        missing += [column for column in known.columns if loose_key(column) not in given]
     return [f"The model learned from {', '.join(map(quoted, missing[:5]))} too, which the data lacks."] * bool(missing)
 
 
-def unknown_features(
-    graphs: Iterable[Graph], codecs: Codecs, is_no_feature: Callable[[str], bool] = lambda _: False
-) -> list[str]:
+def _names(graphs: Sequence[Graph], codecs: GraphCodecs) -> list[tuple[FeatureNames, list[str]]]:
+    """For the nodes and then the edges: the model's features, and the graphs'."""
+    nodes = dict.fromkeys(name for graph in graphs for name in graph.node_features.names)
+    edges = dict.fromkeys(name for graph in graphs for name in graph.edge_features.names)
+    return [(codecs["node_features"], list(nodes)), (codecs["edge_features"], list(edges))]
+
+
+def unknown_features(graphs: Sequence[Graph], codecs: GraphCodecs) -> list[str]:
     """A note on the features that the graphs have and the model lacks, if there are any."""
-    unknown = {
-        name: None
-        for graph in graphs
-        for kind in ("node_features", "edge_features")
-        for name in getattr(graph, kind).names
-        if codecs[kind].row_of(name) < 0 and not (kind == "node_features" and is_no_feature(column_of(name)))
-    }
+    unknown = dict.fromkeys(name for known, names in _names(graphs, codecs) for name in names if known.row_of(name) < 0)
     listed = ", ".join(map(quoted, list(unknown)[:5]))
     return [f"The model leaves out {count(len(unknown), 'feature')} that it never saw: {listed}."] * bool(unknown)
 
 
-def graph_example(graph: Graph, codecs: Codecs) -> Example:
+def graph_example(graph: Graph, codecs: GraphCodecs) -> Example:
     """The arguments of the network, for one graph. An edge that is listed both ways, or twice, counts once."""
     edges = graph.edges if codecs["shape"].directed else np.sort(graph.edges, axis=1)
     edges, firsts = np.unique(edges, axis=0, return_index=True)
@@ -113,9 +118,11 @@ def graph_example(graph: Graph, codecs: Codecs) -> Example:
         apart = edges[:, 0] != edges[:, 1]
         edges, firsts = np.concatenate([edges, edges[apart, ::-1]]), np.concatenate([firsts, firsts[apart]])
     example = {"edges": edges, "sizes": np.array([len(graph.ids)])}
-    parts = {"node": (graph.node_features, np.arange(len(graph.ids))), "edge": (graph.edge_features, firsts)}
-    for kind, (features, items) in parts.items():
-        arrays = codecs[f"{kind}_features"].encode(features, items)
+    encoded = {
+        "node": codecs["node_features"].encode(graph.node_features, np.arange(len(graph.ids))),
+        "edge": codecs["edge_features"].encode(graph.edge_features, firsts),
+    }
+    for kind, arrays in encoded.items():
         example |= {f"{kind}_{name}": array for name, array in zip(("names", "values", "counts"), arrays, strict=True)}
     return example
 

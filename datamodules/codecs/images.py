@@ -4,14 +4,17 @@ import io
 import warnings
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import Any, BinaryIO, NotRequired, TypedDict
 
 import numpy as np
 import pi_heif
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
+from rnnsuite.datamodules.codecs.text.pieces import Pieces
+from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError
+from rnnsuite.generics import TypeVar
 
 MAX_PIXELS = 100_000_000
 # Naming them keeps out the formats, such as EPS, for which Pillow would start another program.
@@ -29,6 +32,31 @@ class Pixels:
         """Returns uint8 (size, size, 3)."""
         opened = open_image(image, at_least=self.size)
         return np.array(opened.resize((self.size, self.size), Image.Resampling.BICUBIC, reducing_gap=3))
+
+
+@dataclass(frozen=True)
+class PretrainedEncoder:
+    """Which file a ResNet's weights came from. It is kept among the codecs, since it turns pixels into features."""
+
+    name: str
+    sha256: str
+
+
+class ImageCodecs(TypedDict):
+    pixels: Pixels
+    encoder: NotRequired[PretrainedEncoder]
+
+
+class CaptionCodecs(ImageCodecs):
+    pieces: Pieces
+
+
+class VqaCodecs(ImageCodecs):
+    words: Vocabulary
+    answers: Labels
+
+
+V = TypeVar("V", bound=ImageCodecs, default=Any)
 
 
 def open_image(image: Media | Image.Image, *, at_least: int | None = None) -> Image.Image:

@@ -11,10 +11,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats.records import Ink
 from rnnsuite.datamodules.pipeline.batches import Example
 
@@ -169,7 +170,12 @@ def _baseline(strokes: Sequence[np.ndarray], text: str) -> float:
     return float(np.median(standing) if len(standing) else np.median(heights))
 
 
-def ink_example(ink: Ink, letter_length: float | None, codecs: Codecs) -> Example:
+class InkCodecs(TypedDict):
+    characters: Vocabulary
+    strokes: Strokes
+
+
+def ink_example(ink: Ink, letter_length: float | None, codecs: InkCodecs) -> Example:
     """Training and scoring both encode through this."""
     text = codecs["characters"].encode(normalise_text(ink.text))
     return {"text": text, "moves": codecs["strokes"].encode(ink, letter_length)}

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.features import TREE
+from rnnsuite.datamodules.codecs.text.features import TREE, WordCodecs
 from rnnsuite.datamodules.codecs.text.words import fold
 from rnnsuite.datamodules.formats.records import Place, Tree
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
@@ -16,7 +15,7 @@ def leaves_of(tree: Tree) -> list[str]:
     return [fold(word).replace("\\", "") or word for word in tree.words if word]
 
 
-def tree_example(tree: Tree, codecs: Codecs) -> Example:
+def tree_example(tree: Tree, codecs: WordCodecs) -> Example:
     """children: (nodes, 2). A node with more children is built from the left, through nodes of its own.
 
     rows: which of those nodes each of the tree's is. The features have a row for each leaf.

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
-from typing import Self
+from typing import Self, TypedDict
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.datamodules.codecs.vocabulary import Names
 from rnnsuite.datamodules.formats.time_series.dates import Step
 from rnnsuite.datamodules.formats.time_series.series import Series, TimeStep
@@ -93,10 +92,16 @@ class WindowSpec:
         return np.column_stack([np.zeros((len(steps), 0)), *(f(each) for each in turns for f in (np.sin, np.cos))])
 
 
+class ForecastCodecs(TypedDict):
+    frame: WindowSpec
+    series: Scaling
+    inputs: Scaling
+
+
 class Windows:
     """The windows of one series that begin their forecast at the steps `origins`. None sees a value from `stop` on."""
 
-    def __init__(self, series: Series, origins: Sequence[int], stop: int, codecs: Codecs) -> None:
+    def __init__(self, series: Series, origins: Sequence[int], stop: int, codecs: ForecastCodecs) -> None:
         frame, scaling, inputs = codecs["frame"], codecs["series"], codecs["inputs"]
         if abs((series.step.seconds or 0) - (frame.step.seconds or 0)) > 1e-6:
             raise DataError(
@@ -129,7 +134,7 @@ class Windows:
         return np.where(inside[:, None], table[steps.clip(0, len(table) - 1)], np.nan).astype(np.float32)
 
 
-def windows_of(records: Sequence[TimeStep], codecs: Codecs) -> Iterator[Windows]:
+def windows_of(records: Sequence[TimeStep], codecs: ForecastCodecs) -> Iterator[Windows]:
     """The forecasts that have some history, and their whole horizon among the records; failing those, a part of it."""
     frame = codecs["frame"]
     for each, moments in groupby(records, lambda record: record.series):

@@ -1,22 +1,23 @@
 """What the datamodules of pictures share: each picture is decoded, and perhaps encoded by a frozen network, once."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.datamodules.codecs.images import V
+from rnnsuite.datamodules.formats.records import CaptionedImage, Media, Question
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.datamodules.pipeline.binding import FrozenEncoder
 from rnnsuite.datamodules.pipeline.cache import CachedExamples, cached, content_hash
-from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.terminal import track
 
+Pictured = TypeVar("Pictured", CaptionedImage, Question)
 _PICTURES_AT_ONCE = 8
 
 
-class PictureDataModule(DataModule[R]):
+class PictureDataModule(DataModule[Pictured, V]):
     """An example has `pixels`; or, where the model has a frozen encoder, `features` in their place."""
 
     @property
@@ -24,7 +25,7 @@ class PictureDataModule(DataModule[R]):
         """From (batch, size, size, 3) pixels to (batch, cells, channels)."""
         return self.binding.encoder
 
-    def encode(self, record: Any) -> Example:
+    def encode(self, record: Pictured) -> Example:
         return {"pixels": self.codecs["pixels"].encode(record.image)}
 
     def pictures(self, images: Sequence[Media]) -> CachedExamples:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rnnsuite.datamodules.codecs.text.features import WORD_TAGGER
+from rnnsuite.datamodules.codecs.text.tags import T, TaggerCodecs
 from rnnsuite.datamodules.common.words import WordDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
@@ -12,7 +13,7 @@ from rnnsuite.datamodules.pipeline.batches import Example
 _MOST_LABELS = 500
 
 
-class TaggerDataModule(WordDataModule[TaggedText]):
+class TaggerDataModule(WordDataModule[TaggedText, TaggerCodecs[T]]):
     features = WORD_TAGGER
 
     def tokens(self, record: TaggedText) -> Sequence[str]:

@@ -7,8 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs import Codecs
-from rnnsuite.datamodules.codecs.text.features import Features
+from rnnsuite.datamodules.codecs.text.features import Features, W, WordCodecs
 from rnnsuite.datamodules.common.rare_words import RareWordDropout
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
 from rnnsuite.datamodules.pipeline.loader import BatchLoader
@@ -17,14 +16,15 @@ from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.datamodules.settings import WordLoader
 
 
-class WordDataModule(DataModule[R]):
+class WordDataModule(DataModule[R, W]):
     Settings = WordLoader
+    settings: WordLoader
     features: ClassVar[Features]
 
     @abstractmethod
     def tokens(self, record: R) -> Sequence[str]: ...
 
-    def word_codecs(self, records: Sequence[R], base: Codecs | None) -> Codecs:
+    def word_codecs(self, records: Sequence[R], base: W | None) -> WordCodecs:
         """The codecs of the features."""
         texts, most = map(self.tokens, records), self.settings.vocabulary_size
         return self.features.fit(texts, lambda: map(self.tokens, sample_of(records)), base or {}, most)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.pipeline.holdout import TrainingSet
 from rnnsuite.datamodules.pipeline.task import R
+from rnnsuite.generics import Generic
 from rnnsuite.settings import Settings
 
 
@@ -28,13 +29,13 @@ class FrozenEncoder:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Binding(Generic[R]):
+class Binding(Generic[R, C]):
     """A model binds twice when it meets new training data: without `codecs` to fit them, and then with them."""
 
     # The network's settings, of which some decide how codecs are fitted.
     config: Settings | None = None
     teacher: Teacher[R] | None = None
-    codecs: Codecs | None = None
+    codecs: C | None = None
     encoder: FrozenEncoder | None = None
     # What the model has learned from, where that may be other data than this.
     trained_on: TrainingSet | None = None

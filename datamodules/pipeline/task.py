@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Record
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, UsageError
+from rnnsuite.generics import Generic, TypeVar
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=Record, default=Any)
 MOST_STEPS = 20_000
 
 

@@ -70,7 +70,7 @@ def predict(
     return 0
 
 
-def _print_in_parts(model: Predictor[Any, Any], inputs: Inputs, options: Any) -> int:
+def _print_in_parts(model: Predictor, inputs: Inputs, options: Any) -> int:
     errors, total = [], 0
     for item in inputs.items:
         total += 1

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
-from rnnsuite.loading import load
+from rnnsuite.loading import as_predictor
 from rnnsuite.terminal import reporting
 
 if TYPE_CHECKING:
     from rnnsuite.apps.common.predictor import Predictor
+    from rnnsuite.apps.common.scorer import Scorer
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ class Evaluation:
 
 @reporting()
 def evaluate(
-    model: "ModelName | Predictor[Any, Any]",
+    model: "ModelName | Predictor",
     data: Any = None,
     *,
     split: str | None = None,
@@ -60,9 +61,9 @@ def evaluate(
 
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--report writes a web page, so its name must end in .html, which {report} does not.")
-    predictor: Any = model if hasattr(model, "predict") else load(model, device)
-    reading, scorer = Reading.take(options), predictor.app.new_scorer()
-    decoding = predictor.app.options.of(options)
+    predictor = as_predictor(model, device)
+    scorer: Scorer = predictor.app.new_scorer()
+    reading, decoding = Reading.take(options), predictor.options_of(options)
     name, records, train, notes = examples_to_score(predictor, data, split, reading)
     predictions = scorer.predict(predictor, records, decoding)
     baselines = [

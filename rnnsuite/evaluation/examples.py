@@ -7,7 +7,10 @@ from typing import Any
 
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.apps.common.scorer import TrainingData
+from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.places import CONFIG
+from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.formats.records import Record
 from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
@@ -18,14 +21,15 @@ _SPLIT_NAMES = {"val": "dev", "valid": "dev", "validation": "dev"}
 
 
 def examples_to_score(
-    model: Predictor[Any, Any], data: Any, split: str | None, reading: Reading
-) -> tuple[str, Sequence[Any], TrainingData, list[str]]:
+    model: Predictor, data: Any, split: str | None, reading: Reading
+) -> tuple[str, Sequence[Record], TrainingData, list[str]]:
     """The split's name, its records, the training data beside them, and notes."""
     path, header = model.saved_as or (None, None)
     split = _SPLIT_NAMES.get(split or "", split)
     if split not in (None, "train", "dev", "test"):
         raise UsageError(f"There is no {split} split. Choose from: train, dev, test.")
-    records: Sequence[Any]
+    records: Sequence[Record]
+    datamodule: DataModule
     if data is not None:
         datamodule = model.app.datamodule_class()(data, **reading.to_dict())
         datamodule.corpus.inherit(model.trained_reading)
@@ -44,7 +48,7 @@ def examples_to_score(
     keys = fingerprints(map(datamodule.key, records))
     notes = TrainingSet.of(header.origin, header.fingerprints).overlap_notes(keys) if header else []
 
-    def train() -> Sequence[Any]:
+    def train() -> Sequence[Record]:
         if data is None:
             return datamodule.records("train")
         return datamodule.corpus.records("train") if split != "train" else []
@@ -52,5 +56,5 @@ def examples_to_score(
     return split, records, train, notes
 
 
-def _is_run(folder: Path, header: Any) -> bool:
+def _is_run(folder: Path, header: Header) -> bool:
     return (folder / CONFIG).is_file() and read_yaml(folder / CONFIG).get("app") == header.app

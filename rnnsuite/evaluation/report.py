@@ -30,7 +30,7 @@ del { background: #ffdcdc } ins { background: #d6f5dd; text-decoration: none }
 
 
 def write_report(
-    path: Path, evaluation: dict[str, Any], scorer: Scorer[Any, Any], records: Sequence[Any], predictions: Sequence[Any]
+    path: Path, evaluation: dict[str, Any], scorer: Scorer, records: Sequence[Any], predictions: Sequence[Any]
 ) -> None:
     metric, (low, high) = evaluation["metric"], evaluation["interval"]
     title = f"{evaluation['app']} on {evaluation['examples']:,} examples ({evaluation['split']})"

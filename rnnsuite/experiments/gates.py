@@ -1,16 +1,18 @@
 """A trained network's gates along one input."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol, cast, runtime_checkable
 
 import torch
 from torch import Tensor
 
 from rnnsuite.apps.common.loading.open import open_checkpoint
+from rnnsuite.apps.common.loading.torch_runner import TorchRunner
 from rnnsuite.errors import UsageError
 from rnnsuite.experiments import Tables
 from rnnsuite.experiments.learner import UNASKED, StepClassifier
 from rnnsuite.experiments.settings import Gates
+from rnnsuite.models import Recurrent
 from rnnsuite.models.cell_names import GATED
 from rnnsuite.models.recurrent.readings import gate_readings
 from rnnsuite.models.recurrent.weights import Weights
@@ -59,22 +61,27 @@ def _typed(text: str) -> tuple[list[str], Tensor]:
     return steps, _encoded(torch.tensor([int(s[-1]) for s in steps]), torch.tensor([len(s) > 1 for s in steps]))
 
 
+@runtime_checkable
+class ReadsText(Protocol):
+    def read(self, text: str) -> list[str]:
+        """Run the encoder over a text once, and name its steps."""
+
+
 def _of_model(name: str, text: str) -> tuple[list[str], Weights, Tensor]:
     """The steps' names, the first layer of the model's encoder, and what that layer was given."""
-    model: Any = open_checkpoint(name).predictor()
-    if not hasattr(model, "read"):
+    saved = open_checkpoint(name)
+    model, cell = saved.predictor(), saved.header.config["cell"]
+    if not isinstance(model, ReadsText):
         raise UsageError(f"{name} is a {model.app.name} model, which reads no sentence. Try --model sentiment.")
-    if model.config.cell not in GATED:
-        raise UsageError(
-            f"The cell of {name} is {model.config.cell}, which has no gates. Train with --model.cell lstm."
-        )
+    if cell not in GATED:
+        raise UsageError(f"The cell of {name} is {cell}, which has no gates. Train with --model.cell lstm.")
     if not text.strip():
         raise UsageError("--text is empty. Give a sentence.")
     given: list[Tensor] = []
-    encoder = model.run.network.encoder
+    encoder = cast(Recurrent, cast(TorchRunner, model.run).network.encoder)
     encoder.register_forward_pre_hook(lambda _, arguments: given.append(arguments[0]))
     _check_length(steps := model.read(text[: 100 * _MOST_STEPS]))
-    return steps, encoder.layers[0], given[0][0]
+    return steps, cast(Weights, encoder.layers[0]), given[0][0]
 
 
 def _check_length(steps: list[str]) -> None:

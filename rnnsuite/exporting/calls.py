@@ -19,7 +19,7 @@ class Call(NamedTuple):
     outputs: tuple[np.ndarray, ...]
 
 
-def recorded(model: Predictor[Any, Any], sizes: Iterable[int]) -> list[Call]:
+def recorded(model: Predictor, sizes: Iterable[int]) -> list[Call]:
     calls = []
 
     def run(method: str, /, **arrays: np.ndarray) -> Any:

@@ -11,7 +11,7 @@ from rnnsuite.errors import DataError
 Answer = tuple[Item, Result | DataError]
 
 
-def answers(model: Predictor[Any, Any], inputs: Inputs, options: Any) -> Iterator[Answer]:
+def answers(model: Predictor, inputs: Inputs, options: Any) -> Iterator[Answer]:
     """Each input with its result, or with why it has none."""
     items, ahead = tee(inputs.items)
     for result, item in zip(model.results((item.value for item in ahead), options), items, strict=True):

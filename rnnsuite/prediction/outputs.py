@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*([eE][+-]?\d+)?")
 _SHEET_ROWS, _SHEET_CELL_CHARACTERS = 1_048_576, 32_767
 
 
-def check_output(model: Predictor[Any, Any], path: Path, source: str | None) -> None:
+def check_output(model: Predictor, path: Path, source: str | None) -> None:
     suffixes = (*model.drawings, *_SUFFIXES)
     if path.is_dir() or path.suffix.lower() not in suffixes:
         raise UsageError(f"--output {path} must be a file with a known ending. {choices_hint(path.suffix, suffixes)}")
@@ -34,7 +34,7 @@ def check_output(model: Predictor[Any, Any], path: Path, source: str | None) -> 
             raise UsageError(f"--output {path} would overwrite the input. Choose another name.")
 
 
-def write(model: Predictor[Any, Any], answers: Iterable[Answer], columns: list[str] | None, path: Path) -> None:
+def write(model: Predictor, answers: Iterable[Answer], columns: list[str] | None, path: Path) -> None:
     """`columns` are the input's own, or None where it was no table."""
     suffix = path.suffix.lower()
     try:
@@ -80,7 +80,7 @@ def _as_array(lines: Iterable[str]) -> Iterator[str]:
     yield "\n]\n"
 
 
-def _rows(model: Predictor[Any, Any], answers: Iterable[Answer], own: list[str]) -> Iterator[dict[str, Any]]:
+def _rows(model: Predictor, answers: Iterable[Answer], own: list[str]) -> Iterator[dict[str, Any]]:
     # A table that was predicted for before keeps those columns too.
     prefix, number = "predicted_", 1
     while any(f"{prefix}{name}" in own for name in (*model.columns, "error")):

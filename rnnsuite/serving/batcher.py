@@ -26,7 +26,7 @@ class _Job(NamedTuple):
 class Batcher:
     """Its thread runs only while there is work, so there is nothing to shut down."""
 
-    def __init__(self, model: Predictor[Any, Any], most_waiting: int) -> None:
+    def __init__(self, model: Predictor, most_waiting: int) -> None:
         self.model, self._most_waiting = model, most_waiting
         self._waiting: deque[_Job] = deque()
         self._lock, self._working = threading.Lock(), False

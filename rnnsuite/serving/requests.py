@@ -29,12 +29,12 @@ class TooLargeError(UsageError):
     """A request past a limit."""
 
 
-def open_options(model: Predictor[Any, Any]) -> list[str]:
+def open_options(model: Predictor) -> list[str]:
     """The options of `predict` that a request may set."""
     return [each.name for each in fields(model.app.options) if not each.metadata.get("names_a_file")]
 
 
-def options_of(model: Predictor[Any, Any], given: Mapping[str, Any]) -> Any:
+def options_of(model: Predictor, given: Mapping[str, Any]) -> Any:
     for name in given.keys() - set(allowed := open_options(model)):
         if name in model.app.options.names():
             raise UsageError(f"The option {name} can name a file, so a request cannot set it. Leave it out.")
@@ -44,7 +44,7 @@ def options_of(model: Predictor[Any, Any], given: Mapping[str, Any]) -> Any:
     return model.app.options.of(given)
 
 
-def from_json(model: Predictor[Any, Any], body: bytes) -> tuple[list[Any], Any]:
+def from_json(model: Predictor, body: bytes) -> tuple[list[Any], Any]:
     try:
         sent = parse_json(body.decode("utf-8-sig"))
     except (DataError, UnicodeDecodeError) as error:
@@ -60,9 +60,7 @@ def from_json(model: Predictor[Any, Any], body: bytes) -> tuple[list[Any], Any]:
 
 
 @contextmanager
-def from_uploads(
-    model: Predictor[Any, Any], files: Sequence[Media], form: Mapping[str, Any]
-) -> Iterator[tuple[list[Any], Any]]:
+def from_uploads(model: Predictor, files: Sequence[Media], form: Mapping[str, Any]) -> Iterator[tuple[list[Any], Any]]:
     """The form's other fields are options. The inputs may be files in a folder that lasts as long as the block."""
     if not files:
         raise UsageError(f"The form has no file. {_SHAPE}")
@@ -89,7 +87,7 @@ def _unpacked_size(file: Media) -> int:
     return len(file.content or b"")
 
 
-def _reader(model: Predictor[Any, Any], reading: Reading) -> TextInputs:
+def _reader(model: Predictor, reading: Reading) -> TextInputs:
     return model.app.inputs_class()(reading, model.trained_reading.get("source", ()))
 
 

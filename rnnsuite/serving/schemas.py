@@ -19,7 +19,7 @@ _REFUSALS = {
 }
 
 
-def describe_predict(models: Iterable[Predictor[Any, Any]]) -> dict[str, Any]:
+def describe_predict(models: Iterable[Predictor]) -> dict[str, Any]:
     by_app = {model.app.name: model for model in models}
     results = [_schema(_line_type(model)) | {"title": app} for app, model in by_app.items()]
     options = [
@@ -68,7 +68,7 @@ def describe_predict(models: Iterable[Predictor[Any, Any]]) -> dict[str, Any]:
     }
 
 
-def _line_type(model: Predictor[Any, Any]) -> type:
+def _line_type(model: Predictor) -> type:
     """The class of what the command line gives a line each."""
     (result,) = get_args(get_type_hints(type(model).infer)["return"])
     return get_args(get_type_hints(result.split)["return"])[0] if "split" in vars(result) else result

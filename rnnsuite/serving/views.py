@@ -4,7 +4,7 @@ import base64
 import io
 from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Predictor, Result
@@ -23,15 +23,31 @@ CSS = """
 _MOST_BARS, _MOST_LINES = 12, 200
 
 
-def view(model: Predictor[Any, Any], result: Result) -> str:
+@runtime_checkable
+class HasSvg(Protocol):
+    def _repr_svg_(self) -> str: ...
+
+
+@runtime_checkable
+class HasHtml(Protocol):
+    def _repr_html_(self) -> str: ...
+
+
+@runtime_checkable
+class HasScores(Protocol):
+    @property
+    def scores(self) -> dict[str, float]: ...
+
+
+def view(model: Predictor, result: Result) -> str:
     """By what the result can do: show itself, give scores, or be plotted. Any can be a text."""
-    if svg := getattr(result, "_repr_svg_", None):
-        return _picture(svg().encode(), "svg+xml", str(result))
-    if html := getattr(result, "_repr_html_", None):
-        return html()
+    if isinstance(result, HasSvg):
+        return _picture(result._repr_svg_().encode(), "svg+xml", str(result))
+    if isinstance(result, HasHtml):
+        return result._repr_html_()
     plot = _plot(model, result)
-    if scores := getattr(result, "scores", None):
-        return _bars(sorted(scores.items(), key=lambda each: -each[1])[:_MOST_BARS]) + plot
+    if isinstance(result, HasScores) and result.scores:
+        return _bars(sorted(result.scores.items(), key=lambda each: -each[1])[:_MOST_BARS]) + plot
     lines = str(result).split("\n")
     rest = f"\n… and {len(lines) - _MOST_LINES:,} more lines" * (len(lines) > _MOST_LINES)
     text = text_html("\n".join(lines[:_MOST_LINES]) + rest)
@@ -64,10 +80,10 @@ def _bars(scores: Sequence[tuple[str, float]]) -> str:
     )
 
 
-def _plot(model: Predictor[Any, Any], result: Result) -> str:
+def _plot(model: Predictor, result: Result) -> str:
     from matplotlib.figure import Figure
 
-    if not isinstance(model, PlottingPredictor) or getattr(model.config, "attention", None) == "none":
+    if not isinstance(model, PlottingPredictor) or not model.can_plot:
         return ""
     try:
         model.plot(result, figure := Figure(layout="constrained"))

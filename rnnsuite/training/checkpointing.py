@@ -50,7 +50,7 @@ class RunCheckpoint(Callback):
         self._device = torch.device("cpu")
         self._random_states: list[dict[str, torch.Tensor]] = []
 
-    def fit(self, trainer: Trainer, module: AppModule, data: DataModule[Any], last: Path | None = None) -> None:
+    def fit(self, trainer: Trainer, module: AppModule, data: DataModule, last: Path | None = None) -> None:
         """`trainer.fit`. A signal is held back until the run is saved, and then takes its usual course."""
         self._keeps_latest = len(data.records("dev")) < MIN_DEV_EXAMPLES
         try:
@@ -73,13 +73,13 @@ class RunCheckpoint(Callback):
         if multiprocessing.current_process().name != "MainProcess":
             vars(self)["_reporting"].enter_context(reporting())
 
-    def setup(self, trainer: Trainer, module: Any, stage: str) -> None:
+    def setup(self, trainer: Trainer, module: AppModule, stage: str) -> None:  # type: ignore[override]
         self.folder = trainer.strategy.broadcast(self.folder)
         # After a crash, model.ckpt may be newer than last.ckpt, so it alone knows the score to beat.
         if trainer.is_global_zero and (self.folder / BEST).exists():
             self._best = tuple(format.load(self.folder / BEST)["standing"])
 
-    def on_train_start(self, trainer: Trainer, module: Any) -> None:
+    def on_train_start(self, trainer: Trainer, module: AppModule) -> None:  # type: ignore[override]
         # Lightning has just put a SIGTERM handler of its own in front of ours.
         self._listen()
         if self._random_states:
@@ -91,7 +91,7 @@ class RunCheckpoint(Callback):
         if trainer.global_step == 0:
             self._save_last(trainer, module)
 
-    def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
+    def on_train_batch_end(self, trainer: Trainer, module: AppModule, *_: Any) -> None:  # type: ignore[override]
         if trainer.check_val_every_n_epoch and (trainer.should_stop or trainer.current_epoch + 1 == trainer.max_epochs):
             trainer.check_val_every_n_epoch = 1  # The end of a run is always scored.
         # A run resumed from an epoch's last batch would skip that epoch's dev score.
@@ -99,7 +99,7 @@ class RunCheckpoint(Callback):
         if not (trainer.is_last_batch or trainer.should_stop or mid_step):
             self._save_if_due(trainer, module)
 
-    def on_validation_end(self, trainer: Trainer, module: Any) -> None:
+    def on_validation_end(self, trainer: Trainer, module: AppModule) -> None:  # type: ignore[override]
         if trainer.sanity_checking:
             return
         rank = module.checkpoint_rank()
@@ -112,7 +112,7 @@ class RunCheckpoint(Callback):
                 self._save_best(trainer, module)
             self.history.write(self.folder)
 
-    def on_train_epoch_end(self, trainer: Trainer, module: Any) -> None:
+    def on_train_epoch_end(self, trainer: Trainer, module: AppModule) -> None:  # type: ignore[override]
         ends = (trainer.current_epoch + 1 == trainer.max_epochs, trainer.global_step == trainer.max_steps)
         self.finished = trainer.should_stop or any(ends)
         self._save_if_due(trainer, module)

@@ -25,10 +25,10 @@ class History(Callback):
         self._said_at = -math.inf
         self._bar = Bar("Training")
 
-    def on_train_start(self, trainer: Trainer, module: Any) -> None:
+    def on_train_start(self, trainer: Trainer, module: AppModule) -> None:  # type: ignore[override]
         self._bar = Bar("Training")
 
-    def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
+    def on_train_batch_end(self, trainer: Trainer, module: AppModule, outputs: Any, batch: Any, batch_idx: int) -> None:  # type: ignore[override]
         if math.isfinite(loss := float(outputs["loss"]) * trainer.accumulate_grad_batches):
             self._loss_sum, self._steps = self._loss_sum + loss, self._steps + 1
         if not trainer.is_global_zero:
@@ -36,7 +36,9 @@ class History(Callback):
         status = f"epoch {trainer.current_epoch + 1}, loss {self._loss_sum / max(1, self._steps):.3f}"
         if module.progress is None:
             # Only the dev score can end this run, so the bar shows the least that is left: its patience.
-            left = trainer.num_training_batches * (module.patience - module.schedule.stale_epochs) - batch_idx - 1
+            left = (
+                trainer.num_training_batches * ((module.patience or 0) - module.schedule.stale_epochs) - batch_idx - 1
+            )
             seconds = left * module.schedule.seconds / max(1, trainer.global_step)
             self._bar.update(trainer.global_step / max(1, trainer.global_step + left), status, seconds)
         else:

@@ -105,7 +105,7 @@ class Plan:
             raise UsageError("keep_labels and freeze are for fine-tuning. Use `finetune`, or leave them out.")
         return plan
 
-    def datamodule(self) -> "DataModule[Any]":
+    def datamodule(self) -> "DataModule":
         settings = {**self.reading.to_dict(), **self.loader.to_dict()}
         return self.app.datamodule_class()(
             self.data, self.dev, batch_size=self.training.batch_size, seed=self.training.seed, **settings

@@ -1,7 +1,6 @@
 """What a run ends by saying."""
 
 from pathlib import Path
-from typing import Any
 
 from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 from rnnsuite.apps.common.module import AppModule
@@ -14,7 +13,7 @@ from rnnsuite.training.history import History
 from rnnsuite.training.result import Run
 
 
-def report(folder: Path, module: AppModule, data: DataModule[Any]) -> Run:
+def report(folder: Path, module: AppModule, data: DataModule) -> Run:
     """From the folder's files, since the training may have been another process's."""
     best, last = CheckpointModel.open(folder / BEST), format.load(folder / LAST)
     latest = last["callbacks"][History.state_key]["rows"][-1]

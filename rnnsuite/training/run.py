@@ -118,7 +118,7 @@ def _fit(
     trainer: Trainer,
     saver: RunCheckpoint,
     module: AppModule,
-    data: DataModule[Any],
+    data: DataModule,
     last: Path | None = None,
 ) -> Run:
     """Only the first process touches the folder, which the others may not even see."""
@@ -145,7 +145,7 @@ def _quiet_on_other_ranks(trainer: Trainer) -> Iterator[None]:
         ours.setLevel(level)
 
 
-def require_same_data(data: DataModule[Any], header: Header, folder: Path) -> None:
+def require_same_data(data: DataModule, header: Header, folder: Path) -> None:
     if data.data_hash != header.origin[-1]["data_hash"]:
         raise DataError(
             f"{data.corpus.place} has changed since the run {folder} began. Put it back as it was, "
@@ -153,13 +153,13 @@ def require_same_data(data: DataModule[Any], header: Header, folder: Path) -> No
         )
 
 
-def _new(plan: Plan, data: DataModule[Any]) -> AppModule:
+def _new(plan: Plan, data: DataModule) -> AppModule:
     module = plan.app.module_class()(plan.model, **plan.training.to_dict())
     module.fit_to(data)
     return module
 
 
-def _fine_tuned(plan: Plan, path: Path, data: DataModule[Any]) -> AppModule:
+def _fine_tuned(plan: Plan, path: Path, data: DataModule) -> AppModule:
     base = CheckpointModel.open(path)
     module = plan.app.module_class().from_saved(base, plan.model, **plan.tuning.to_dict(), **plan.training.to_dict())
     freeze_parts(module.network, plan.tuning.freeze)  # A wrong name should not wait for the data.
@@ -176,7 +176,7 @@ def _fine_tuned(plan: Plan, path: Path, data: DataModule[Any]) -> AppModule:
     return module
 
 
-def _encode(module: AppModule, data: DataModule[Any]) -> None:
+def _encode(module: AppModule, data: DataModule) -> None:
     """Fill the cache before the clock starts."""
     for split in ("train", "dev"):
         data.examples(split)

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any
 
 from rnnsuite import apps
 from rnnsuite.apps.common.app import App
@@ -35,7 +34,7 @@ class StoredModel(ABC):
     @abstractmethod
     def runner(self, device: str) -> Runner: ...
 
-    def predictor(self, device: str = "cpu") -> Predictor[Any, Any]:
+    def predictor(self, device: str = "cpu") -> Predictor:
         model = self.app.predictor_class()(self.runner(device), self.config, self.codecs)
         model.saved_as = self.path, self.header
         return model

@@ -6,9 +6,10 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol, cast
 
-from rnnsuite.apps.common.predictor import Out, P, Predictor
+from rnnsuite.apps.common.predictor import Options, Out, P, Predictor
+from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.files import atomic_write
@@ -20,25 +21,33 @@ _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _MOST_PLOTS = 100
 
 
-class PlottingPredictor(Predictor[P, Out]):
+class HasPlot(Protocol):
+    plot: str | None
+
+
+class PlottingPredictor(Predictor[P, Out, C, Options]):
     """For an app whose options have `plot`."""
+
+    @property
+    def can_plot(self) -> bool:
+        return True
 
     @abstractmethod
     def plot(self, result: Out, figure: "Figure") -> None:
         """Draw a result, or how the network came to it."""
 
-    def results(self, inputs: Iterable[Any], options: Any) -> Iterator[Out | DataError]:
-        if not options.plot:
+    def results(self, inputs: Iterable[object], options: Options) -> Iterator[Out | DataError]:
+        if not (plot := cast(HasPlot, options).plot):
             yield from super().results(inputs, options)
             return
         inputs = list(islice(inputs, _MOST_PLOTS + 1))
-        paths = self._plot_paths(Path(options.plot).expanduser(), inputs)
+        paths = self._plot_paths(Path(plot).expanduser(), inputs)
         for result, path in zip(super().results(inputs, options), paths, strict=True):
             if not isinstance(result, DataError):
                 self._save_plot(result, path)
             yield result
 
-    def _plot_paths(self, first: Path, inputs: list[Any]) -> list[Path]:
+    def _plot_paths(self, first: Path, inputs: list[object]) -> list[Path]:
         if first.suffix.lower() not in _PLOT_SUFFIXES:
             raise UsageError(f"--plot {first} must end in one of {', '.join(_PLOT_SUFFIXES)}.")
         if len(inputs) > _MOST_PLOTS:

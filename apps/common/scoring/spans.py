@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from rnnsuite.apps.common.scorer import Scorer, label_figures, precision_recall_f1
+from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.datamodules.formats.records import Span, TaggedText
+from rnnsuite.settings import Settings
 
+Tagging = TypeVar("Tagging", bound=TaggingPredictor)
 Records = Sequence[TaggedText]
 Predictions = Sequence[list[Span]]
 
 
-class SpanScorer(Scorer[TaggedText, list[Span]]):
+class SpanScorer(Scorer[TaggedText, list[Span], Tagging, Settings]):
     metric = "f1"
 
-    def predict(self, model: Any, records: Records, options: Any) -> list[list[Span]]:
+    def predict(self, model: Tagging, records: Records, options: Settings) -> list[list[Span]]:
         return [[span for span, _ in spans] for spans in model.tag([record.tokens for record in records])]
 
     def metrics(self, records: Records, predictions: Predictions) -> dict[str, float]:
@@ -30,7 +33,7 @@ class SpanScorer(Scorer[TaggedText, list[Span]]):
         return precision_recall_f1(*total.tolist())["f1"]
 
 
-class LabelledSpanScorer(SpanScorer):
+class LabelledSpanScorer(SpanScorer[Tagging]):
     def by_label(self, records: Records, predictions: Predictions) -> dict[str, dict[str, float]]:
         pairs = list(zip(records, predictions, strict=True))
         return label_figures(

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import DecoderConfig
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.errors import UsageError
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.text.pieces import Seq2SeqCodecs
     from rnnsuite.models.networks.seq2seq import Seq2Seq
 
 
@@ -29,7 +29,7 @@ class Seq2SeqConfig(DecoderConfig):
         if self.bidirectional and self.hidden_size % 2:
             raise UsageError(f"hidden_size is shared by two directions, so it must be even, not {self.hidden_size}.")
 
-    def build(self, codecs: Codecs) -> "Seq2Seq":
+    def build(self, codecs: "Seq2SeqCodecs") -> "Seq2Seq":
         from rnnsuite.models.networks.seq2seq import Seq2Seq
         from rnnsuite.models.recurrent import Recurrent
 

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.config import Decoding
+from rnnsuite.apps.common.config import DecoderConfig, Decoding
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Out, P, Runner, made_up_texts, rng_for
-from rnnsuite.datamodules.codecs.text.pieces import END, FIRST
+from rnnsuite.datamodules.codecs import C
+from rnnsuite.datamodules.codecs.text.pieces import END, FIRST, S
 from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.models.search.autoregressive import Hypothesis, Sampling, beam_search, sample
@@ -50,8 +51,13 @@ class NetworkDecoder:
         return State(state.memory[items], state.padding[items], state.state[items[:, None], beams])
 
 
-class DecodingPredictor(PlottingPredictor[P, Out]):
+class DecodingPredictor(PlottingPredictor[P, Out, C, Decoding]):
+    config: DecoderConfig
     batch_size = 64
+
+    @property
+    def can_plot(self) -> bool:
+        return self.config.attention != "none"
 
     def search(
         self, start: State, limits: Sequence[int], options: Decoding, keys: Sequence[object] = ()
@@ -80,16 +86,16 @@ class DecodingPredictor(PlottingPredictor[P, Out]):
     def trace_decoder_calls(self, start: State, size: int) -> None:
         self.search(start, [4] * len(start.memory), Decoding(beam=1 + size % 4))
         tokens, lengths = np.full((len(start.memory), size + 1), END + 1), np.full(len(start.memory), size + 1)
-        if self.config.attention != "none":
+        if self.can_plot:
             self.run("alignment", tokens=tokens, lengths=lengths, **start._asdict())
 
-    def results(self, inputs: Iterable[Any], options: Decoding) -> Iterator[Out | DataError]:
-        if options.plot and self.config.attention == "none":
+    def results(self, inputs: Iterable[object], options: Decoding) -> Iterator[Out | DataError]:
+        if options.plot and not self.can_plot:
             raise UsageError("--plot draws the attention, and this model was trained with none. Leave it out.")
         return super().results(inputs, options)
 
 
-class Seq2SeqPredictor(DecodingPredictor[P, Out]):
+class Seq2SeqPredictor(DecodingPredictor[P, Out, S]):
     """For a network from the pieces of the codec `source` to those of `target`."""
 
     def start(self, sources: list[np.ndarray]) -> State:

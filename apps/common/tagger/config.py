@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from rnnsuite.apps.common.config import WordConfig, cell_option, layers_option, rate_option, size_option
-from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.text.tags import TaggerCodecs
     from rnnsuite.models.layers.embeddings import FeatureLayer
     from rnnsuite.models.networks.tagger import Tagger
 
@@ -34,7 +34,7 @@ class TaggerConfig(WordConfig):
     }
 
     def tagger(
-        self, codecs: Codecs, speller: "FeatureLayer | None" = None, pairs: "FeatureLayer | None" = None
+        self, codecs: "TaggerCodecs", speller: "FeatureLayer | None" = None, pairs: "FeatureLayer | None" = None
     ) -> "Tagger":
         """`speller` and `pairs` are the layers of the features that only some taggers have."""
         from rnnsuite.models.layers.crf import CRF
@@ -61,7 +61,7 @@ class WordTaggerConfig(TaggerConfig):
 
     character_size: int = size_option(48, "the state's size in each direction over a word's characters")
 
-    def build(self, codecs: Codecs) -> "Tagger":
+    def build(self, codecs: "TaggerCodecs") -> "Tagger":
         from rnnsuite.models.layers.embeddings import CharEncoder
         from rnnsuite.models.recurrent import Recurrent
 

@@ -1,42 +1,49 @@
 """The two ways in which a new network takes `--model.vectors`."""
 
 import logging
-from typing import Any
 
 from torch import Tensor, nn
 
+from rnnsuite.apps.common.config import TextConfig, WordConfig
 from rnnsuite.apps.common.module import AppModule
+from rnnsuite.apps.common.predictor import M
 from rnnsuite.apps.common.text.vectors import read_table, start_from_vectors
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs import Codecs
+from rnnsuite.datamodules.codecs import C
+from rnnsuite.datamodules.codecs.text.features import W
+from rnnsuite.datamodules.pipeline.task import R
 
 log = logging.getLogger(__name__)
 
 
-class EmbeddingModule(AppModule):
+class EmbeddingModule(AppModule[R, C, M]):
     """For a network whose own embeddings start from the vectors, and then learn."""
 
-    def embeddings(self, network: Any, codecs: Codecs) -> list[tuple[Tensor, list[str]]]:
+    config: TextConfig[C]
+
+    def embeddings(self, network: nn.Module, codecs: C) -> list[tuple[Tensor, list[str]]]:
         """The tables whose rows start from the vectors, each with its rows' names as subword pieces."""
         return []
 
-    def take_vectors(self, source: str, network: Any, codecs: Codecs) -> None:
+    def take_vectors(self, source: str, network: nn.Module, codecs: C) -> None:
         start_from_vectors(source, *self.embeddings(network, codecs))
 
-    def build(self, data: DataModule[Any]) -> tuple[Codecs, nn.Module]:
+    def build(self, data: DataModule[R, C]) -> tuple[C, nn.Module]:
         codecs, network = super().build(data)
         if self.config.vectors and not self.codecs:
             self.take_vectors(self.config.vectors, network, codecs)
         return codecs, network
 
 
-class WordModule(AppModule):
+class WordModule(AppModule[R, W, M]):
     """For a network that reads the vectors as a feature, beside its own embedding of the codec `words`.
 
     They stay as they are. Trained, the rows of the words in the data would drift away from those of all the others.
     """
 
-    def build(self, data: DataModule[Any]) -> tuple[Codecs, nn.Module]:
+    config: WordConfig[W]
+
+    def build(self, data: DataModule[R, W]) -> tuple[W, nn.Module]:
         config = self.config
         if self.codecs or not config.vectors:
             return super().build(data)

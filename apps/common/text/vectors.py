@@ -1,7 +1,7 @@
 """`--model.vectors`: giving a network what a pretrained table knows of words."""
 
 import logging
-from typing import Any
+from collections.abc import Collection
 
 import torch
 from torch import Tensor, nn
@@ -30,6 +30,6 @@ def start_from_vectors(source: str, *tables: tuple[Tensor, list[str]]) -> None:
         log.info(f"The vectors know {known:,} of the data's {len(names):,} pieces.")
 
 
-def read_table(source: str, width: int, most: int, wanted: Any) -> tuple[Vectors, Tensor]:
+def read_table(source: str, width: int, most: int, wanted: Collection[str]) -> tuple[Vectors, Tensor]:
     names, table, in_pieces = read_vectors(source, width, most, wanted)
     return Vectors(["", *names], table.shape[1], in_pieces), nn.functional.pad(table, (0, 0, 1, 0))

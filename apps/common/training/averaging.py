@@ -25,7 +25,7 @@ class WeightAveraging(Callback):
         self.network_is_averaged = False
 
     @torch.no_grad()
-    def on_train_batch_start(self, trainer: Trainer, module: LightningModule, *_: Any) -> None:
+    def on_train_batch_start(self, trainer: Trainer, module: LightningModule, *_: object) -> None:
         if self.network_is_averaged:
             self._swap(module)
         updates, since = divmod(trainer.global_step, _STEPS_BETWEEN_UPDATES)

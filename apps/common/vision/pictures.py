@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -24,7 +24,7 @@ class Picture(NamedTuple):
     pixels: np.ndarray
 
     @classmethod
-    def of(cls, item: Any, codec: Pixels) -> "Picture":
+    def of(cls, item: object, codec: Pixels) -> "Picture":
         if isinstance(item, str | os.PathLike):
             item = Media(str(item))
         if not isinstance(item, Media | Image.Image):

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Self
+from typing import NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rnnsuite.datamodules.codecs.speech.audio import RATE
+from rnnsuite.datamodules.codecs.speech.ngrams import NgramCounts
+from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 
 FRAMES_A_SECOND = 100
 FRAMES_A_STEP = 3  # the network gives one output for this many
@@ -111,3 +113,9 @@ class Mels:
     @cached_property
     def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
         return np.array(self.mean, np.float32), np.array(self.whitening, np.float32)
+
+
+class SpeechCodecs(TypedDict):
+    mels: Mels
+    characters: Vocabulary
+    grams: NotRequired[NgramCounts]

@@ -12,20 +12,37 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import ClassVar, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, NotRequired, TypedDict, cast
 
 import numpy as np
 
 from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import fold, split_words
-from rnnsuite.datamodules.codecs.vocabulary import Names, Vocabulary
+from rnnsuite.datamodules.codecs.vocabulary import Labels, Names, Vocabulary
 from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
+from rnnsuite.generics import TypeVar
 
 Array = TypeVar("Array")
 Codec = TypeVar("Codec", bound=Names)
 Texts = Iterable[Sequence[str]]
 _LONGEST_SPELLING = 20
 _DIGIT = re.compile(r"\d")
+
+
+class WordCodecs(TypedDict):
+    """The codecs of the features."""
+
+    words: Vocabulary
+    pairs: NotRequired[Vocabulary]
+    characters: NotRequired[Vocabulary]
+    vectors: NotRequired[Vectors]
+
+
+class ClassifierCodecs(WordCodecs):
+    labels: Labels
+
+
+W = TypeVar("W", bound=WordCodecs, default=Any)
 
 
 def folded_words(text: str) -> list[str]:
@@ -157,10 +174,10 @@ class Features:
     def __init__(self, *features: Feature) -> None:
         self.features = features
 
-    def fit(self, texts: Texts, sample: Callable[[], Texts], base: Mapping[str, object], most: int) -> dict[str, Names]:
+    def fit(self, texts: Texts, sample: Callable[[], Texts], base: Mapping[str, object], most: int) -> WordCodecs:
         counts = Counter(token for tokens in texts for token in tokens)
         fitted = {each.codec: each.fit(counts, sample(), base.get(each.codec), most) for each in self.features}
-        return {name: codec for name, codec in fitted.items() if codec is not None}
+        return cast(WordCodecs, {name: codec for name, codec in fitted.items() if codec is not None})
 
     def used_by(self, codecs: Mapping[str, object]) -> Iterator[tuple[Feature, Names]]:
         return ((each, cast(Names, codecs[each.codec])) for each in self.features if each.codec in codecs)

@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, TypedDict
 
 import numpy as np
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from rnnsuite.datamodules.codecs.vocabulary import PAD, UNKNOWN
+from rnnsuite.generics import TypeVar
 
 FIRST, END = UNKNOWN + 1, UNKNOWN + 2
 _FIXED = 4 + 256
@@ -95,6 +96,14 @@ class Pieces:
         last = max((row for row, n in uses.items() if n >= _USES_TO_ADD and len(names[row]) > 1), default=0)
         new = [name for row, name in enumerate(names) if name not in known and (len(name) == 1 or row <= last)]
         return type(self)(self.model + b"".join(_piece_field(name, -len(self) - n) for n, name in enumerate(new)))
+
+
+class Seq2SeqCodecs(TypedDict):
+    source: Pieces
+    target: Pieces
+
+
+S = TypeVar("S", bound=Seq2SeqCodecs, default=Any)
 
 
 def fewest_pieces(text: str) -> int:

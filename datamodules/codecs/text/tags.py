@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Self
+from typing import Any, Generic, Self
 
 import numpy as np
 
+from rnnsuite.datamodules.codecs.text.features import WordCodecs
 from rnnsuite.datamodules.codecs.vocabulary import Names
 from rnnsuite.datamodules.formats.records import Span
+from rnnsuite.generics import TypeVar
 
 OUTSIDE = 0
 
@@ -94,3 +96,10 @@ class TokenTags(Names):
 
     def allowed(self) -> None:
         return None
+
+
+T = TypeVar("T", bound=Tags | BoundaryTags | TokenTags, default=Any)
+
+
+class TaggerCodecs(WordCodecs, Generic[T]):
+    tags: T

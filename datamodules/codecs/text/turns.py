@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs.text.pieces import Pieces
+from rnnsuite.datamodules.codecs.text.pieces import Pieces, Seq2SeqCodecs
 
 
 @dataclass(frozen=True)
@@ -19,3 +19,7 @@ class Turns:
         """(pieces,) ids, with END after each turn."""
         last = (turn[-20 * self.most_pieces :] for turn in history[-self.turns :])
         return np.concatenate([pieces.encode(turn) for turn in last])[-self.most_pieces :]
+
+
+class DialogueCodecs(Seq2SeqCodecs):
+    turns: Turns

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypedDict
 
 import numpy as np
 import regex
@@ -98,3 +98,7 @@ class Units:
     def _pieces(self) -> Pieces:
         assert self.model
         return Pieces(self.model)
+
+
+class LmCodecs(TypedDict):
+    units: Units

@@ -12,7 +12,7 @@ from typing import Any
 
 from rnnsuite.datamodules.formats.folders import SPLITS, by_split, data_files, nothing_to_read, split_of
 from rnnsuite.datamodules.formats.graph.graph_corpora import fields, from_citations, from_tu
-from rnnsuite.datamodules.formats.graph.graph_tables import from_rows, from_tables
+from rnnsuite.datamodules.formats.graph.graph_tables import TrainedColumns, from_rows, from_tables
 from rnnsuite.datamodules.formats.graph.graphs import Assembled, Target
 from rnnsuite.datamodules.formats.problems import NoRowsError, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
@@ -43,10 +43,10 @@ def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterato
     return {split: _labelled((target for target, _ in targets), problems) for split, targets in parts.items()}
 
 
-def read_graphs(part: Part, reading: Reading, problems: Problems, of_graphs: bool = False) -> Assembled:
+def read_graphs(part: Part, reading: Reading, problems: Problems, trained: TrainedColumns | None = None) -> Assembled:
     """A folder, any one of its files, or a table with a graph in each row.
 
-    `of_graphs` says that no column of the nodes is to be taken as their label, even where the graphs have none.
+    `trained` is given for prediction, where no label is read.
     """
     files = _layout(part) if isinstance(part, Path) else {}
     if "a" in files:
@@ -61,12 +61,12 @@ def read_graphs(part: Part, reading: Reading, problems: Problems, of_graphs: boo
     if not files and isinstance(part, Path) and suffix_of(part) in WORKBOOKS:
         tables = {_role(Path(f"{name}.xlsx")): (part, replace(reading, sheet=name)) for name in sheet_names(part)}
     if not {"nodes", "edges"} <= tables.keys():
-        return from_rows(read_table(part, reading, problems), reading, problems, of_graphs)
+        return from_rows(read_table(part, reading, problems), reading, problems, trained)
     nodes, edges = read_table(*tables["nodes"], problems), None
     with suppress(NoRowsError):
         edges = read_table(*tables["edges"], problems)
     wholes = read_table(*tables["graphs"], problems) if "graphs" in tables else None
-    return from_tables(nodes, edges, wholes, reading, problems, of_graphs)
+    return from_tables(nodes, edges, wholes, reading, problems, trained)
 
 
 def distinct(sources: Iterable[Any]) -> list[Any]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rnnsuite.datamodules.formats.graph.graphs import Assembled, Edge, GraphRow, Node, assemble
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
@@ -20,17 +20,39 @@ _NOT_FEATURES = ("name", "title", "url", "note", "notes", "unnamed_0")
 _AS_A_ROW = '{"nodes": [{"id": "a"}, {"id": "b"}], "edges": [["a", "b"]], "label": "pair"}'
 
 
+class TrainedColumns(NamedTuple):
+    """The nodes' columns that a model learned from, and its run's `--source` and `--target`."""
+
+    features: Sequence[str]
+    source: Sequence[str]
+    target: str | None
+
+    def is_feature(self, column: str) -> bool:
+        """Whether training would have read this column of the nodes as a feature."""
+        key = names.key_of(column)
+        if key in map(names.key_of, [*self.features, *self.source]):
+            return True
+        if self.source:
+            return False
+        return key != names.key_of(self.target) if self.target else not names.LABEL.among([column])
+
+
 def from_tables(
-    nodes: Table, edges: Table | None, wholes: Table | None, reading: Reading, problems: Problems, of_graphs: bool
+    nodes: Table,
+    edges: Table | None,
+    wholes: Table | None,
+    reading: Reading,
+    problems: Problems,
+    trained: TrainedColumns | None,
 ) -> Assembled:
     found = list(_wholes(wholes, reading, problems)) if wholes else []
-    of_graphs |= any(whole.label for whole in found)
+    of_graphs = any(whole.label for whole in found)
     return assemble(
-        _nodes(nodes, reading, problems, of_graphs), _edges(edges, problems) if edges else [], found, problems
+        _nodes(nodes, reading, problems, of_graphs, trained), _edges(edges, problems) if edges else [], found, problems
     )
 
 
-def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: bool) -> Assembled:
+def from_rows(table: Table, reading: Reading, problems: Problems, trained: TrainedColumns | None) -> Assembled:
     """NetworkX's node-link form is such a row. A node without an id has its position from 0."""
     node_column, edge_column = (optional_column(table, role) for role in (names.NODES, names.EDGES))
     if not node_column:
@@ -71,8 +93,8 @@ def from_rows(table: Table, reading: Reading, problems: Problems, of_graphs: boo
         return GraphRow(row.place, name, row.text(label), row.text(split))
 
     wholes = list(convert_rows(table.rows, convert, problems))
-    of_graphs |= any(whole.label for whole in wholes)
-    nodes = _nodes(_whole_table(table.place, node_rows), reading, problems, of_graphs) if node_rows else []
+    of_graphs = any(whole.label for whole in wholes)
+    nodes = _nodes(_whole_table(table.place, node_rows), reading, problems, of_graphs, trained) if node_rows else []
     return assemble(
         nodes, _edges(_whole_table(table.place, edge_rows), problems) if edge_rows else [], wholes, problems
     )
@@ -94,17 +116,22 @@ def _wholes(table: Table, reading: Reading, problems: Problems) -> Iterator[Grap
     return convert_rows(table.rows, lambda r: GraphRow(r.place, r.text(graph), r.text(label), r.text(split)), problems)
 
 
-def _nodes(table: Table, reading: Reading, problems: Problems, of_graphs: bool) -> Iterator[Node]:
+def _nodes(
+    table: Table, reading: Reading, problems: Problems, of_graphs: bool, trained: TrainedColumns | None
+) -> Iterator[Node]:
     """Where labels are `of_graphs`, a node's `label` is one of its features."""
     graph, split = (optional_column(table, role) for role in (names.GRAPH, names.SPLIT))
     own = optional_column(table, names.NODE) or next(column for column in [*table.columns, ""] if column != graph)
-    label = None if of_graphs else _label_column(table, reading, [own, graph, split], or_last=not table.headed)
+    label = (
+        None if of_graphs or trained else _label_column(table, reading, [own, graph, split], or_last=not table.headed)
+    )
     chosen = [named_column(table, name, "--source") for name in reading.source]
     # Gephi calls a node's name its label.
     captions = [
         c for c in names.LABEL.among(table.columns) if len(set(map(str, table.values(c)))) == len(table.sample) > 10
     ]
-    features = _feature_reader(table, chosen or _others(table, [own, graph, split, label, *captions]))
+    others = _others(table, [own, graph, split, label, *captions])
+    features = _feature_reader(table, chosen or [each for each in others if not trained or trained.is_feature(each)])
 
     def convert(row: Row) -> Node:
         return Node(row.place, row.text(graph), row.text(own), features(row), row.text(label), row.text(split))
