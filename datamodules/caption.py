@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import CaptionedImage
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.datamodules.pipeline.cache import CachedExamples, content_hash
+from rnnsuite.datamodules.pipeline.holdout import sample_of
 from rnnsuite.datamodules.settings import PieceLoader, Reading
 
 
@@ -37,7 +37,7 @@ class CaptionDataModule(PictureDataModule[CaptionedImage, CaptionCodecs]):
     largest_default_batch = 64
     key_name = "picture"
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[CaptionedImage]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[CaptionedImage]]:
         return captions.read(source, reading, problems)
 
     def size(self, record: CaptionedImage) -> int:
@@ -57,7 +57,7 @@ class CaptionDataModule(PictureDataModule[CaptionedImage, CaptionCodecs]):
         self, records: Sequence[CaptionedImage], base: CaptionCodecs | None, keep_labels: bool
     ) -> CaptionCodecs:
         texts = [caption for record in records for caption in record.captions]
-        pieces = Pieces.fit(texts, self.settings.vocabulary_size, base["pieces"] if base else None)
+        pieces = Pieces.fit(sample_of(texts), self.settings.vocabulary_size, base["pieces"] if base else None)
         return {"pieces": pieces, "pixels": Pixels(224)}
 
     def encode_all(self, records: Sequence[CaptionedImage]) -> tuple[Examples, np.ndarray]:

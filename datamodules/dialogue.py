@@ -1,7 +1,6 @@
 """Conversations, as each reply with the turns before it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Exchange
 from rnnsuite.datamodules.formats.texts import conversations
 from rnnsuite.datamodules.pipeline.batches import Example
-from rnnsuite.datamodules.pipeline.store import sample_of
+from rnnsuite.datamodules.pipeline.holdout import sample_of
 from rnnsuite.datamodules.settings import PieceLoader, Reading
 
 
@@ -23,7 +22,7 @@ class DialogueDataModule(DataModule[Exchange, DialogueCodecs]):
     largest_default_batch = 64
     key_name, group_name = "history", "conversation"
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Exchange]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Exchange]]:
         return conversations.read(source, reading, problems)
 
     def size(self, record: Exchange) -> int:

@@ -1,7 +1,7 @@
 """Time series. A record is one step, and an example the window whose forecast begins there."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class ForecastDataModule(DataModule[TimeStep, ForecastCodecs]):
     # The lookback, horizon and patch where no model says otherwise. None is chosen by the data.
     sizes: tuple[int | None, int | None, int | None] = None, None, None
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TimeStep]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TimeStep]]:
         return time_tables.read(source, reading, problems)
 
     def size(self, record: TimeStep) -> int:

@@ -30,7 +30,7 @@ class GraphDataModule(DataModule[Target, GraphCodecs]):
     def __init__(self, data: Any, *args: Any, **settings: Any) -> None:
         super().__init__(Sources(graph_sources.distinct(as_sources(data))), *args, **settings)
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Target]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Target]]:
         return graph_sources.read(source, reading, problems)
 
     def size(self, record: Target) -> int:
@@ -87,9 +87,7 @@ class GraphDataModule(DataModule[Target, GraphCodecs]):
     def collate(self, examples: Sequence[Example]) -> Batch:
         """Beside the union of the graphs: `label`, and `row`, which says which output each is for."""
         graphs = {id(example["sizes"]): example for example in examples}
-        batch = batch_graphs(
-            [{name: each[name] for name in each if name not in ("label", "node")} for each in graphs.values()]
-        )
+        batch = batch_graphs([without_target(example) for example in graphs.values()])
         outputs = np.ones_like(batch["sizes"]) if self.codecs["shape"].of_graphs else batch["sizes"]
         firsts = dict(zip(graphs, outputs.cumsum() - outputs, strict=True))
         labels = np.array([example["label"] for example in examples], np.int64)
@@ -105,3 +103,8 @@ class GraphDataModule(DataModule[Target, GraphCodecs]):
         # Of many small graphs, a batch takes as many labels as some of those graphs have.
         graphs = len({record.digest for record in self.records(split)})
         return min(_NODES_A_BATCH, -(-examples // graphs) * max(1, min(self.largest_default_batch, graphs // 20)))
+
+
+def without_target(example: Example) -> Example:
+    """The arrays of an example's graph alone."""
+    return {name: array for name, array in example.items() if name not in ("label", "node")}

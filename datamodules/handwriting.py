@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -44,7 +43,7 @@ class HandwritingDataModule(DataModule[Ink, InkCodecs]):
     key_name = "sample"
     group_name = "writer, or by text where none is named"
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Ink]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Ink]]:
         return ink.read(source, reading, problems)
 
     def size(self, record: Ink) -> int:

@@ -1,7 +1,7 @@
 """Text for a language model: whole documents in batches of similar length, or running text as one stream."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class LmDataModule(DataModule[Passage, LmCodecs]):
     steps_name = "characters"
     unit = "characters"  # where no model says otherwise
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Passage]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Passage]]:
         return passages.read(source, reading, problems)
 
     def size(self, record: Passage) -> int:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -33,7 +32,7 @@ class NerDataModule(TaggerDataModule[Tags]):
         """Dev with the kept types marked too, so that its loss does not count them as errors."""
         return self.labelled("dev")
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
         return {split: map(_resplit, records) for split, records in tagged.read(source, reading, problems).items()}
 
     def renamed(self, record: TaggedText, names: Mapping[str, str]) -> TaggedText:

@@ -1,7 +1,6 @@
 """Sentences with a tag on every word."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from rnnsuite.datamodules.codecs.text.tags import TaggerCodecs, TokenTags
 from rnnsuite.datamodules.common.tagger import TaggerDataModule
@@ -14,7 +13,7 @@ from rnnsuite.errors import DataError
 
 
 class PosDataModule(TaggerDataModule[TokenTags]):
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
         return tagged.read(source, reading, problems, WordTagReader)
 
     def size(self, record: TaggedText) -> int:

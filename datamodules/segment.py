@@ -1,7 +1,6 @@
 """Texts with their words marked."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from rnnsuite.datamodules.codecs.text.features import SEGMENTER
 from rnnsuite.datamodules.codecs.text.tags import BoundaryTags, TaggerCodecs
@@ -19,7 +18,7 @@ class SegmentDataModule(TaggerDataModule[BoundaryTags]):
     features = SEGMENTER
     steps_name = "characters"
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:
         if reading.rename:
             raise UsageError("--rename renames labels, and this app has none. Leave it out.")
         return segmented.read(source, reading, problems)

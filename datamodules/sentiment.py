@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs, folded_words
 from rnnsuite.datamodules.codecs.text.words import fold
@@ -22,7 +21,7 @@ _FEW_EXAMPLES = 5
 class SentimentDataModule(WordDataModule[LabelledText, ClassifierCodecs]):
     features = CLASSIFIER
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[LabelledText]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[LabelledText]]:
         return labelled.read(source, reading, problems)
 
     def tokens(self, record: LabelledText) -> list[str]:

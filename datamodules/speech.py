@@ -47,7 +47,7 @@ class SpeechDataModule(DataModule[Utterance, SpeechCodecs]):
         super().__init__(*args, **kwargs)
         self._hashes: dict[Media, str] = {}
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Utterance]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Utterance]]:
         return utterances.read(source, reading, problems)
 
     def size(self, record: Utterance) -> int:

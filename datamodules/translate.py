@@ -1,7 +1,6 @@
 """Parallel text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import SentencePair
 from rnnsuite.datamodules.formats.texts import parallel
 from rnnsuite.datamodules.pipeline.batches import Example
-from rnnsuite.datamodules.pipeline.store import sample_of
+from rnnsuite.datamodules.pipeline.holdout import sample_of
 from rnnsuite.datamodules.settings import PieceLoader, Reading
 
 
@@ -22,7 +21,7 @@ class TranslateDataModule(DataModule[SentencePair, Seq2SeqCodecs]):
     largest_default_batch = 64
     key_name = "source text"
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[SentencePair]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[SentencePair]]:
         return parallel.read(source, reading, problems)
 
     def size(self, record: SentencePair) -> int:
@@ -40,14 +39,10 @@ class TranslateDataModule(DataModule[SentencePair, Seq2SeqCodecs]):
     def fit_codecs(
         self, records: Sequence[SentencePair], base: Seq2SeqCodecs | None, keep_labels: bool
     ) -> Seq2SeqCodecs:
-        size = self.settings.vocabulary_size
+        sample, size = sample_of(records), self.settings.vocabulary_size
         return {
-            "source": Pieces.fit(
-                [record.source for record in sample_of(records)], size, base["source"] if base else None
-            ),
-            "target": Pieces.fit(
-                [record.target for record in sample_of(records)], size, base["target"] if base else None
-            ),
+            "source": Pieces.fit([record.source for record in sample], size, base["source"] if base else None),
+            "target": Pieces.fit([record.target for record in sample], size, base["target"] if base else None),
         }
 
     def encode(self, record: SentencePair) -> Example:

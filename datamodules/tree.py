@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ class TreeDataModule(WordDataModule[Tree, ClassifierCodecs]):
     features = TREE
     steps_name = "words"
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Tree]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Tree]]:
         return brackets.read(source, reading, problems)
 
     def tokens(self, record: Tree) -> list[str]:

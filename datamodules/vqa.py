@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -47,7 +46,7 @@ class VqaDataModule(PictureDataModule[Question, VqaCodecs]):
     largest_default_batch = 24
     key_name, group_name = "picture and question", "picture"
 
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Question]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[Question]]:
         return questions.read(source, reading, problems)
 
     def size(self, record: Question) -> int:

@@ -8,11 +8,14 @@ from torch.nn import functional as F
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.graph import APP
 from rnnsuite.apps.graph.config import GraphConfig
-from rnnsuite.apps.graph.predictor import GraphPredictor
+from rnnsuite.apps.graph.predictor import GraphPredictor, Labelled
+from rnnsuite.apps.graph.scorer import GraphScorer
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs.graphs import GraphCodecs
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 from rnnsuite.datamodules.formats.graph.graphs import Target
+from rnnsuite.datamodules.graph import without_target
+from rnnsuite.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +23,7 @@ log = logging.getLogger(__name__)
 class GraphModule(AppModule[Target, GraphCodecs, GraphPredictor]):
     app = APP
     config: GraphConfig
+    scorer: GraphScorer
     default_learning_rate = 1e-2
 
     def loss(self, batch: TensorBatch) -> Tensor:
@@ -40,3 +44,9 @@ class GraphModule(AppModule[Target, GraphCodecs, GraphPredictor]):
         nodes, edges = (", ".join(features.columns[:20]) or "none" for features in both)
         log.info(f"The nodes' features: {nodes}. The edges': {edges}.")
         return codecs
+
+    def predictions(self, data: DataModule[Target, GraphCodecs], split: str) -> list[Labelled]:
+        """From the datamodule's arrays, so that no graph is encoded again each epoch."""
+        records, (examples, _) = data.records(split), data.examples(split)
+        encoded = {record.graph: without_target(examples[row]) for row, record in enumerate(records)}
+        return self.scorer.predict(self.predictor(), records, Settings(), encoded)

@@ -25,6 +25,7 @@ from rnnsuite.datamodules.formats.graph.graphs import Graph
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.sources import Part
 from rnnsuite.datamodules.formats.tables.memory import InMemory
+from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 from rnnsuite.settings import Settings
@@ -126,22 +127,19 @@ class GraphPredictor(Predictor[list[Graph], Labelling, GraphCodecs, Settings]):
         found = iter(self.label([graph for graphs in prepared for graph in graphs]))
         return [Labelling([each for _ in graphs for each in next(found)]) for graphs in prepared]
 
-    def label(self, graphs: Sequence[Graph]) -> list[list[Labelled]]:
-        """For each graph, its own result, or one for each node."""
-        return self.batched(graphs, [len(graph.ids) for graph in graphs], self._label_batch)
+    def label(self, graphs: Sequence[Graph], encoded: Mapping[Graph, Example] | None = None) -> list[list[Labelled]]:
+        """For each graph, its own result, or one for each node. A datamodule may have `encoded` them already."""
+        pairs = [(graph, encoded[graph] if encoded else graph_example(graph, self.codecs)) for graph in graphs]
+        return self.batched(pairs, [len(graph.ids) for graph in graphs], self._label_batch)
 
     @property
     def _trained_columns(self) -> TrainedColumns:
         reading, features = self.trained_reading, self.codecs["node_features"].columns
         return TrainedColumns(features, reading.get("source", ()), reading.get("target"))
 
-    def _label_batch(self, graphs: list[Graph]) -> Iterator[list[Labelled]]:
-        rows = iter(
-            np.exp(
-                self.run("forward", **batch_graphs([graph_example(graph, self.codecs) for graph in graphs]))
-            ).tolist()
-        )
-        for graph in graphs:
+    def _label_batch(self, graphs: list[tuple[Graph, Example]]) -> Iterator[list[Labelled]]:
+        rows = iter(np.exp(self.run("forward", **batch_graphs([example for _, example in graphs]))).tolist())
+        for graph, _ in graphs:
             nodes: Sequence[str | None] = [None] if self.codecs["shape"].of_graphs else graph.ids
             yield [self._result(graph.name or None, node, next(rows)) for node in nodes]
 

@@ -11,6 +11,7 @@ from rnnsuite.apps.common.scorer import Case, Scorer, TrainingData
 from rnnsuite.apps.common.scoring.perplexity import ngram_baseline, perplexity
 from rnnsuite.apps.lm.config import LmOptions
 from rnnsuite.apps.lm.predictor import LmPredictor
+from rnnsuite.datamodules.codecs.text.units import Units
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.formats.records import Passage
 from rnnsuite.terminal import count
@@ -26,9 +27,10 @@ class NegativeLogLikelihood(NamedTuple):
 class LmScorer(Scorer[Passage, NegativeLogLikelihood, LmPredictor, LmOptions]):
     metric, lower_is_better = "perplexity", True
     needs_baselines = True
+    _last: tuple[Records, Units, list[list[np.ndarray]]] | None = None
 
     def predict(self, model: LmPredictor, records: Records, options: LmOptions) -> list[NegativeLogLikelihood]:
-        texts = _texts(model, records)
+        texts = self._encoded(model, records)
         nats = model.surprises([np.concatenate(passages) for passages in texts])
         parts = (
             np.split(each, np.cumsum([len(p) for p in passages])[:-1])
@@ -48,7 +50,8 @@ class LmScorer(Scorer[Passage, NegativeLogLikelihood, LmPredictor, LmOptions]):
         return perplexity(*total)
 
     def baselines(self, model: LmPredictor, records: Records, train: TrainingData[Passage]) -> list[tuple[str, float]]:
-        fitted, scored = ([np.concatenate(text) for text in _texts(model, each)] for each in (train(), records))
+        both = _texts(model, train()), self._encoded(model, records)
+        fitted, scored = ([np.concatenate(text) for text in texts] for texts in both)
         return [ngram_baseline(fitted, scored, len(model.codecs["units"]))]
 
     def samples(self, model: LmPredictor, records: Records) -> list[Case]:
@@ -61,10 +64,17 @@ class LmScorer(Scorer[Passage, NegativeLogLikelihood, LmPredictor, LmOptions]):
         return Case(record.text, "", f"perplexity {perplexity(*prediction):.2f}", perplexity(*prediction))
 
     def notes(self, model: LmPredictor, records: Records) -> list[str]:
-        unknown = sum(int((each == UNKNOWN).sum()) for text in _texts(model, records) for each in text)
+        unknown = sum(int((each == UNKNOWN).sum()) for text in self._encoded(model, records) for each in text)
         if (unknown := unknown - sum(record.text.count("<unk>") for record in records)) > 0:
             return [f"The model does not know {count(unknown, 'token')}. Each is scored as one token, the unknown one."]
         return []
+
+    def _encoded(self, model: LmPredictor, records: Records) -> list[list[np.ndarray]]:
+        """The same records come each epoch, and again for the baselines and the notes."""
+        units = model.codecs["units"]
+        if not self._last or self._last[0] is not records or self._last[1] is not units:
+            self._last = records, units, _texts(model, records)
+        return self._last[2]
 
 
 def _texts(model: LmPredictor, records: Records) -> list[list[np.ndarray]]:

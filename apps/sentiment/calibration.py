@@ -2,14 +2,10 @@
 
 import numpy as np
 
+from rnnsuite.models.search.probabilities import probabilities
+
 _TEMPERATURES = np.geomspace(0.25, 16, 61)
 _THRESHOLDS = np.linspace(0.05, 0.95, 37, dtype=np.float32)
-
-
-def probabilities(logits: np.ndarray, multi_label: bool) -> np.ndarray:
-    logits = logits.astype(np.float64)
-    total = np.logaddexp(0, logits) if multi_label else np.logaddexp.reduce(logits, axis=1, keepdims=True)
-    return np.exp(logits - total)
 
 
 def fit_temperature(logits: np.ndarray, expected: np.ndarray, multi_label: bool) -> float:

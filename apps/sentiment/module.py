@@ -8,13 +8,14 @@ from torch.nn import functional as F
 from rnnsuite.apps.common.module import TensorBatch
 from rnnsuite.apps.common.text.module import WordModule
 from rnnsuite.apps.sentiment import APP
-from rnnsuite.apps.sentiment.calibration import fit_temperature, fit_thresholds, probabilities
+from rnnsuite.apps.sentiment.calibration import fit_temperature, fit_thresholds
 from rnnsuite.apps.sentiment.predictor import Classification, SentimentPredictor
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs
 from rnnsuite.datamodules.codecs.vocabulary import NO_LABEL
 from rnnsuite.datamodules.formats.records import LabelledText
 from rnnsuite.models.networks.classifier import Classifier
+from rnnsuite.models.search.probabilities import probabilities
 from rnnsuite.settings import Settings
 
 

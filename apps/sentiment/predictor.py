@@ -8,10 +8,10 @@ import numpy as np
 
 from rnnsuite.apps.common.predictor import Predictor, Result, as_text, made_up_texts, when_set
 from rnnsuite.apps.sentiment import APP
-from rnnsuite.apps.sentiment.calibration import probabilities
 from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs, folded_words
 from rnnsuite.datamodules.codecs.vocabulary import Labels
 from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.models.search.probabilities import probabilities
 from rnnsuite.settings import Settings
 
 _WINDOW = 2000

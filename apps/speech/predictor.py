@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from io import BufferedIOBase
 from itertools import chain, islice
 from typing import Any, get_type_hints
@@ -16,15 +16,14 @@ from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
 from rnnsuite.apps.speech.features import Clip, frames_of, is_samples
 from rnnsuite.apps.speech.language_models import NeuralLanguageModel, NgramLanguageModel
 from rnnsuite.apps.speech.listener import Listener
-from rnnsuite.apps.speech.search import DEFAULT_BEAM, PRUNING_MARGIN, Alternative, alternatives, search
-from rnnsuite.apps.speech.wordlist import lexicon_of
+from rnnsuite.apps.speech.search import Alternative, Search, alternatives
 from rnnsuite.apps.speech.words import Word, timed_words
 from rnnsuite.datamodules.codecs.speech.mels import SpeechCodecs, concat_frames, pad_with_silence
 from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError, UsageError
-from rnnsuite.models.search.ctc import BLANK, Fusion, PrefixSearch, align
+from rnnsuite.models.search.ctc import BLANK, Fusion, align
 
 _CHUNKS_AT_ONCE = 32
 
@@ -69,9 +68,8 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
             head.append(block)
             length += len(block)
             if length > min(mels.longest, WINDOW):
-                return self._transcript(
-                    name, self._run_network(split_into_chunks(chain(head, blocks), mels.typical)), options
-                )
+                chunks = split_into_chunks(chain(head, blocks), mels.typical)
+                return self._transcript(name, self._run_network(chunks), options)
         return Clip(name, concat_frames(head, mels.bands))
 
     def infer(self, prepared: Sequence[Clip | Transcript], options: SpeechOptions) -> list[Transcript]:
@@ -117,10 +115,7 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
 
     def _listener(self, options: SpeechOptions) -> Listener:
         self.check_streaming(options)
-        lexicon = lexicon_of(options.words, self.codecs["characters"]) if options.words else None
-        fusion = self._fusion(options)
-        beam = options.beam or (DEFAULT_BEAM if lexicon or fusion else 1)
-        return Listener(self.run, self.codecs, partial(PrefixSearch, beam, lexicon, fusion, PRUNING_MARGIN))
+        return Listener(self.run, self.codecs, self._search(options).in_steps)
 
     def _stream_words(self, blocks: Iterable[np.ndarray], options: SpeechOptions) -> Iterator[Word]:
         listener = self._listener(options)
@@ -148,18 +143,20 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
     def _transcript(
         self, name: str | None, outputs: Iterable[tuple[Chunk, np.ndarray]], options: SpeechOptions
     ) -> Transcript:
-        characters = self.codecs["characters"]
-        lexicon = lexicon_of(options.words, characters) if options.words else None
+        characters, search = self.codecs["characters"], self._search(options)
         words: list[Word] = []
         choices = []
         for segment in segments(outputs, characters.rows[" "]):
-            found = search(segment.log_probs, characters.rows[" "], lexicon, self._fusion(options), options)
+            found = search.whole(segment.log_probs, characters.rows[" "])
             if best := found[0].symbols:
                 words += timed_words(segment, best, align(segment.log_probs, best), characters)
             if options.nbest:
                 choices.append([("".join(characters.decode(symbols)), score) for symbols, score in found])
         result = Transcript(name, join_spoken([word.word for word in words]), words)
         return replace(result, alternatives=alternatives(choices, options.nbest)) if options.nbest else result
+
+    def _search(self, options: SpeechOptions) -> Search:
+        return Search.of(options, self.codecs["characters"], self._fusion(options))
 
     def _fusion(self, options: SpeechOptions) -> Fusion | None:
         if not options.lm_weight or not (options.lm or "grams" in self.codecs):

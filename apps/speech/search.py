@@ -3,17 +3,19 @@
 import heapq
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Result
 from rnnsuite.apps.speech.config import SpeechOptions
+from rnnsuite.apps.speech.wordlist import lexicon_of
 from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
-from rnnsuite.models.search.ctc import Fusion, Hypothesis, Lexicon, beam_search, greedy_search
+from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.models.search.ctc import Fusion, Hypothesis, Lexicon, PrefixSearch, beam_search, greedy_search
 
-DEFAULT_BEAM, _WIDEST_BEAM = 8, 64
-PRUNING_MARGIN = 10.0
+_DEFAULT_BEAM, _WIDEST_BEAM = 8, 64
+_PRUNING_MARGIN = 10.0
 
 
 @dataclass(frozen=True)
@@ -22,20 +24,37 @@ class Alternative(Result):
     score: float
 
 
-def search(
-    log_probs: np.ndarray, space: int, lexicon: Lexicon | None, fusion: Fusion | None, options: SpeechOptions
-) -> list[Hypothesis]:
-    if not lexicon and not fusion and not options.nbest and options.beam in (None, 1):
-        return [greedy_search(log_probs)]
-    if not options.nbest:
-        return beam_search(log_probs, options.beam or DEFAULT_BEAM, lexicon, fusion, PRUNING_MARGIN)
-    # Many differ only in their spaces, so the beam widens until enough read differently.
-    beam = max(options.beam or DEFAULT_BEAM, 2 * options.nbest)
-    while True:
-        found = beam_search(log_probs, beam, lexicon, fusion)
-        readings = {tuple(symbol for symbol in each.symbols if symbol != space) for each in found}
-        if len(readings) >= options.nbest or len(found) < beam or (beam := 2 * beam) > _WIDEST_BEAM:
-            return found
+class Search(NamedTuple):
+    """How to search, as the options and the model have it."""
+
+    beam: int
+    lexicon: Lexicon | None
+    fusion: Fusion | None
+    nbest: int | None
+
+    @classmethod
+    def of(cls, options: SpeechOptions, characters: Vocabulary, fusion: Fusion | None) -> Self:
+        lexicon = lexicon_of(options.words, characters) if options.words else None
+        beam = options.beam or (_DEFAULT_BEAM if lexicon or fusion or options.nbest else 1)
+        return cls(beam, lexicon, fusion, options.nbest)
+
+    def in_steps(self) -> PrefixSearch:
+        return PrefixSearch(self.beam, self.lexicon, self.fusion, _PRUNING_MARGIN)
+
+    def whole(self, log_probs: np.ndarray, space: int) -> list[Hypothesis]:
+        beam, lexicon, fusion, nbest = self
+        if not nbest:
+            greedy = beam == 1 and not lexicon and not fusion
+            return (
+                [greedy_search(log_probs)] if greedy else beam_search(log_probs, beam, lexicon, fusion, _PRUNING_MARGIN)
+            )
+        # Many differ only in their spaces, so the beam widens until enough read differently.
+        beam = max(beam, 2 * nbest)
+        while True:
+            found = beam_search(log_probs, beam, lexicon, fusion)
+            readings = {tuple(symbol for symbol in each.symbols if symbol != space) for each in found}
+            if len(readings) >= nbest or len(found) < beam or (beam := 2 * beam) > _WIDEST_BEAM:
+                return found
 
 
 def alternatives(choices: list[list[tuple[str, float]]], most: int) -> list[Alternative]:

@@ -1,6 +1,7 @@
 """Answering questions about pictures."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, get_type_hints
 
@@ -13,8 +14,10 @@ from rnnsuite.apps.vqa import APP
 from rnnsuite.apps.vqa.config import VqaOptions
 from rnnsuite.datamodules.codecs.images import VqaCodecs
 from rnnsuite.datamodules.codecs.text.features import question_words
+from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError
+from rnnsuite.models.search.probabilities import probabilities
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -55,17 +58,26 @@ class VqaPredictor(PlottingPredictor[PictureQuestion, Answer, VqaCodecs, VqaOpti
     codec_types = get_type_hints(VqaCodecs)
     columns = ("answer", "score")
     chunk_size = 512
+    _last: tuple[object, Picture] | None = None
 
     def is_single(self, inputs: object) -> bool:
         return (isinstance(inputs, tuple) and len(inputs) == 2 and isinstance(inputs[1], str)) or super().is_single(
             inputs
         )
 
+    def results(self, inputs: Iterable[object], options: VqaOptions) -> Iterator[Answer | DataError]:
+        self._last = None  # The file may have changed since.
+        return super().results(inputs, options)
+
     def prepare(self, item: object, options: VqaOptions) -> PictureQuestion:
         if isinstance(item, Mapping):
             item = item.get("image"), item.get("question")
         image, question = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
-        picture, question = Picture.of(image, self.codecs["pixels"]), as_text(question or options.question or "")
+        # Questions about one file come in a row, and it is decoded once for them.
+        if not (self._last and isinstance(image, str | os.PathLike | Media) and self._last[0] == image):
+            self._last = image, Picture.of(image, self.codecs["pixels"])
+        picture = self._last[1]
+        question = as_text(question or options.question or "")
         if not question_words(question):
             raise DataError(
                 "There is no question. Give one after the picture, in a column `question`, or with --question."
@@ -100,8 +112,7 @@ class VqaPredictor(PlottingPredictor[PictureQuestion, Answer, VqaCodecs, VqaOpti
             logits, looks = self.run(
                 "forward", features=features[used], pictures=pictures, words=words, lengths=lengths
             )
-            probs = np.exp(logits - logits.max(axis=1, keepdims=True))
-            return zip(probs / probs.sum(axis=1, keepdims=True), looks, strict=True)
+            return zip(probabilities(logits), looks, strict=True)
 
         return self.batched(questions, [len(words) for _, words in questions], infer)
 

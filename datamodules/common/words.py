@@ -10,8 +10,8 @@ from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs.text.features import Features, W, WordCodecs
 from rnnsuite.datamodules.common.rare_words import RareWordDropout
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
+from rnnsuite.datamodules.pipeline.holdout import sample_of
 from rnnsuite.datamodules.pipeline.loader import BatchLoader
-from rnnsuite.datamodules.pipeline.store import sample_of
 from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.datamodules.settings import WordLoader
 

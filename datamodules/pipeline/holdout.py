@@ -1,18 +1,21 @@
-"""Choosing dev examples from the training data, when the user gave none, and knowing the others again."""
+"""Choosing among examples: dev where the user gave none, a sample, and a few to know the training data by."""
 
 import hashlib
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
+T = TypeVar("T")
 MOST_HELD_OUT = 2000
 FEWEST_GROUPS = 10
 # Of more examples, only these many are chosen from, so that memory stays flat.
 _CANDIDATES = 100_000
+# Enough to count the pairs of words, or to fit a tokeniser, whose tables would otherwise grow with the data.
+_SAMPLE = 200_000
 # Real corpora repeat a few short inputs across their splits, which is no reason to warn.
 _SEEN_SHARE_TO_WARN = 0.2
 
@@ -25,6 +28,11 @@ def fingerprint(key: str, seed: int = 0) -> int:
 
 def fingerprints(keys: Iterable[str], seed: int = 0) -> np.ndarray:
     return np.fromiter((fingerprint(key, seed) for key in keys), np.int64)
+
+
+def sample_of(records: Sequence[T]) -> Sequence[T]:
+    """All the records, or of very many an even spread."""
+    return records[:: max(1, math.ceil(len(records) / _SAMPLE))]
 
 
 def hold_out(groups: np.ndarray, labelled: Iterable[Sequence[str]], fraction: float) -> set[int]:

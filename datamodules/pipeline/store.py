@@ -1,6 +1,5 @@
 """Records in any number. The first ones stay in memory, and the others wait in a temporary file."""
 
-import math
 import mmap
 import pickle
 import tempfile
@@ -20,8 +19,6 @@ R = TypeVar("R")
 
 HELD_IN_MEMORY = 100_000
 _BLOCK = 1000
-# Enough to count the pairs of words, or to fit a tokeniser, whose tables would otherwise grow with the data.
-_SAMPLE = 200_000
 
 
 class Store(Generic[R]):
@@ -118,11 +115,6 @@ class Records(Sequence[R]):
 
 def digest_of(records: Sequence[Any]) -> str:
     return records.digest if isinstance(records, Records) else content_hash(iter(records))
-
-
-def sample_of(records: Sequence[R]) -> Sequence[R]:
-    """All the records, or of very many an even spread."""
-    return records[:: max(1, math.ceil(len(records) / _SAMPLE))]
 
 
 @contextmanager

@@ -22,7 +22,7 @@ class Task(ABC, Generic[R]):
     records_share_data: ClassVar[bool] = False
 
     @abstractmethod
-    def read(self, source: Any, reading: Reading, problems: Problems) -> Mapping[str, Iterator[R]]:
+    def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[R]]:
         """A reader from `formats`."""
 
     @abstractmethod

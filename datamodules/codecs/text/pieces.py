@@ -19,7 +19,6 @@ from rnnsuite.generics import TypeVar
 FIRST, END = UNKNOWN + 1, UNKNOWN + 2
 _FIXED = 4 + 256
 _MOST_MERGES = 8000
-_MOST_TEXTS = 200_000
 # In characters. The trainer skips longer lines than some four thousand bytes.
 _TRAINING_LINE = 1000
 _USES_TO_ADD = 10
@@ -32,8 +31,7 @@ class Pieces:
 
     @classmethod
     def fit(cls, texts: Sequence[str], size: int | None = None, base: Self | None = None) -> Self:
-        """Byte-pair pieces. `size` is a soft limit; by default it grows with the root of the text's length."""
-        texts = texts[:: math.ceil(len(texts) / _MOST_TEXTS)]
+        """Byte-pair pieces for a `sample_of` the texts. `size` is a soft limit, and by default grows with the text."""
         characters = Counter("".join(texts))
         least = _FIXED + len(characters) + 1
         merges = min(_MOST_MERGES, round(2.6 * math.sqrt(characters.total())))

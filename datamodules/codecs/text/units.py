@@ -12,6 +12,7 @@ import regex
 from rnnsuite.datamodules.codecs.text.pieces import END, FIRST, Pieces
 from rnnsuite.datamodules.codecs.text.words import is_unspaced, split_words
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.datamodules.pipeline.holdout import sample_of
 
 _SPECIAL = ["<pad>", "<unk>", "<s>", "</s>"]
 _MOST_WORDS = 20_000
@@ -37,7 +38,9 @@ class Units:
     def fit(cls, texts: Sequence[str], kind: str, documents: bool, size: int | None, base: Self | None) -> Self:
         if kind == "subwords":
             lines = [line for text in texts for line in text.split("\n") if line]
-            return cls(kind, documents, [], model=Pieces.fit(lines, size, base._pieces if base else None).model)
+            return cls(
+                kind, documents, [], model=Pieces.fit(sample_of(lines), size, base._pieces if base else None).model
+            )
         sample = " ".join(texts[:1000])
         spaced = len(_ATTACHED.findall(sample)) < 0.005 * len(sample.split())
         units = replace(base, documents=documents) if base else cls(kind, documents, _SPECIAL, spaced)

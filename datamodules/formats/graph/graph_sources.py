@@ -29,7 +29,7 @@ _TABLE = re.compile(
 _PAIRS = [("a", "graph_indicator"), ("content", "cites"), ("nodes", "edges")]
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[Target]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Target]]:
     if (path := local_path(source)) and path.exists() and _layout(path):
         targets = read_graphs(path, reading, problems).targets
         return _by_split(targets, path if path.is_dir() else path.parent, reading, problems)

@@ -29,7 +29,7 @@ _NOT_A_PICTURE = (
 )
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[Ink]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Ink]]:
     # An XML file is one sample, so a name like test.inkml makes no split.
     return read_splits(
         source, lambda path: path.is_dir() or is_table(path), lambda part: _read_part(part, reading, problems)

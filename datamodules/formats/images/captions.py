@@ -24,7 +24,7 @@ _CAPTION_NUMBER = re.compile(r"#\d+$")
 _NUMBERED_COLUMN = re.compile(r"caption_?\d+")
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[CaptionedImage]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[CaptionedImage]]:
     if folder := local_path(source):
         with file_errors(folder):
             inner = [folder / name for name in _CAPTION_FOLDERS if (folder / name).is_dir()]

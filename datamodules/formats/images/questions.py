@@ -20,7 +20,7 @@ from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[Question]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Question]]:
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read, walk
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, MediaFinder
@@ -21,7 +20,7 @@ from rnnsuite.errors import DataError
 _CHAPTER = ".trans.txt"
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[Utterance]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Utterance]]:
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 

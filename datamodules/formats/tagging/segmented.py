@@ -22,7 +22,7 @@ from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, 
 from rnnsuite.datamodules.settings import Reading
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[TaggedText]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[TaggedText]]:
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 

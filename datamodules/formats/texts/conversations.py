@@ -26,7 +26,7 @@ _ASKING, _ANSWERING = {"user", "human"}, {"assistant", "gpt", "bot", "model"}
 Turn = tuple[str, str]  # who spoke, where that is known, and what they said
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[Exchange]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Exchange]]:
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 

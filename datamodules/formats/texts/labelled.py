@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _UNLABELLED_FOLDERS = {"unsup", "unlabelled", "unlabeled"}
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[LabelledText]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[LabelledText]]:
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 

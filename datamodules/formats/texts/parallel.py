@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 from rnnsuite.datamodules.formats.folders import data_files, files_to_read, split_of
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
@@ -31,7 +30,7 @@ _SOURCE_NAMES, _TARGET_NAMES = (
 )
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[SentencePair]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[SentencePair]]:
     """A pair of files is known by one of them: the one that was named, or in a folder the source's."""
     named_file = local_path(source)
     pairs_in = cache(lambda folder: _files_by_text(folder, reading))

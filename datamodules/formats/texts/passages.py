@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from rnnsuite.datamodules.formats.folders import is_about_the_data, nothing_to_read, walk
 from rnnsuite.datamodules.formats.problems import Problems
@@ -21,7 +20,7 @@ _SHORTEST, _LONGEST = 200, 2000
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".raw", ".tokens", ".train", ".valid", ".dev", ".test")
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[Passage]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Passage]]:
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[TimeStep]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[TimeStep]]:
     """A split that begins where the one before it ends can look back into that one."""
     splits = read_splits(source, _is_data, lambda part: [read_series(part, reading, problems)])
     found: dict[str, list[Series]] = {}

@@ -34,7 +34,7 @@ _OPENING = re.compile(r"\(\s*([^()\s]*)")
 _EXAMPLE = "(positive (neutral It) (positive works))"
 
 
-def read(source: Any, reading: Reading, problems: Problems) -> dict[str, Iterator[Tree]]:
+def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Tree]]:
     return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
 
 

@@ -14,11 +14,12 @@ from rnnsuite.apps.caption import CaptionScorer
 from rnnsuite.apps.common.scoring.text_scores import cider, tokeniser_for
 from rnnsuite.apps.ner import NerScorer
 from rnnsuite.apps.sentiment import SentimentScorer
-from rnnsuite.apps.sentiment.calibration import fit_temperature, fit_thresholds, probabilities
+from rnnsuite.apps.sentiment.calibration import fit_temperature, fit_thresholds
 from rnnsuite.apps.sentiment.predictor import Classification
 from rnnsuite.apps.translate import TranslateScorer
 from rnnsuite.datamodules.formats.records import CaptionedImage, LabelledText, Place, SentencePair, Span, TaggedText
 from rnnsuite.evaluation.bootstrap import interval
+from rnnsuite.models.search.probabilities import probabilities
 
 HERE = Place("test")
 

@@ -40,7 +40,7 @@ def test_records_on_disk_give_the_run_and_the_findings_of_records_in_memory(requ
 
 @pytest.mark.parametrize("datamodule", LINES)
 def test_a_further_sentence_costs_a_few_numbers_and_not_its_text(little_memory, monkeypatch, tmp_path, datamodule):
-    for name in ("store._SAMPLE", "holdout._CANDIDATES", "cache._CHUNK_EXAMPLES", "holdout.MOST_HELD_OUT"):
+    for name in ("holdout._SAMPLE", "holdout._CANDIDATES", "cache._CHUNK_EXAMPLES", "holdout.MOST_HELD_OUT"):
         monkeypatch.setattr(f"rnnsuite.datamodules.pipeline.{name}", 200)
 
     def peak(sentences):
