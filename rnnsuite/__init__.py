@@ -9,6 +9,7 @@ from rnnsuite.evaluation import Evaluation, evaluate
 from rnnsuite.experiments import Findings, lab
 from rnnsuite.exporting import Export, export
 from rnnsuite.loading import catalogue, info, load
+from rnnsuite.prediction import predict_file
 from rnnsuite.serving import serve
 from rnnsuite.training import Run, finetune, resume, train
 
@@ -33,6 +34,7 @@ __all__ = [
     "info",
     "lab",
     "load",
+    "predict_file",
     "resume",
     "serve",
     "train",

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from rnnsuite.cli.parsing import parse
+from rnnsuite.cli.commands import parse
 from tests.pages import ROOT, blocks, run_new_app, run_python
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]

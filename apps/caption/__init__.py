@@ -3,6 +3,7 @@
 from rnnsuite.apps.caption.config import CaptionConfig
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Decoding
+from rnnsuite.apps.common.controls import BEAM
 from rnnsuite.datamodules.settings import PieceLoader
 
 APP = App(
@@ -18,5 +19,6 @@ APP = App(
     inputs="rnnsuite.apps.common.inputs:ImageInputs",
     example_settings={"model": {"encoder": "small", "hidden_size": 96}},
     packages=("pi-heif", "Pillow", "sentencepiece"),
+    controls=(BEAM,),
 )
 __getattr__ = APP.export

@@ -8,8 +8,21 @@ from pkgutil import resolve_name
 from typing import Any
 
 from rnnsuite.apps.common.config import Config
+from rnnsuite.apps.common.controls import Control
 from rnnsuite.datamodules.settings import Loader
 from rnnsuite.settings import Settings
+
+# For each ending of `--output`, the function that writes such a file. It takes `Predictions` and a path.
+WRITERS = {
+    ".csv": "rnnsuite.apps.common.outputs.tables:write_csv",
+    ".tsv": "rnnsuite.apps.common.outputs.tables:write_tsv",
+    ".xlsx": "rnnsuite.apps.common.outputs.tables:write_xlsx",
+    ".jsonl": "rnnsuite.apps.common.outputs.writers:write_json_lines",
+    ".json": "rnnsuite.apps.common.outputs.writers:write_json",
+    ".txt": "rnnsuite.apps.common.outputs.writers:write_text",
+}
+# This one hands the results to the predictor's `draw`.
+DRAWING = "rnnsuite.apps.common.outputs.writers:write_drawing"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +42,9 @@ class App:
     predictor: str
     scorer: str
     inputs: str = "rnnsuite.apps.common.inputs:TextInputs"
+    # The files that it can write beside those in `WRITERS`.
+    writers: Mapping[str, str] = field(default_factory=dict)
+    controls: tuple[Control, ...] = ()
     # What prediction needs beside that of every app. An export lists them, for an install without torch.
     packages: tuple[str, ...] = ()
     # What `train` takes as its defaults when it runs on the example, as in config.yaml.

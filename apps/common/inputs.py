@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from rnnsuite.datamodules.formats.folders import is_about_the_data, walk
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder
@@ -24,6 +24,7 @@ from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, UsageError
 
 log = logging.getLogger(__name__)
+Widget = Literal["text", "audio", "image", "files"]
 
 
 class Item(NamedTuple):
@@ -48,6 +49,8 @@ class TextInputs:
     """Reads texts. An app with another kind of input names a subclass. `trained_on` is the model's own `--source`."""
 
     kind: ClassVar[str] = "text"
+    # How the web page asks for one.
+    widget: ClassVar[Widget] = "text"
     suffixes: ClassVar[tuple[str, ...]] = (".txt", ".text", ".md")
     column: ClassVar[names.Role] = names.TEXT
     # What to type at the prompt, and after the model's name in a command.
@@ -142,6 +145,7 @@ class SourceTextInputs(TextInputs):
 class FileInputs(TextInputs):
     """Each input is a file, which an argument, a line or a cell names."""
 
+    widget: ClassVar[Widget] = "files"
     typed, usage = "the path of a file", "FILE"
     as_json = "a file's bytes, as a data URL: data:;base64,..."
 
@@ -186,7 +190,7 @@ class FileInputs(TextInputs):
 
 
 class AudioInputs(FileInputs):
-    kind, suffixes = "audio", AUDIO_SUFFIXES
+    kind, widget, suffixes = "audio", "audio", AUDIO_SUFFIXES
 
     def streamed(self, arguments: Sequence[str], source: str | None) -> Inputs:
         """A pipe carries the sound itself, not the names of files."""
@@ -212,7 +216,7 @@ class AudioInputs(FileInputs):
 
 
 class ImageInputs(FileInputs):
-    kind, suffixes = "image", IMAGE_SUFFIXES
+    kind, widget, suffixes = "image", "image", IMAGE_SUFFIXES
 
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], object]:
         return media_input(table, reading, "image")

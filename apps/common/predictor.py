@@ -49,8 +49,8 @@ def when_set() -> Any:
 
 
 def unlisted() -> Any:
-    """A result's field that is for Python alone."""
-    return field(default=None, repr=False, compare=False, metadata={"unlisted": True})
+    """A result's field that is for Python alone. pydantic knows `exclude` too, and leaves it out of a schema."""
+    return field(default=None, repr=False, compare=False, metadata={"exclude": True})
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Result:
         return {
             declared.name: _plain(value)
             for declared in fields(self)
-            if not declared.metadata.get("unlisted")
+            if not declared.metadata.get("exclude")
             and ((value := getattr(self, declared.name)) is not None or not declared.metadata.get("when_set"))
         }
 
@@ -110,7 +110,7 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
     columns: ClassVar[tuple[str, ...]]
     # More of them, for results that have such keys.
     optional_columns: ClassVar[tuple[str, ...]] = ("alternatives",)
-    # The endings of `--output` that `draw` writes.
+    # The endings that `draw` writes. They serve as `--output` even where the `App` does not list them.
     drawings: ClassVar[tuple[str, ...]] = ()
     # Whether one input is a whole table.
     takes_tables: ClassVar[bool] = False

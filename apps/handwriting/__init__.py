@@ -1,6 +1,7 @@
 """Handwriting synthesis."""
 
-from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.app import DRAWING, App
+from rnnsuite.apps.common.controls import SEED, PenPad, Slider
 from rnnsuite.apps.handwriting.config import HandwritingConfig, HandwritingOptions
 from rnnsuite.datamodules.settings import InkLoader
 
@@ -16,5 +17,11 @@ APP = App(
     scorer="rnnsuite.apps.handwriting.scorer:HandwritingScorer",
     example_settings={"model": {"hidden_size": 96, "layers": 1}},
     packages=("Pillow",),
+    writers={".svg": DRAWING, ".png": DRAWING},
+    controls=(
+        Slider("bias", "Neatness", 0, 5, 0.1),
+        SEED,
+        PenPad("style", "To have your own hand imitated, write a few words on the pad, and type them below it."),
+    ),
 )
 __getattr__ = APP.export

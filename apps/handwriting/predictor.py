@@ -58,7 +58,7 @@ class HandwritingPredictor(Predictor[Text, Handwriting, InkCodecs, HandwritingOp
     config: HandwritingConfig
     codec_types = get_type_hints(InkCodecs)
     columns = ("strokes",)
-    drawings = (".svg", ".png")
+    drawings = tuple(APP.writers)
     chunk_size = 16
 
     def prepare(self, item: object, options: HandwritingOptions) -> Text:

@@ -1,6 +1,7 @@
 """Language models."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import SEED, Slider
 from rnnsuite.apps.lm.config import LmConfig, LmOptions
 from rnnsuite.datamodules.settings import TextLoader
 
@@ -16,5 +17,6 @@ APP = App(
     scorer="rnnsuite.apps.lm.scorer:LmScorer",
     example_settings={"model": {"embedding_size": 64, "hidden_size": 128}},
     packages=("sentencepiece",),
+    controls=(Slider("temperature", "Temperature", 0, 2, 0.05), Slider("length", "Most tokens", 10, 1000, 10), SEED),
 )
 __getattr__ = APP.export

@@ -1,6 +1,7 @@
 """Speech recognition: log-mel frames, a recurrent network and CTC."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import LiveMicrophone
 from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
 from rnnsuite.datamodules.settings import SpeechLoader
 
@@ -16,5 +17,6 @@ APP = App(
     scorer="rnnsuite.apps.speech.scorer:SpeechScorer",
     inputs="rnnsuite.apps.common.inputs:AudioInputs",
     packages=("av",),
+    controls=(LiveMicrophone(),),
 )
 __getattr__ = APP.export

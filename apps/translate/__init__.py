@@ -2,6 +2,7 @@
 
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Decoding
+from rnnsuite.apps.common.controls import BEAM
 from rnnsuite.apps.translate.config import TranslateConfig
 from rnnsuite.datamodules.settings import PieceLoader
 
@@ -18,5 +19,6 @@ APP = App(
     inputs="rnnsuite.apps.common.inputs:SourceTextInputs",
     example_settings={"model": {"hidden_size": 96}},
     packages=("sentencepiece",),
+    controls=(BEAM,),
 )
 __getattr__ = APP.export

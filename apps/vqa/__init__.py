@@ -1,6 +1,7 @@
 """Visual questions."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import TextField
 from rnnsuite.apps.vqa.config import VqaConfig, VqaOptions
 from rnnsuite.datamodules.settings import WordLoader
 
@@ -16,5 +17,6 @@ APP = App(
     scorer="rnnsuite.apps.vqa.scorer:VqaScorer",
     inputs="rnnsuite.apps.vqa.inputs:QuestionInputs",
     example_settings={"model": {"encoder": "small"}},
+    controls=(TextField("question", "Question"),),
 )
 __getattr__ = APP.export

@@ -3,104 +3,73 @@
 import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 from zlib import crc32
 
 import rnnsuite
 from rnnsuite.apps.common.inputs import Inputs, Item, TextInputs
-from rnnsuite.apps.common.predictor import Predictor, Result
-from rnnsuite.datamodules.settings import Reading
+from rnnsuite.apps.common.outputs.answers import as_dict, as_line
+from rnnsuite.apps.common.predictor import Result
 from rnnsuite.errors import DataError, UsageError
-from rnnsuite.prediction import Answer, answers, outputs
-from rnnsuite.terminal import as_json, printable, track
+from rnnsuite.prediction.job import Job
+from rnnsuite.terminal import as_json, printable
 
 log = logging.getLogger(__name__)
 _COLOURS = (31, 32, 33, 34, 35, 36)
 
 
 def predict(
-    name: str,
-    arguments: list[str],
+    model: str,
+    inputs: Sequence[str] = (),
     input: str | None = None,
     output: str | None = None,
     json: bool = False,
     stream: bool = False,
     device: str = "auto",
-    **given: Any,
-) -> int:
-    if arguments and input:
+    **given: object,
+) -> None:
+    if inputs and input:
         raise UsageError("Give inputs as arguments or with --input, not both.")
-    model = rnnsuite.load(name, device)
-    reading, options = Reading.take(given), model.app.options.of(given, "--")
-    reader = model.app.inputs_class()(reading, model.trained_reading.get("source", ()))
+    job = Job(rnnsuite.load(model, device), given)
     if stream:
-        model.check_streaming(options)
+        job.model.check_streaming(job.options)
     if output:
-        outputs.check_output(model, Path(output), input)
-    typing = not arguments and not input and sys.stdin.isatty() and (reader.kind == "text" or not stream)
+        job.check_output(Path(output), input)
+    typing = not inputs and not input and sys.stdin.isatty() and (job.reader.kind == "text" or not stream)
     if typing:
-        inputs = Inputs(_typed(reader))
+        found = Inputs(_typed(job.reader))
     elif stream:
-        inputs = reader.streamed(arguments, input)
-    elif arguments:
-        inputs = reader.from_arguments(arguments)
+        found = job.reader.streamed(inputs, input)
     else:
-        inputs = reader.from_source(input or "-")
-    if typing or stream:
-        model.go_live()
-        if model.writes_in_parts and not json and not output:
-            return _print_in_parts(model, inputs, options)
+        found = job.reader.from_arguments(inputs) if inputs else job.reader.from_source(input or "-")
+    if live := typing or stream:
+        job.model.go_live()
 
-    tally = _FailureCount(answers(model, inputs, options))
-    # Results that go to the terminal are their own sign of progress.
-    quiet = typing or stream or (sys.stdout.isatty() and not output)
-    found = iter(tally) if quiet else track(tally, "Predicting", inputs.total)
     if output:
-        outputs.write(model, found, inputs.columns, Path(output))
-        log.info(f"Wrote {output}.")
+        job.write(found, Path(output), quiet=live)
+    elif live and job.model.writes_in_parts and not json:
+        _print_in_parts(job, found)
     else:
         coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        for answer in found:
-            print(as_json(outputs.as_dict(*answer)) if json else _line(*answer, coloured), flush=typing or stream)
-    if tally.failed and not typing:
-        raise _some_failed(tally.failed, tally.total, tally.first_error)
-    return 0
+        # Results that go to the terminal are their own sign of progress.
+        for answer in job.predictions(found, quiet=live or sys.stdout.isatty()).answers:
+            print(as_json(as_dict(*answer)) if json else _line(*answer, coloured), flush=live)
+    if not typing:
+        job.raise_failures()
 
 
-def _print_in_parts(model: Predictor, inputs: Inputs, options: Any) -> int:
-    errors, total = [], 0
+def _print_in_parts(job: Job, inputs: Inputs) -> None:
     for item in inputs.items:
-        total += 1
         try:
-            for part in model.parts_of(item.value, options):
+            for part in job.model.parts_of(item.value, job.options):
                 print(printable(part), end="", flush=True)
+            job.count(None)
         except DataError as error:
-            errors.append(error)
+            job.count(error)
             print(_line(item, error, False), end="")
         print(flush=True)
-    if errors:
-        raise _some_failed(len(errors), total, errors[0])
-    return 0
-
-
-def _some_failed(failed: int, total: int, first: DataError | None) -> DataError:
-    return DataError(f"{failed:,} of {total:,} inputs could not be used. The first: {first}")
-
-
-class _FailureCount:
-    def __init__(self, found: Iterable[Answer]) -> None:
-        self._found, self.total, self.failed = found, 0, 0
-        self.first_error: DataError | None = None
-
-    def __iter__(self) -> Iterator[Answer]:
-        for item, result in self._found:
-            self.total += 1
-            if isinstance(result, DataError):
-                self.failed, self.first_error = self.failed + 1, self.first_error or result
-            yield item, result
 
 
 def _typed(reader: TextInputs) -> Iterator[Item]:
@@ -118,7 +87,7 @@ def _typed(reader: TextInputs) -> Iterator[Item]:
 
 def _line(item: Item, result: Result | DataError, coloured: bool) -> str:
     if not coloured or isinstance(result, DataError):
-        return printable(outputs.as_line(item, result))
+        return printable(as_line(item, result))
     parts = (printable(text) if label is None else _coloured(text, label) for text, label in result.parts())
     return printable(f"{item.file}: " if item.file else "") + "".join(parts)
 

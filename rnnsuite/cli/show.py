@@ -9,6 +9,7 @@ from rnnsuite import apps
 from rnnsuite.terminal import as_json, clock, count, figure, printable
 
 Lines = Iterator[str]
+AsLines = Callable[[dict[str, Any]], Lines]
 _MOST_LISTED = 30
 
 
@@ -16,7 +17,7 @@ def echo(text: str) -> None:
     print(printable(text), flush=True)
 
 
-def print_result(result: dict[str, Any], json: bool, lines: Callable[[dict[str, Any]], Lines]) -> None:
+def print_result(result: dict[str, Any], json: bool, lines: AsLines) -> None:
     echo(as_json(result) if json else "\n".join(lines(result)))
 
 

@@ -1,21 +1,47 @@
-"""Predicting from files, folders and pipes into files, in constant memory."""
+"""Predicting from a file or folder into a file. The work is in `job.py`, which imports numpy and so is loaded late."""
 
-from collections.abc import Iterator
-from itertools import tee
-from typing import Any
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
 
-from rnnsuite.apps.common.inputs import Inputs, Item
-from rnnsuite.apps.common.predictor import Predictor, Result
-from rnnsuite.errors import DataError
+from rnnsuite.checkpoints.places import ModelName
+from rnnsuite.loading import as_predictor
+from rnnsuite.terminal import reporting
 
-Answer = tuple[Item, Result | DataError]
+if TYPE_CHECKING:
+    from rnnsuite.apps.common.predictor import Predictor, Result
+
+PathName = str | os.PathLike[str]
 
 
-def answers(model: Predictor, inputs: Inputs, options: Any) -> Iterator[Answer]:
-    """Each input with its result, or with why it has none."""
-    items, ahead = tee(inputs.items)
-    for result, item in zip(model.results((item.value for item in ahead), options), items, strict=True):
-        if isinstance(result, DataError):
-            yield item, DataError(f"{item.place}: {result}") if item.place else result
-        else:
-            yield from ((item, part) for part in result.split())
+@overload
+def predict_file(model: "ModelName | Predictor", input: PathName, output: PathName, **options: Any) -> Path: ...
+@overload
+def predict_file(
+    model: "ModelName | Predictor", input: PathName, output: None = None, **options: Any
+) -> "list[Result]": ...
+@reporting()
+def predict_file(
+    model: "ModelName | Predictor",
+    input: PathName,
+    output: PathName | None = None,
+    *,
+    device: str = "auto",
+    **options: Any,
+) -> "Path | list[Result]":
+    """What `rnnsuite predict --input --output` does. `options` are those for reading, and the app's for predicting.
+
+    It gives the path that it wrote, in constant memory; or with no `output`, the results. Where some inputs cannot be
+    used, their errors stand in the file, and DataError is raised once that is written.
+    """
+    from rnnsuite.prediction.job import Job
+
+    job = Job(as_predictor(model, device), options)
+    source = os.path.expanduser(input)  # noqa: PTH111 (a Path would turn an empty name into this folder)
+    if output is None:
+        return list(job.predictions(job.reader.from_source(source)).results())
+    path = Path(output).expanduser()
+    job.check_output(path, source)
+    job.write(job.reader.from_source(source), path)
+    job.raise_failures()
+    return path

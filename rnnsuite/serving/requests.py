@@ -12,12 +12,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
-from rnnsuite.apps.common.inputs import TextInputs, attempt
+from rnnsuite.apps.common.inputs import attempt
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.formats.tables.json_values import parse_json
 from rnnsuite.datamodules.settings import FOR_PREDICTION, Reading
 from rnnsuite.errors import DataError, UsageError, choices_hint
+from rnnsuite.prediction.job import reader_of
 from rnnsuite.serving.settings import MOST_BYTES, MOST_INPUTS
 
 _SHAPE = 'Send {"inputs": [...]}, with any "options": {...} beside it, or upload files as multipart/form-data.'
@@ -55,7 +56,7 @@ def from_json(model: Predictor, body: bytes) -> tuple[list[Any], Any]:
     if not is_whole or sent.keys() - {"inputs", "options"}:
         raise UsageError(f"The body has another shape than is needed. {_SHAPE}")
     _check_count(len(sent["inputs"]))
-    reader = _reader(model, Reading())
+    reader = reader_of(model, Reading())
     return [attempt(reader.from_json, value) for value in sent["inputs"]], options_of(model, sent.get("options", {}))
 
 
@@ -71,7 +72,7 @@ def from_uploads(model: Predictor, files: Sequence[Media], form: Mapping[str, An
     options = options_of(model, {name: value for name, value in form.items() if name not in _READING})
     with TemporaryDirectory(prefix="rnnsuite-upload-") as folder:
         inputs = []
-        for value in _reader(model, reading).from_uploads(files, Path(folder)):
+        for value in reader_of(model, reading).from_uploads(files, Path(folder)):
             inputs.append(value)
             _check_count(len(inputs))
         yield inputs, options
@@ -85,10 +86,6 @@ def _unpacked_size(file: Media) -> int:
                 return len(unpacked.read(MOST_BYTES + 1))
         return sum(member.file_size for member in zipfile.ZipFile(file.open()).infolist())
     return len(file.content or b"")
-
-
-def _reader(model: Predictor, reading: Reading) -> TextInputs:
-    return model.app.inputs_class()(reading, model.trained_reading.get("source", ()))
 
 
 def _check_count(count: int) -> None:

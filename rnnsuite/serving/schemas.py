@@ -1,15 +1,18 @@
-"""The OpenAPI description of `predict`, worked out from the served models' results and options."""
+"""The OpenAPI description of `predict`, as pydantic makes it of the served models' results and options."""
 
-from collections.abc import Iterable
-from dataclasses import fields, is_dataclass
-from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from functools import reduce
+from operator import or_
+from types import GenericAlias
+from typing import Annotated, Any, get_args, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.serving.requests import open_options
 from rnnsuite.serving.settings import MOST_BYTES, MOST_INPUTS
 
-_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 _REFUSALS = {
     400: "The body or an option cannot be used.",
     401: "The API key is missing or wrong.",
@@ -19,53 +22,53 @@ _REFUSALS = {
 }
 
 
+class Upload(BaseModel):
+    """Other fields are options."""
+
+    files: list[bytes]
+
+
+class Failure(BaseModel):
+    error: str
+
+
+class Refusal(BaseModel):
+    detail: str
+
+
 def describe_predict(models: Iterable[Predictor]) -> dict[str, Any]:
     by_app = {model.app.name: model for model in models}
-    results = [_schema(_line_type(model)) | {"title": app} for app, model in by_app.items()]
-    options = [
-        _object(
-            {
-                each.name: _schema(each.type) | {"description": each.metadata["help"]}
-                for each in fields(model.app.options)
-                if each.name in open_options(model)
-            },
-            [],
-        )
-        | {"title": app}
-        for app, model in by_app.items()
+    inputs = [
+        Annotated[Any, Field(title=app, description=model.app.inputs_class().as_json)] for app, model in by_app.items()
     ]
-    kinds = [{"title": app, "description": model.app.inputs_class().as_json} for app, model in by_app.items()]
-    inputs = {"type": "array", "maxItems": MOST_INPUTS, "items": {"anyOf": kinds}}
-    files = {"type": "array", "items": {"type": "string", "format": "binary"}}
-    detail, failed = {"detail": _schema(str)}, _object({"error": _schema(str)}, ["error"])
-
-    def answer(description: str, properties: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "description": description,
-            "content": {"application/json": {"schema": _object(properties, list(properties))}},
-        }
-
+    results = [Annotated[_line_type(model), Field(title=app)] for app, model in by_app.items()]
+    request = _model(
+        "Request",
+        inputs=(_list_of(inputs), Field(max_length=MOST_INPUTS)),
+        options=(_any_of([_options(model) for model in by_app.values()]), Field(default_factory=dict)),
+    )
+    answers: dict[int, tuple[str, type[BaseModel]]] = {
+        200: ("What `rnnsuite predict --json` prints.", _model("Results", results=_list_of(results))),
+        422: (
+            "Some inputs cannot be used. Each has an error in its place.",
+            _model("SomeResults", detail=str, results=_list_of([*results, Failure])),
+        ),
+        **{status: (description, Refusal) for status, description in _REFUSALS.items()},
+    }
+    content = {"application/json": _content(request), "multipart/form-data": _content(Upload)}
     return {
-        "requestBody": {
-            "required": True,
-            "content": {
-                "application/json": {"schema": _object({"inputs": inputs, "options": {"anyOf": options}}, ["inputs"])},
-                "multipart/form-data": {
-                    "schema": _object({"files": files}, ["files"]) | {"description": "Other fields are options."}
-                },
-            },
-        },
+        "requestBody": {"required": True, "content": content},
         "responses": {
-            "200": answer(
-                "What `rnnsuite predict --json` prints.", {"results": {"type": "array", "items": {"anyOf": results}}}
-            ),
-            "422": answer(
-                "Some inputs cannot be used. Each has an error in its place.",
-                {**detail, "results": {"type": "array", "items": {"anyOf": [*results, failed]}}},
-            ),
-            **{str(status): answer(description, detail) for status, description in _REFUSALS.items()},
+            str(status): {"description": description, "content": {"application/json": _content(kind)}}
+            for status, (description, kind) in answers.items()
         },
     }
+
+
+def _options(model: Predictor) -> type[BaseModel]:
+    declared = (each for each in fields(model.app.options) if each.name in open_options(model))
+    described = {each.name: (each.type, Field(each.default, description=each.metadata["help"])) for each in declared}
+    return _model(model.app.name, **described)
 
 
 def _line_type(model: Predictor) -> type:
@@ -74,19 +77,28 @@ def _line_type(model: Predictor) -> type:
     return get_args(get_type_hints(result.split)["return"])[0] if "split" in vars(result) else result
 
 
-def _object(properties: dict[str, Any], required: list[str]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": required}
+def _model(name: str, /, **members: Any) -> type[BaseModel]:
+    # A result's unlisted fields may be of any type.
+    return create_model(name, __config__=ConfigDict(arbitrary_types_allowed=True), **members)
 
 
-def _schema(kind: Any) -> dict[str, Any]:
-    if is_dataclass(kind):
-        listed = [each for each in fields(kind) if not each.metadata.get("unlisted")]
-        required = [each.name for each in listed if not each.metadata.get("when_set")]
-        return _object({each.name: _schema(each.type) for each in listed}, required)
-    if isinstance(kind, UnionType):
-        return {"anyOf": [_schema(each) for each in get_args(kind)]}
-    if get_origin(kind) is dict:
-        return {"type": "object", "additionalProperties": _schema(get_args(kind)[1])}
-    if get_origin(kind) in (list, tuple):
-        return {"type": "array", "items": _schema(get_args(kind)[0])}
-    return {"type": _TYPES[kind]}
+def _any_of(kinds: Sequence[Any]) -> Any:
+    return reduce(or_, kinds) if kinds else Any
+
+
+def _list_of(kinds: Sequence[Any]) -> Any:
+    return GenericAlias(list, _any_of(kinds))
+
+
+def _content(kind: type[BaseModel]) -> dict[str, Any]:
+    """With each reference replaced by what it names, since it would not resolve inside the whole document."""
+    schema = kind.model_json_schema(mode="serialization", ref_template="{model}")
+    definitions = schema.pop("$defs", {})
+
+    def inlined(part: Any) -> Any:
+        if isinstance(part, dict):
+            own = {key: inlined(value) for key, value in part.items() if key != "$ref"}
+            return inlined(definitions[part["$ref"]]) | own if "$ref" in part else own
+        return list(map(inlined, part)) if isinstance(part, list) else part
+
+    return {"schema": inlined(schema)}

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from rnnsuite import apps
-from rnnsuite.cli.parsing import COMMANDS
+from rnnsuite.cli.commands import COMMANDS, parse
 from tests import tiny
 
 
@@ -88,3 +88,27 @@ def test_every_recipe_is_a_valid_config(cli, pytestconfig):
         app = yaml.safe_load(recipe.read_text(encoding="utf-8"))["app"]
         plan = yaml.safe_load(cli("train", app, "--config", recipe, "--data", "x", "--print_config").out)
         assert plan["minutes"] or plan["epochs"]
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        (
+            "train --model.cell=gru ner --learning-rate 1",
+            {"app": "ner", "model": [("cell", "gru")], "learning_rate": "1"},
+        ),
+        ("finetune run --loader.dev-fraction 0.2", {"base": "run", "loader": [("dev_fraction", "0.2")]}),
+        ("finetune run --model.unfreeze --json", {"base": "run", "model": [("unfreeze", "true")], "json": True}),
+        (
+            "train ner --trainer.a -1 --trainer.b+ X --trainer.b+ Y",
+            {"app": "ner", "trainer": [("a", "-1"), ("b+", "X"), ("b+", "Y")]},
+        ),
+        (
+            "predict m a --json b -- --json-like --",
+            {"model": "m", "inputs": ["a", "b", "--json-like", "--"], "json": True},
+        ),
+        ("lab gradients --model.cell srn gru", {"experiment": "gradients", "cell": ["srn", "gru"]}),
+    ],
+)
+def test_flags_may_stand_anywhere_and_be_spelled_as_people_do(words, options):
+    assert parse(words.split())[1] == options

@@ -11,7 +11,7 @@ import pytest
 
 import rnnsuite
 from rnnsuite.apps.common.inputs import TextInputs
-from rnnsuite.prediction import answers, outputs
+from rnnsuite.prediction.job import Job
 from rnnsuite.training.plan import Reading
 from tests import tiny
 
@@ -137,7 +137,7 @@ def test_memory_does_not_grow_with_the_number_of_lines(trained, tmp_path):
         (tmp_path / "in.txt").write_text(f"{'x' * 500}\n" * lines)
         inputs = TextInputs(Reading()).from_source(str(tmp_path / "in.txt"))
         tracemalloc.start()
-        outputs.write(model, answers(model, inputs, None), None, tmp_path / "out.csv")
+        Job(model, {}).write(inputs, tmp_path / "out.csv")
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
@@ -168,3 +168,24 @@ def test_on_a_terminal_there_is_a_prompt_and_entities_are_coloured(trained, monk
             os.write(ours, keys)
     os.close(ours)
     assert process.returncode == 0 and b"mOslo\x1b[22m [LOC]" in screen
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "json", "txt"])
+def test_python_writes_the_file_that_the_command_does(trained, cli, tmp_path, ending):
+    table = tiny.write_csv(tmp_path / "in.csv", [["id", "note"], [1, "Awful."], [2, "=1+1 lovely"]])
+    cli("predict", trained("sentiment").folder, "--input", table, "--source", "note", "--output", f"command.{ending}")
+    written = rnnsuite.predict_file(trained("sentiment"), table, tmp_path / f"python.{ending}", source="note")
+    assert written.read_bytes() == (tmp_path / f"command.{ending}").read_bytes() and b"Awful." in written.read_bytes()
+
+
+def test_python_gives_a_file_s_results_and_keeps_the_command_s_promises(trained, tmp_path):
+    model, lines = rnnsuite.load(trained("handwriting")), tmp_path / "lines.txt"
+    lines.write_text("pen\nhello\n", encoding="utf-8")
+    assert rnnsuite.predict_file(model, lines, seed=3) == model.predict(["pen", "hello"], seed=3)
+    assert "<svg" in rnnsuite.predict_file(model, input=lines, output=tmp_path / "a.svg").read_text(encoding="utf-8")
+    with pytest.raises(rnnsuite.UsageError, match="would overwrite the input"):
+        rnnsuite.predict_file(model, lines, lines)
+    lines.write_text("pen\n☃\n", encoding="utf-8")
+    with pytest.raises(rnnsuite.DataError, match=r"1 of 2 inputs could not be used.*lines.txt:2"):
+        rnnsuite.predict_file(model, lines, tmp_path / "a.jsonl")
+    assert len((tmp_path / "a.jsonl").read_text(encoding="utf-8").splitlines()) == 2
