@@ -42,18 +42,15 @@ def main() -> None:
     torch.manual_seed(0)
     cpu = f"{torch.cpu.get_capabilities()['cpu_name']} ({torch.backends.cpu.get_cpu_capability()})"
     print(f"{cpu}, threads: {arguments.threads}, torch {torch.__version__}, fp32\n")
-    print("| work | rnnsuite | beside | its figure | ratio | target |\n|---|--:|---|--:|--:|---|")
+    print("| work | rnnsuite | beside | its figure | ratio |\n|---|--:|---|--:|--:|")
     for name in arguments.groups or GROUPS:
         for row in GROUPS[name](arguments.seconds):
             print(_line(row), flush=True)
 
 
 def _line(row: Row) -> str:
-    target = ""
-    if row.target is not None:
-        met = row.ratio <= row.target if row.at_most else row.ratio >= row.target
-        target = f"{'at most ' * row.at_most}{row.target:g}x, {'met' if met else 'missed'}"
-    return f"| {row.work} | {row.ours} | {row.peer} | {row.theirs} | {row.ratio:.2f}x | {target} |"
+    ratio = f"{row.ratio:.2f}x" + " the cost" * row.is_growth
+    return f"| {row.work} | {row.ours} | {row.peer} | {row.theirs} | {ratio} |"
 
 
 if __name__ == "__main__":

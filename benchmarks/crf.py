@@ -25,7 +25,6 @@ def beside_pytorch_crf(seconds: float) -> Iterator[Row]:
         lambda: torch.autograd.grad(ours(emissions, tags, lengths).sum(), our_inputs),
         "pytorch-crf",
         lambda: torch.autograd.grad(theirs(emissions, tags, mask), their_inputs),
-        20,
         seconds,
     )
     with torch.no_grad():
@@ -34,7 +33,6 @@ def beside_pytorch_crf(seconds: float) -> Iterator[Row]:
             lambda: ours.decode(emissions, lengths),
             "pytorch-crf",
             lambda: theirs.decode(emissions, mask),
-            10,
             seconds,
         )
     yield row

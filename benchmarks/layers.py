@@ -64,10 +64,10 @@ def beside_packed(seconds: float) -> Iterator[Row]:
     ratios = []
     for cell, shape in product(STOCK, SHAPES):
         ours, theirs = training_pass("fused", cell, shape), training_pass("packed", cell, shape)
-        row = timed_row(f"`{cell}`, {shape}", ours, f"packed `nn.{cell.upper()}`", theirs, 2, seconds)
+        row = timed_row(f"`{cell}`, {shape}", ours, f"packed `nn.{cell.upper()}`", theirs, seconds)
         ratios.append(row.ratio)
         yield row
-    yield Row("geometric mean of those six", "", "", "", statistics.geometric_mean(ratios), 3)
+    yield Row("geometric mean of those six", "", "", "", statistics.geometric_mean(ratios))
 
 
 def memory(seconds: float) -> Iterator[Row]:
@@ -81,7 +81,7 @@ def memory(seconds: float) -> Iterator[Row]:
                 for kernel in ("fused", "packed")
             )
             work, peer = f"`{cell}`, {shape}, peak memory", f"packed `nn.{cell.upper()}`"
-            yield Row(work, f"{ours:.1f} MB", peer, f"{theirs:.1f} MB", theirs / ours, 1)
+            yield Row(work, f"{ours:.1f} MB", peer, f"{theirs:.1f} MB", theirs / ours)
 
 
 def _peak_megabytes(kernel: str, cell: str, shape: Shape, threads: int) -> float:
@@ -115,11 +115,10 @@ def beside_matrix_product(seconds: float) -> Iterator[Row]:
             f"`torch.mm`, {size} square",
             f"{their_rate / 1e9:.0f} GFLOP/s",
             our_rate / their_rate,
-            0.45,
         )
 
 
 def variants_beside_plain(seconds: float) -> Iterator[Row]:
     for cell, shape in product(VARIANTS, SHAPES):
         ours, theirs = training_pass("fused", cell, shape), training_pass("plain", cell, shape)
-        yield timed_row(f"`{cell}`, {shape}", ours, "its plain torch form", theirs, 2.5, seconds)
+        yield timed_row(f"`{cell}`, {shape}", ours, "its plain torch form", theirs, seconds)

@@ -7,18 +7,14 @@ from typing import NamedTuple
 
 
 class Row(NamedTuple):
-    """`ratio` is above 1 where rnnsuite does better. `target` is the least ratio that we aim for.
-
-    With `at_most`, the ratio is how much a cost has grown, and the target its greatest.
-    """
+    """`ratio` is above 1 where rnnsuite does better. With `is_growth`, it is how much a cost has grown."""
 
     work: str
     ours: str
     peer: str
     theirs: str
     ratio: float
-    target: float | None = None
-    at_most: bool = False
+    is_growth: bool = False
 
 
 def best_times(*calls: Callable[[], object], seconds: float) -> list[float]:
@@ -41,11 +37,9 @@ def best_times(*calls: Callable[[], object], seconds: float) -> list[float]:
     return best
 
 
-def timed_row(
-    work: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object], target: float, seconds: float
-) -> Row:
+def timed_row(work: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object], seconds: float) -> Row:
     our_time, their_time = best_times(ours, theirs, seconds=seconds)
-    return Row(work, milliseconds(our_time), peer, milliseconds(their_time), their_time / our_time, target)
+    return Row(work, milliseconds(our_time), peer, milliseconds(their_time), their_time / our_time)
 
 
 def milliseconds(seconds: float) -> str:

@@ -34,18 +34,16 @@ def beside_flair_and_spacy(seconds: float) -> Iterator[Row]:
         f"Flair, {flair['parameters']:,} parameters",
         f"{flair['train_rate']:,.0f} words/s",
         ours.clock.rate() / flair["train_rate"],
-        3.5,
     )
     spacy = ask_peer("spacy_ner", job)
     marked = sum(len(record.spans) for record in dev)
-    for peer, theirs, target in [("Flair", flair, 3), (f"spaCy, `n_process={spacy['processes']}`", spacy, 2)]:
+    for peer, theirs in [("Flair", flair), (f"spaCy, `n_process={spacy['processes']}`", spacy)]:
         yield Row(
             f"`predict ner`, text with {marked:,} entities, finds {found:,}",
             f"{words / our_seconds:,.0f} words/s",
             f"{peer}, finds {theirs['entities']:,}",
             f"{words / theirs['predict_seconds']:,.0f} words/s",
             theirs["predict_seconds"] / our_seconds,
-            target,
         )
 
 

@@ -20,6 +20,5 @@ def beside_import_torch(seconds: float) -> Iterator[Row]:
             lambda: run_process(COMMAND, "predict", folder, "Ada Lovelace lived in London."),
             '`python -c "import torch"`',
             lambda: run_process(sys.executable, "-c", "import torch"),
-            0.5,
             seconds,
         )

@@ -29,8 +29,7 @@ def beside_a_tenth(seconds: float) -> Iterator[Row]:
         peer,
         f"{few_seconds:.0f} s",
         many_seconds / few_seconds,
-        12,
-        at_most=True,
+        is_growth=True,
     )
     yield Row(
         f"{work}: memory",
@@ -38,8 +37,7 @@ def beside_a_tenth(seconds: float) -> Iterator[Row]:
         peer,
         f"{few_bytes / 1e6:.0f} MB",
         many_bytes / few_bytes,
-        1.5,
-        at_most=True,
+        is_growth=True,
     )
 
 

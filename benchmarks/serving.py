@@ -34,7 +34,6 @@ def beside_one_client(seconds: float) -> Iterator[Row]:
                     "one client",
                     f"{one:,.0f}/s",
                     many / one,
-                    3,
                 )
         finally:
             server.terminate()

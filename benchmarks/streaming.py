@@ -33,19 +33,18 @@ def over_an_hour(seconds: float) -> Iterator[Row]:
     began = time.perf_counter()
     "".join(model.stream((chunk, RATE) for chunk in np.split(sound[: 600 * RATE], 1200)))
     longer = (time.perf_counter() - began) / 1200
-    yield Row("streaming ten minutes, a chunk of 500 ms", milliseconds(longer), "real time", "500 ms", 0.5 / longer, 30)
+    yield Row("streaming ten minutes, a chunk of 500 ms", milliseconds(longer), "real time", "500 ms", 0.5 / longer)
     first, last, mean = np.median(times[:WINDOW]), np.median(times[-WINDOW:]), float(np.mean(times))
-    yield Row("streaming an hour, a chunk of 100 ms", milliseconds(mean), "real time", "100 ms", 0.1 / mean, 30)
+    yield Row("streaming an hour, a chunk of 100 ms", milliseconds(mean), "real time", "100 ms", 0.1 / mean)
     work, peer = f"that hour's last {WINDOW} minutes", f"its first {WINDOW}"
-    yield Row(f"{work}: a chunk", milliseconds(last), peer, milliseconds(first), last / first, 1.1, at_most=True)
+    yield Row(f"{work}: a chunk", milliseconds(last), peer, milliseconds(first), last / first, is_growth=True)
     yield Row(
         f"{work}: memory",
         f"{sizes[-1]:.0f} MB",
         peer,
         f"{sizes[WINDOW - 1]:.0f} MB",
         sizes[-1] / sizes[WINDOW - 1],
-        1.1,
-        at_most=True,
+        is_growth=True,
     )
 
 

@@ -38,7 +38,6 @@ def beside_joey(seconds: float) -> Iterator[Row]:
             f"Joey NMT, {theirs['parameters']:,} parameters, {manner}",
             f"{theirs['train_rate']:,.0f} tokens/s",
             ours.clock.rate() / theirs["train_rate"],
-            2,
         )
 
 

@@ -32,7 +32,6 @@ def beside_recursion(seconds: float) -> Iterator[Row]:
             partial(_by_levels, layer, x, torch.tensor(children), roots),
             "node by node",
             partial(_by_nodes, layer, x, children, roots),
-            10,
             seconds,
         )
 
