@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 
 # Each of the two test processes keeps to one thread, or they would fight over the cores.
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .

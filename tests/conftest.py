@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 import rnnsuite
 from rnnsuite.cli import main
@@ -30,11 +32,18 @@ def corpora(pytestconfig):
     return (pytestconfig.invocation_params.dir / Path(os.environ["RNNSUITE_DATA"])).resolve()
 
 
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """One for all the processes of this test run."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_cache(shared_folder):
     """A fresh cache for each run, unless the developer has named one to spare the kernels' compiling."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RNNSUITE_CACHE", os.environ.get("RNNSUITE_CACHE") or str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("RNNSUITE_CACHE", os.environ.get("RNNSUITE_CACHE") or str(shared_folder / "cache"))
         yield
 
 
@@ -47,14 +56,18 @@ def heeded_ctrl_c():
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory):
-    """Gives an app's tiny run on its example, trained once. Tests must leave its folder as it is."""
+def trained(shared_folder):
+    """Gives an app's tiny run on its example, which one process trains for all. Tests must leave it as it is."""
 
     @cache
     def run(app):
         epochs = {"sentiment": 8, "ner": 8, "translate": 8, "pos": 4, "dialogue": 4, "vqa": 6}.get(app, 2)
-        out = tmp_path_factory.mktemp(app) / "run"
-        return rnnsuite.train(app, out=out, epochs=epochs, learning_rate=0.01, model=tiny.MODELS[app], device="cpu")
+        settings = {"epochs": epochs, "learning_rate": 0.01, "model": tiny.MODELS[app], "device": "cpu"}
+        kept = shared_folder / f"{app}.pickle"
+        with FileLock(kept.with_suffix(".lock")):
+            if not kept.exists():
+                kept.write_bytes(pickle.dumps(rnnsuite.train(app, out=shared_folder / app / "run", **settings)))
+        return pickle.loads(kept.read_bytes())
 
     return run
 

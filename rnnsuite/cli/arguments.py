@@ -42,13 +42,14 @@ def sections(parser: Parser) -> None:
         for title, section, kind in (("the network", "model", app.config), ("the datamodule", "loader", app.loader)):
             group = parser.add_argument_group(title)
             for each in fields(kind):
-                group.add_argument(f"--{section}.{each.name}", help=_help(each), action=_InSection)
+                nargs = "?" if kind_of(each) is bool else None
+                group.add_argument(f"--{section}.{each.name}", help=_help(each), action=_InSection, nargs=nargs)
     else:
         parser.epilog += "\n`rnnsuite train APP --help` lists an app's --model.* and --loader.* options."
     for word in parser.words:
         flag = word.partition("=")[0]
         if flag.startswith(tuple(f"--{section}." for section in SECTIONS)) and flag not in parser.flags:
-            parser.add_argument(flag, help=SUPPRESS, action=_InSection)
+            parser.add_argument(flag, help=SUPPRESS, action=_InSection, nargs="?")
 
 
 class _InSection(Action):
@@ -56,10 +57,10 @@ class _InSection(Action):
 
     def __init__(self, option_strings: list[str], dest: str, **options: Any) -> None:
         section, _, self.name = dest.partition(".")
-        super().__init__(option_strings, section, nargs="?", const="true", metavar="X", **options)
+        super().__init__(option_strings, section, metavar="X", **options)
 
     def __call__(self, parser: object, namespace: Namespace, values: object, option_string: str | None = None) -> None:
-        vars(namespace).setdefault(self.dest, []).append((self.name, values))
+        vars(namespace).setdefault(self.dest, []).append((self.name, "true" if values is None else values))
 
 
 def output_file(parser: Parser) -> None:

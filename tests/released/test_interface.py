@@ -9,7 +9,7 @@ import pytest
 import rnnsuite
 from rnnsuite import apps
 from tests import tiny
-from tests.pages import blocks, run_new_app, run_python
+from tests.pages import run_new_app, run_python_blocks
 from tests.released import interface
 
 RELEASES = {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in interface.FOLDER.glob("*.json")}
@@ -89,7 +89,7 @@ def test_the_tutorial_s_app_still_trains_exports_and_predicts(tmp_path):
 
 
 def test_the_manual_s_trainer_callback_and_search_still_run(tmp_path):
-    printed = run_python("-c", "\n".join(blocks("tests/released/programs/lightning.md", "python")), cwd=tmp_path)
+    printed = run_python_blocks("tests/released/programs/lightning.md", tmp_path)
     assert "[London](LOC)" in printed and re.search(r"\{'learning_rate': .*\} \{'f1': \d", printed)
     assert len(list(tmp_path.glob("search/*/last.ckpt"))) == 4
 
