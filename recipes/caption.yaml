@@ -1,7 +1,7 @@
-# rnnsuite train caption --config recipes/caption.yaml --data flickr8k
-# The shipped model: Flickr8k (Hodosh et al., 2013), after recipes/prepare.py.
+# rnnsuite train caption --config recipes/caption.yaml --data coco-flickr
+# The shipped model: 9,200 photographs of COCO (Lin et al., 2014) and Flickr8k (Hodosh et al., 2013), after recipes/prepare.py.
 app: caption
-epochs: 6
+epochs: 8
 seed: 0
 weight_decay: 0.05
 average_weights: true
@@ -9,5 +9,6 @@ model:
   encoder: resnet50
   dropout: 0.25
   word_dropout: 0.1
+  no_repeats: true
 loader:
-  vocabulary_size: 3000
+  vocabulary_size: 4000

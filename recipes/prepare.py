@@ -5,8 +5,10 @@ python recipes/prepare.py etth1 CORPORA/etth1 prepared/etth1
 
 import argparse
 import csv
+import json
 import re
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 
@@ -44,7 +46,45 @@ def flickr8k(source: Path, out: Path) -> None:
         shutil.unpack_archive(path, out)
 
 
-CORPORA = {"etth1": etth1, "easy-vqa": easy_vqa, "daquar": daquar, "flickr8k": flickr8k}
+def coco_flickr(source: Path, out: Path) -> None:
+    """`source` holds `flickr8k`, and `coco-10k` with `images_train/N.jpg` and `descriptions_train/N.txt`."""
+    flickr8k(source / "flickr8k", out)
+    captions = defaultdict(list)
+    for line in (out / "Flickr8k.token.txt").read_text(encoding="utf-8").splitlines():
+        key, caption = line.split("\t")
+        captions[f"Flicker8k_Dataset/{key.partition('#')[0]}"].append(caption)
+    shutil.copytree(source / "coco-10k/images_train", out / "coco")
+    coco = [f"coco/{number}.jpg" for number in range(10_000)]
+    for number, image in enumerate(coco):
+        lines = (source / f"coco-10k/descriptions_train/{number}.txt").read_text(encoding="utf-8").splitlines()
+        captions[image] = list(filter(str.strip, lines))
+    train, dev = (
+        [
+            f"Flicker8k_Dataset/{name}"
+            for name in (out / f"Flickr_8k.{split}Images.txt").read_text(encoding="utf-8").split()
+        ]
+        for split in ("train", "dev")
+    )
+    for path in out.glob("Flickr*.txt"):
+        path.unlink()  # or the folder would be read as Flickr8k alone
+    for split, images in {
+        "train": coco[:9200] + train,
+        "dev": coco[9200:9500] + dev[:300],
+        "test": coco[9500:],
+    }.items():
+        rows = ({"image": image, "captions": list(map(_as_sentence, captions[image]))} for image in images)
+        (out / f"{split}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
+
+
+def _as_sentence(caption: str) -> str:
+    """Flickr8k puts spaces round punctuation, and COCO's writers often left out the capital or the full stop."""
+    text = re.sub(r" ([.,;:!?)]|'s\b|n't\b)", r"\1", " ".join(caption.split())).replace("( ", "(")
+    text = re.sub(r'" ([^"]*) "', r'"\1"', text).rstrip(" .,")
+    text = text.lower() if text.isupper() else text
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+CORPORA = {"etth1": etth1, "easy-vqa": easy_vqa, "daquar": daquar, "flickr8k": flickr8k, "coco-flickr": coco_flickr}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, get_type_hints
 
 import numpy as np
 from PIL import Image
 
 from rnnsuite.apps.caption import APP
+from rnnsuite.apps.caption.config import CaptionConfig
 from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.predictor import Result, trace_lengths, unlisted, when_set, with_alternatives
 from rnnsuite.apps.common.seq2seq.predictor import DecodingPredictor, State, score_of
@@ -48,6 +50,7 @@ class Caption(Result):
 
 class CaptionPredictor(DecodingPredictor[Picture, Caption, CaptionCodecs]):
     app = APP
+    config: CaptionConfig
     codec_types = get_type_hints(CaptionCodecs)
     columns = ("caption", "score")
     chunk_size = 64
@@ -87,7 +90,15 @@ class CaptionPredictor(DecodingPredictor[Picture, Caption, CaptionCodecs]):
             show_attention(figure.add_subplot(rows, _PANELS_A_ROW, number + 1), result.pixels, cells, piece)
 
     def _describe_batch(self, images: list[Example], options: Decoding) -> list[list[Hypothesis]]:
-        return self.search(self._start(images), [_MOST_PIECES] * len(images), options)
+        banned = self._repeats if self.config.no_repeats else None
+        return self.search(self._start(images), [_MOST_PIECES] * len(images), options, banned=banned)
+
+    def _repeats(self, prefix: list[int]) -> list[int]:
+        """The pieces that would start a word which has followed the last two words before."""
+        names = self.codecs["pieces"].names
+        starts = [at for at, piece in enumerate(prefix) if names[piece].startswith("▁")]
+        words = [prefix[start:stop] for start, stop in pairwise([*starts, len(prefix)])]
+        return [words[at + 2][0] for at in range(len(words) - 2) if words[at : at + 2] == words[-2:]]
 
     def _start(self, images: list[Example]) -> State:
         return State(*self.run("start", features=features_of(self.run, images)))

@@ -1,6 +1,6 @@
 """Greedy search, beam search and sampling for every decoder, on numpy arrays."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -32,15 +32,21 @@ class Hypothesis(NamedTuple):
 
 
 def beam_search(
-    decoder: Decoder, limits: np.ndarray, first: int, end: int, beam: int = 1, length_penalty: float = 1.0
+    decoder: Decoder,
+    limits: np.ndarray,
+    first: int,
+    end: int,
+    beam: int = 1,
+    length_penalty: float = 1.0,
+    banned: Callable[[list[int]], list[int]] | None = None,
 ) -> list[list[Hypothesis]]:
     """Up to `beam` hypotheses for each item, best first by log-probability / steps ** length_penalty.
 
     limits: (items,) the most steps for each. A beam of 1 is greedy search. Where a limit is reached,
-    the unfinished hypotheses follow the finished ones.
+    the unfinished hypotheses follow the finished ones. `banned` gives the tokens that may not follow a prefix.
     """
 
-    def monitor_value(hypothesis: Hypothesis) -> tuple[bool, float]:
+    def rank_of(hypothesis: Hypothesis) -> tuple[bool, float]:
         return hypothesis.ended, hypothesis.log_probability / hypothesis.steps**length_penalty
 
     found: list[list[Hypothesis]] = [[] for _ in limits]
@@ -49,6 +55,9 @@ def beam_search(
     totals = np.zeros((len(limits), 1), np.float32)
     while len(active):
         scores, state = decoder.step(prefixes[:, :, -1], state)
+        if banned:
+            for row, column in np.ndindex(prefixes.shape[:2]):
+                scores[row, column, banned(prefixes[row, column, 1:].tolist())] = -np.inf
         steps, each = prefixes.shape[2], np.arange(len(active))[:, None]
         # At most `beam` of twice as many can be endings, so enough others go on.
         totals, parents, tokens = _best_continuations(scores, totals, 2 * beam)
@@ -72,7 +81,7 @@ def beam_search(
                 found[item] += [Hypothesis(prefix, total, steps) for prefix, total in alive if total > -np.inf]
         active, prefixes, totals = active[kept], prefixes[kept], totals[kept]
         state = decoder.reorder(state, np.array(kept, np.int64), parents[kept])
-    return [sorted(hypotheses, key=monitor_value, reverse=True)[:beam] for hypotheses in found]
+    return [sorted(hypotheses, key=rank_of, reverse=True)[:beam] for hypotheses in found]
 
 
 class Sampling(NamedTuple):

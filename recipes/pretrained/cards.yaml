@@ -41,12 +41,15 @@ caption:
   storage: float16
   does: Describes a photograph in an English sentence. On first use it fetches its frozen ResNet-50 (100 MB).
   data: >-
-    Flickr8k (Hodosh et al., 2013): 6,000 photographs with five captions each by crowd workers. The encoder is timm's
-    resnet50.a1_in1k (Wightman et al., 2021).
-  terms: Flickr8k states no licence, so take this model as for research. The ResNet is under Apache 2.0.
+    9,200 photographs of COCO (Lin et al., 2014; Chen et al., 2015) and the 6,000 training photographs of Flickr8k
+    (Hodosh et al., 2013), with five captions each by crowd workers. The encoder is timm's resnet50.a1_in1k (Wightman et
+    al., 2021), and there is no teacher. The test score is on Flickr8k.
+  terms: >-
+    COCO's captions are under CC BY 4.0, but many of its photographs are for non-commercial use, and Flickr8k states no
+    licence. So take this model as for research. The ResNet is under Apache 2.0.
   limits: >-
-    It saw mostly people and dogs out of doors, and finds them in anything. It guesses colours, numbers, ages and
-    genders. It cannot read, and is no substitute for alternative text.
+    It knows everyday scenes of people, animals, food, rooms, streets and sport, and finds one in anything, even a chart or
+    a screenshot. It guesses colours, numbers, ages and genders. It cannot read, and is no substitute for alternative text.
 handwriting:
   storage: float16
   does: Writes English text by hand, as pen strokes, in a hand chosen by --seed or copied from --style.

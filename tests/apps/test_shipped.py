@@ -1,5 +1,6 @@
 """The models in the box: their files, their cards, and their scores on the real corpora."""
 
+import json
 import re
 import runpy
 
@@ -8,6 +9,7 @@ import yaml
 
 import rnnsuite
 from rnnsuite import apps
+from rnnsuite.apps.common.scoring.text_scores import cider
 from rnnsuite.apps.ner import NerDataModule
 from rnnsuite.checkpoints.places import shipped
 
@@ -68,6 +70,16 @@ def test_the_file_scores_what_its_card_says(corpora, pytestconfig, tmp_path, nam
     assert least <= scored.metrics[metric] <= most
     # Another processor's rounding may turn a close call.
     assert scored.metrics[metric] == pytest.approx(rnnsuite.info(name)["card"]["test score"][metric], abs=0.3)
+
+
+def test_captions_of_everyday_scenes_are_ordinary_sentences(corpora):
+    model, file = rnnsuite.load("caption"), corpora / "coco-10k/test.jsonl"
+    rows = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
+    captions = [each.caption for each in model.predict([file.parent / row["image"] for row in rows])]
+    assert cider(captions, [row["captions"] for row in rows]) >= 0.75
+    for caption in captions:
+        phrases = list(zip(words := caption.split(), words[1:], words[2:], strict=False))
+        assert re.fullmatch(r"[A-Z].*\S\.", caption) and len(set(phrases)) == len(phrases)
 
 
 def test_typed_reviews_score_within_a_point_of_tokenised_ones(corpora):

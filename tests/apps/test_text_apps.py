@@ -14,7 +14,10 @@ from PIL import Image
 
 import rnnsuite
 from rnnsuite import apps
+from rnnsuite.apps.caption import CaptionConfig, CaptionPredictor
+from rnnsuite.apps.common.config import Decoding
 from rnnsuite.datamodules.codecs.text.features import WORD_TAGGER
+from rnnsuite.datamodules.codecs.text.pieces import END, Pieces
 from tests import tiny
 
 
@@ -162,6 +165,24 @@ def test_the_plain_encoder_decoder_trains_and_has_no_attention_to_plot(tmp_path)
     run = rnnsuite.train("translate", out=tmp_path / "run", trainer={"max_steps": 3}, model=settings)
     with pytest.raises(rnnsuite.Error, match="trained with none"):
         rnnsuite.load(run).predict("Die Maus singt.", plot=tmp_path / "look.png")
+
+
+def test_with_no_repeats_a_caption_never_says_the_same_three_words_twice():
+    pieces = Pieces.fit(["a cat on a mat and the dog"] * 20)
+    loop = pieces.encode("a cat on a mat and")[:-1].tolist()
+
+    def run(method, tokens=None, state=None, **arrays):
+        """A network that would say its six words for ever."""
+        if method == "start":
+            return np.zeros((1, 1)), np.zeros((1, 1)), np.zeros((1, 1), int)
+        scores = np.full((*tokens.shape, len(pieces)), -20.0)
+        scores[..., END] = -9
+        np.put_along_axis(scores, np.array(loop)[state % len(loop)], 0, axis=2)
+        return scores, state + 1
+
+    model = CaptionPredictor(run, CaptionConfig(no_repeats=True), {"pieces": pieces})
+    ((best, *_),) = model.describe([{"features": np.zeros(1)}], Decoding(beam=1))
+    assert model.text_of(best) == "a cat on a mat and a cat"
 
 
 def test_a_caption_model_takes_a_pil_image(model):

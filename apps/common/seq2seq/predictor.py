@@ -1,7 +1,7 @@
 """What the predictors that write text share: the search over a network's `step`, and the attention plot."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,7 +60,12 @@ class DecodingPredictor(PlottingPredictor[P, Out, C, Decoding]):
         return self.config.attention != "none"
 
     def search(
-        self, start: State, limits: Sequence[int], options: Decoding, keys: Sequence[object] = ()
+        self,
+        start: State,
+        limits: Sequence[int],
+        options: Decoding,
+        keys: Sequence[object] = (),
+        banned: Callable[[list[int]], list[int]] | None = None,
     ) -> list[list[Hypothesis]]:
         """Each item's hypotheses, best first. Items with different `keys` are sampled independently."""
         beam = max(options.beam or 1, options.nbest or 1)
@@ -70,7 +75,7 @@ class DecodingPredictor(PlottingPredictor[P, Out, C, Decoding]):
             part = slice(first, first + size)
             decoder, most = NetworkDecoder(self.run, State(*(each[part] for each in start))), np.array(limits[part])
             if options.temperature is None:
-                found += beam_search(decoder, most, FIRST, END, beam, options.length_penalty)
+                found += beam_search(decoder, most, FIRST, END, beam, options.length_penalty, banned)
                 continue
             rngs = [rng_for(options.seed, key) for key in keys[part] or [""] * len(most)]
             sampling = Sampling(options.temperature, options.top_k, options.top_p)
