@@ -40,6 +40,7 @@ class HasText(Protocol):
 class DataModule(LightningDataModule, Task[R], ABC, Generic[R, C]):
     """`data` and `dev` are what `--data` and `--dev` take; `settings` are those of `Reading` and `Settings`.
 
+    The latter may also come as the dict `loader`, which LightningCLI offers as `--data.loader.*`.
     An app fills in `Task`, and says how to fit its codecs and encode a record.
     """
 
@@ -47,14 +48,21 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R, C]):
     largest_default_batch: ClassVar[int] = 32
 
     def __init__(
-        self, data: Any, dev: Any = None, *, batch_size: int | None = None, seed: int = 0, **settings: Any
+        self,
+        data: Any,
+        dev: Any = None,
+        *,
+        batch_size: int | None = None,
+        seed: int = 0,
+        loader: dict[str, Any] | None = None,
+        **settings: Any,
     ) -> None:
         super().__init__()
         self.batch_size, self.seed = batch_size, seed
         own = {name: settings.pop(name) for name in list(settings) if name not in Reading.names()}
         # LightningCLI finds the flags that `**settings` stands for by following it into this call.
         self.reading = Reading(**settings)
-        self.settings = self.Settings.of(own, "--loader.")
+        self.settings = self.Settings.of((loader or {}) | own, "--loader.")
         self.corpus = Corpus(self, as_sources(data), as_sources(dev), self.reading)
         self.binding: Binding[R, C] = Binding()
         self._records: dict[str, Sequence[R]] = {}

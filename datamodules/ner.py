@@ -29,7 +29,7 @@ class NerDataModule(TaggerDataModule[Tags]):
 
     @property
     def rehearsed_dev(self) -> Sequence[TaggedText]:
-        """Dev with the kept types marked too, so that its loss does not count them as errors."""
+        """The old name of `labelled("dev")`."""
         return self.labelled("dev")
 
     def read(self, source: object, reading: Reading, problems: Problems) -> Mapping[str, Iterator[TaggedText]]:

@@ -27,7 +27,7 @@ class Reading(Settings):
     source: tuple[str, ...] = option((), "the input: a column's name or number from 1, or a language")
     target: str | None = option(None, "the output: a column's name or number from 1, or a language")
     rename: tuple[str, ...] = option((), "rename a label, as OLD=NEW")
-    label_separator: str | None = option(None, "what parts several labels in one cell")
+    label_separator: str | None = option(None, "the character between labels, in a cell that has several")
     encoding: str | None = option(None, "the text files' encoding (default: UTF-8)")
     sheet: str | None = option(None, "a workbook's sheet, by name or number from 1")
     media: str | None = option(None, "the folder that audio and image paths start from")
@@ -49,7 +49,9 @@ class Loader(Settings):
 @dataclass(frozen=True, kw_only=True)
 class WordLoader(Loader):
     vocabulary_size: int = option(50_000, "the most words that one run adds to the vocabulary", least=1)
-    word_dropout: float = option(1.0, "a word seen n times is hidden with odds of this to n", least=0)
+    word_dropout: float = option(
+        1.0, "training hides a word that was seen n times with probability X / (X + n)", least=0
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,9 @@
 """Running the code of a Markdown page as it is printed."""
 
 import io
-import os
 import re
 import runpy
 import shlex
-import subprocess
 import sys
 import warnings
 from contextlib import chdir, redirect_stdout
@@ -24,14 +22,6 @@ ROOT = Path(__file__).parent.parent
 def blocks(page, language):
     found = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
     return [code for kind, code in found if kind == language]
-
-
-def run_python(*arguments, cwd, **variables):
-    done = subprocess.run(
-        [sys.executable, *arguments], cwd=cwd, env=os.environ | variables, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 def run_python_blocks(page, folder):

@@ -16,7 +16,7 @@ import pytest
 import rnnsuite
 from rnnsuite.checkpoints.places import shipped
 from rnnsuite.cli.commands import parse
-from tests.pages import ROOT, blocks, run_new_app, run_python
+from tests.pages import ROOT, run_new_app, run_python_blocks
 from tests.servers import serving
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -128,7 +128,7 @@ def test_the_new_app_of_the_tutorial_trains_exports_and_predicts(tmp_path):
 
 
 def test_a_user_s_own_trainer_callback_and_search(tmp_path):
-    printed = run_python("-c", "\n".join(blocks("docs/lightning.md", "python")), cwd=tmp_path)
+    printed = run_python_blocks("docs/lightning.md", tmp_path)
     assert "[London](LOC)" in printed and re.search(r"\{'learning_rate': .*\} \{'f1': \d", printed)
     assert len(list(tmp_path.glob("search/*/last.ckpt"))) == 4
 

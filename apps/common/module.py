@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -16,7 +16,7 @@ from torch.optim import Optimizer
 from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.network_module import NetworkModule
 from rnnsuite.apps.common.predictor import M, Result
-from rnnsuite.apps.common.training.averaging import WeightAveraging
+from rnnsuite.apps.common.training.averaging import PolyakAveraging
 from rnnsuite.apps.common.training.freezing import freeze_batch_norms, freeze_parts
 from rnnsuite.apps.common.training.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
 from rnnsuite.apps.common.training.schedule import Schedule, ScheduledRate, default_patience, scheduled_rates
@@ -76,25 +76,34 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
     # Setting up
 
     def setup(self, stage: str) -> None:
+        # A subclass's own `configure_callbacks` may have left it out, and the run might then never end.
         callbacks = self.trainer.callbacks  # type: ignore[attr-defined]
-        if not any(isinstance(callback, Stopping) for callback in callbacks):
-            callbacks.append(Stopping(self, self._dev_score))  # A subclass has left it out, and might never end.
-        self._meet_data()
+        if not any(isinstance(each, Stopping) and each.module is self for each in callbacks):
+            callbacks[:] = [
+                Stopping(self, self._dev_score),
+                *(each for each in callbacks if not isinstance(each, Stopping)),
+            ]
+        self._prepare_stage()
 
     def configure_callbacks(self) -> list[Callback]:
         asked = self.settings.average_weights
         averages = self.averages_weights if asked is None else asked
-        return [Stopping(self, self._dev_score), *([WeightAveraging()] if averages else [])]
+        return [Stopping(self, self._dev_score), *([PolyakAveraging()] if averages else [])]
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
+        # Lightning's `Tuner` leaves the rate that it finds in `hparams`.
+        if (found := self.hparams.get("learning_rate")) != self.hparams_initial.get("learning_rate"):
+            self.settings = replace(self.settings, learning_rate=found)
         optimizer = new_optimizer(self.network, self.peak_learning_rate, self.settings.weight_decay, self.lr_scale)
         scheduler = ScheduledRate(optimizer, self._rate_factor)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
-    def _meet_data(self) -> None:
+    def _prepare_stage(self) -> None:
         stage = self.trainer.state.fn
         if stage == "predict" and self.trainer.datamodule is None:  # type: ignore[attr-defined]
             return  # The inputs come from a plain DataLoader.
+        if stage in ("test", "predict") and not self.codecs and "train" not in self._data.corpus.names:
+            return  # The network will come from `ckpt_path`, which Lightning loads after this.
         if stage == "fit" or not self.codecs:
             self.fit_to(self._data)
         self.attach(self._data)
@@ -119,9 +128,8 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
 
     @property
     def peak_learning_rate(self) -> float:
-        # Lightning's `Tuner` leaves the rate that it finds in `hparams`.
-        asked, fine_tuning = self.hparams.get("learning_rate") or self.settings.learning_rate, len(self.origin) > 1
-        return asked or self.default_learning_rate * (0.5 if fine_tuning else 1)
+        fine_tuning = len(self.origin) > 1
+        return self.settings.learning_rate or self.default_learning_rate * (0.5 if fine_tuning else 1)
 
     @property
     def progress(self) -> float | None:
@@ -186,7 +194,7 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
             fitted = self._fitted_to
             if fitted and self.trainer.state.fn != "fit" and fitted.data_hash != self.origin[-1]["data_hash"]:
                 self._fitted_to = None
-            self._meet_data()
+            self._prepare_stage()
 
     def _rate_factor(self) -> float:
         return self.schedule.factor(self.progress, self.global_step)
@@ -215,10 +223,14 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
     def on_test_epoch_end(self) -> None:
         self._log_scores("test", self.predictions(self._data, "test"))
 
+    def on_test_start(self) -> None:
+        if not self.codecs:
+            raise UsageError("This module has no network yet. Train it, pass ckpt_path, or use load_from_checkpoint.")
+
+    on_predict_start = on_test_start
+
     def predict_step(self, batch: Iterable[object], batch_idx: int = 0, dataloader_idx: int = 0) -> list[Result]:
         """A batch is a list of what `predictor().predict` takes, and gives a list of its results."""
-        if not self.codecs:
-            raise UsageError("This module has no network yet. Train it, or open one with load_from_checkpoint.")
         if isinstance(batch, Mapping):
             raise UsageError(
                 "trainer.predict takes inputs, not encoded batches. Give it the datamodule, "

@@ -1,10 +1,11 @@
 """The half of `AppModule` that is a model: codecs and a network, which it builds from data, grows, saves and loads."""
 
 from abc import ABC
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import asdict
-from inspect import signature
+from inspect import Parameter, signature
 from pathlib import Path
+from types import GeneratorType
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -32,6 +33,8 @@ from rnnsuite.errors import CheckpointError
 from rnnsuite.generics import Generic
 
 FINGERPRINTS_KEPT = 1000
+# These belong to one run, and would cut the next one short.
+_RUN_LENGTH = {"epochs", "minutes", "patience"}
 
 
 class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
@@ -66,7 +69,7 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
         self.keep_labels, self.frozen = keep_labels, tuple(freeze)
         self.scorer: Scorer[R, Any, M] = self.app.new_scorer()
         self.codecs = cast(C, {})
-        self.teacher: Teacher[R] | None = None
+        self._teacher: Teacher[R] | None = None
         self.scores: dict[str, float] = {}
         self.origin: list[dict[str, Any]] = []
         self.fingerprints: list[int] = []
@@ -116,7 +119,7 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
                 config=self.config,
                 codecs=self.codecs,
                 encoder=self.frozen_encoder(),
-                teacher=self.teacher if fitted else None,
+                teacher=self._teacher if fitted else None,
                 trained_on=None if fitted or not self.origin else TrainingSet.of(self.origin, self.fingerprints),
                 fitted=fitted,
             )
@@ -127,8 +130,8 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
         if data is self._fitted_to:
             return
         base = self.eval().predictor() if self.codecs else None
-        self.teacher = self.new_teacher(base, data) if base else None
-        data.bind(Binding(config=self.config, teacher=self.teacher, fitted=True))
+        self._teacher = self.new_teacher(base, data) if base else None
+        data.bind(Binding(config=self.config, teacher=self._teacher, fitted=True))
         codecs, network = self.build(data)
         if base:
             grow(network, self.network, self.config.named_axes, names_of(codecs), names_of(self.codecs))
@@ -141,7 +144,7 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
 
     def resume_with(self, data: DataModule[R, C], base: M | None = None) -> None:
         """Go on with the data that this module was fitted to. A teacher needs the predictor of the run's `base`."""
-        self._fitted_to, self.teacher = data, self.new_teacher(base, data) if base else None
+        self._fitted_to, self._teacher = data, self.new_teacher(base, data) if base else None
         self.attach(data)
 
     def _metrics(self, records: Sequence[R], predictions: Sequence[Any]) -> dict[str, float]:
@@ -155,6 +158,8 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.header().store_in(checkpoint)
+        # A subclass's `save_hyperparameters` may have put the object there, with which the file could not be opened.
+        checkpoint.setdefault(self.CHECKPOINT_HYPER_PARAMS_KEY, {})["config"] = self._plain_config()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         unpack(checkpoint)
@@ -215,11 +220,12 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
 
     @classmethod
     def _with_hyperparameters(cls, config: Config, saved: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
-        named = signature(cls).parameters.keys() & saved.keys() - {"config"}
-        module = cls(config, **{name: saved[name] for name in named} | dict(given))
+        parameters = signature(cls).parameters
+        arguments = {name: saved[name] for name in parameters.keys() & saved.keys() - {"config"}} | dict(given)
+        module = cls(*[config] * _takes_config(parameters.values(), arguments), **arguments)
         # The others do not go through `**training`, to which a subclass may add some of the same itself.
         chosen = {name: each for name, each in module.settings.to_dict().items() if each != getattr(Training, name)}
-        restored = {name: saved[name] for name in Training.names() if name in saved and name not in given}
+        restored = {name: saved[name] for name in (saved.keys() & Training.names()) - given.keys() - _RUN_LENGTH}
         module.settings = Training(**restored | chosen)
         module._save_hyperparameters()
         return module
@@ -227,8 +233,16 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
     def _save_hyperparameters(self) -> None:
         """As plain values, which is all that a checkpoint may hold."""
         tuning = {"keep_labels": self.keep_labels, "freeze": list(self.frozen)}
-        self.save_hyperparameters({"config": self._plain_config(), **tuning, **self.settings.to_dict()})
+        values = {"config": self._plain_config(), **tuning, **self.settings.to_dict()}
+        # A frame with no caller, or Lightning would compare `values` with a subclass's arguments, such as an array.
+        self.save_hyperparameters(values, frame=cast("GeneratorType[None]", (None for _ in ())).gi_frame)
 
     def _plain_config(self) -> dict[str, Any]:
         """Files go by their names alone, since a checkpoint holds no path."""
         return self.config.with_files(lambda path: Path(path).absolute().name).to_dict()
+
+
+def _takes_config(parameters: Iterable[Parameter], given: Container[str]) -> bool:
+    """A subclass may call its first parameter otherwise, or use it for something else."""
+    first = next((each for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD), None)
+    return first is not None and first.name not in given and (first.name == "config" or first.default is first.empty)

@@ -21,7 +21,7 @@ class GraphConfig(Config["GraphCodecs"]):
     hidden_size: int = size_option(64, "the size of a node's state")
     layers: int = layers_option(2, "rounds of messages, and so how many edges away a node can see")
     heads: int = option(8, "attention heads in gat", least=1, most=64)
-    readout: str = option("sum", "how a graph's nodes become one", choices=("sum", "mean", "max"))
+    readout: str = option("sum", "how a graph's nodes are pooled into one vector", choices=("sum", "mean", "max"))
     dropout: float | None = option(
         None, "the share of features dropped in training (default: 0.6 for nodes, 0.1 for graphs)", least=0, below=1
     )

@@ -27,8 +27,8 @@ class NerModule(TaggerModule[Tags, NerPredictor]):
 
     def fit_codecs(self, data: DataModule[TaggedText, TaggerCodecs[Tags]]) -> TaggerCodecs[Tags]:
         codecs = super().fit_codecs(data)
-        if isinstance(self.teacher, Rehearsal):
-            codecs["tags"] = replace(codecs["tags"], rehearsed=self.teacher.types)
+        if isinstance(teacher := data.binding.teacher, Rehearsal):
+            codecs["tags"] = replace(codecs["tags"], rehearsed=teacher.types)
         if self.codecs and (lost := sorted(set(self.codecs["tags"].labels) - set(codecs["tags"].labels))):
             log.warning(
                 f"The data never marks {', '.join(lost)}, so the new model will not find them. "
@@ -59,6 +59,4 @@ class NerModule(TaggerModule[Tags, NerPredictor]):
         )
         f1 = precision_recall_f1(len(before & now), len(now), len(before))["f1"]
         agreement = f"F1 {f1:.1f}" if before or now else "nothing to compare"
-        return [
-            f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {len(before):,} such entities in dev."
-        ]
+        return [f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {len(before):,} in dev."]

@@ -19,7 +19,9 @@ class SentimentConfig(WordConfig["ClassifierCodecs"]):
     hidden_size: int = size_option(96, "the state's size in each direction")
     layers: int = layers_option(1)
     bidirectional: bool = option(True, "read the text in both directions")
-    pooling: str = option("attention", "how the states become one", choices=("last", "mean", "max", "attention"))
+    pooling: str = option(
+        "attention", "how a text's states are pooled into one vector", choices=("last", "mean", "max", "attention")
+    )
     dropout: float = rate_option(0.5, "the share of features dropped in training")
 
     named_axes: ClassVar = {

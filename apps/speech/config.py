@@ -51,4 +51,6 @@ class SpeechOptions(Settings):
     )
     lm: str | None = file_option("guide the search by this language model, in place of the model's own n-gram")
     lm_weight: float = option(0.4, "how much the language model counts; 0 leaves it out", least=0, most=10)
-    lm_bonus: float = option(0.7, "what a character earns, against a language model's bias to short texts", most=10)
+    lm_bonus: float = option(
+        0.7, "a bonus for each character, which offsets a language model's bias to short texts", most=10
+    )

@@ -22,7 +22,7 @@ _BLOCK = 1000
 
 
 class Store(Generic[R]):
-    """Records by their numbers, each with its size. One that does not `spill` holds all in memory."""
+    """Records by their numbers, each with its size. Without `spills`, it holds all in memory."""
 
     def __init__(self, spills: bool = True) -> None:
         self.sizes, self._spills = array("q"), spills

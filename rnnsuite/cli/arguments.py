@@ -13,6 +13,7 @@ from rnnsuite.settings import Settings, is_repeated, kind_of
 from rnnsuite.training.plan import SECTIONS
 
 Adder = Callable[[Parser], object]
+_DOTTED = tuple(f"--{section}." for section in SECTIONS)
 
 
 def argument(name: str, help: str, metavar: str | None = None, **options: Any) -> Adder:
@@ -46,10 +47,16 @@ def sections(parser: Parser) -> None:
                 group.add_argument(f"--{section}.{each.name}", help=_help(each), action=_InSection, nargs=nargs)
     else:
         parser.epilog += "\n`rnnsuite train APP --help` lists an app's --model.* and --loader.* options."
+    words: list[str] = []
     for word in parser.words:
-        flag = word.partition("=")[0]
-        if flag.startswith(tuple(f"--{section}." for section in SECTIONS)) and flag not in parser.flags:
-            parser.add_argument(flag, help=SUPPRESS, action=_InSection, nargs="?")
+        # argparse would take a value such as -1e-3 for a flag.
+        if words and words[-1].startswith(_DOTTED) and "=" not in words[-1] and not word.startswith("--"):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    parser.words = words
+    for flag in {word.partition("=")[0] for word in words if word.startswith(_DOTTED)}.difference(parser.flags):
+        parser.add_argument(flag, help=SUPPRESS, action=_InSection, nargs="?")
 
 
 class _InSection(Action):

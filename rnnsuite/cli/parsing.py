@@ -47,7 +47,7 @@ class Command:
         )
         for add in self.arguments:
             add(parser)
-        found, unknown = parser.parse_known_intermixed_args(words if self.takes_rest else [*words, *rest])
+        found, unknown = parser.parse_known_intermixed_args(parser.words if self.takes_rest else [*parser.words, *rest])
         if unknown:
             hint = choices_hint(unknown[0], [flag for flag in parser.flags if "." not in flag])
             raise UsageError(f"`rnnsuite {self.name}` does not take {unknown[0]!r}. {hint}")

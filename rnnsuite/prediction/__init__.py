@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from rnnsuite.checkpoints.places import ModelName
+from rnnsuite.datamodules.settings import FOR_PREDICTION
+from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.loading import as_predictor
 from rnnsuite.terminal import reporting
 
@@ -36,7 +38,14 @@ def predict_file(
     """
     from rnnsuite.prediction.job import Job
 
-    job = Job(as_predictor(model, device), options)
+    if not isinstance(input, str | os.PathLike):
+        raise UsageError(
+            "predict_file takes the path of a file or folder. For inputs in memory, use `load(...).predict`."
+        )
+    predictor = as_predictor(model, device)
+    for name in options.keys() - (known := [*FOR_PREDICTION, *predictor.app.options.names()]):
+        raise UsageError(f"There is no option {name}. {choices_hint(name, known)}")
+    job = Job(predictor, options)
     source = os.path.expanduser(input)  # noqa: PTH111 (a Path would turn an empty name into this folder)
     if output is None:
         return list(job.predictions(job.reader.from_source(source)).results())

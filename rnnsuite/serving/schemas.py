@@ -73,7 +73,8 @@ def _options(model: Predictor) -> type[BaseModel]:
 
 def _line_type(model: Predictor) -> type:
     """The class of what the command line gives a line each."""
-    (result,) = get_args(get_type_hints(type(model).infer)["return"])
+    hints = (get_type_hints(vars(base)["infer"]) for base in type(model).__mro__ if "infer" in vars(base))
+    (result,) = get_args(next(each["return"] for each in hints if "return" in each))
     return get_args(get_type_hints(result.split)["return"])[0] if "split" in vars(result) else result
 
 

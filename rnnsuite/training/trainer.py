@@ -75,6 +75,8 @@ def new_trainer(plan: Plan, callbacks: list[Callback]) -> Trainer:
         del settings["precision"]
     with misconfiguration_as_message(plan):
         trainer = Trainer(**settings)
+    if trainer.gradient_clip_algorithm == "value":
+        raise UsageError("--trainer: gradients are clipped by their norm. Leave out gradient_clip_algorithm.")
     if not trainer.limit_val_batches or not trainer.limit_train_batches:
         raise UsageError("--trainer: a run needs both training and dev batches, so neither limit can be 0.")
     return trainer
@@ -96,10 +98,12 @@ def misconfiguration_as_message(plan: Plan) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-        is_lightning_s = frame.f_globals.get("__name__", "").startswith(("pytorch_lightning.", "lightning_fabric."))
+        callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
+        # torch raises for an attribute that a callback expects of the module, and that it lacks.
+        *_, raiser = (name for name in callers if name != "torch.nn.modules.module")
+        is_lightning_s = raiser.startswith(("pytorch_lightning.", "lightning_fabric."))
         if isinstance(error, MisconfigurationException) or (plan.trainer and is_lightning_s):
-            raise MisconfiguredError(f"--trainer: {error}") from error
+            raise MisconfiguredError(f"--trainer: {str(error).strip()}") from error
         raise
 
 

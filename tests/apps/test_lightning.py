@@ -3,7 +3,9 @@
 import logging
 import shutil
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from pytorch_lightning import Callback, Trainer
@@ -61,6 +63,46 @@ def test_a_subclass_s_own_optimiser_and_scheduler_are_obeyed(app, data_of):
         Own(tiny.MODELS[app]), data_of(app)
     )
     assert rates.seen == [0.5, 0.25, 0.125]
+
+
+def test_a_subclass_that_keeps_only_our_optimiser_trains_at_its_whole_rate(data_of):
+    class Own(NerModule):
+        def configure_optimizers(self):
+            return super().configure_optimizers()["optimizer"]
+
+    trainer = Trainer(max_steps=2, limit_val_batches=0, callbacks=[rates := Rates()], **QUIET)
+    trainer.fit(Own(tiny.MODELS["ner"], learning_rate=0.01), data_of("ner"))
+    assert rates.seen == [0.01, 0.01]
+
+
+def test_a_subclass_may_have_its_own_validation_arguments_and_attributes(data_of, tmp_path):
+    class Own(NerModule):
+        def __init__(self, alpha=0.1, weights=None, **settings):
+            super().__init__(patience=1, **settings)
+            self.save_hyperparameters(ignore="weights")
+            self.teacher = "mine"
+
+        def on_validation_epoch_end(self):
+            self.log("mine", 1.0)
+
+    trainer = Trainer(max_epochs=2, limit_train_batches=1, **QUIET)
+    trainer.fit(module := Own(0.5, np.ones(3), config=NerConfig(**tiny.MODELS["ner"])), data_of("ner"))
+    trainer.save_checkpoint(tmp_path / "own.ckpt")
+    loaded = Own.load_from_checkpoint(tmp_path / "own.ckpt")
+    assert (trainer.current_epoch, module.teacher, loaded.hparams.alpha, loaded.config) == (
+        2,
+        "mine",
+        0.5,
+        module.config,
+    )
+
+
+def test_data_that_could_not_be_trained_on_can_be_tested_from_a_checkpoint(trained):
+    rows, trainer = [{"text": "A zany, lovely film.", "label": "positive"}], Trainer(**QUIET)
+    scores = trainer.test(SentimentModule(), SentimentDataModule(rows), ckpt_path=trained("sentiment").checkpoint)
+    assert metrics(scores, "test") == pytest.approx(rnnsuite.evaluate(trained("sentiment"), rows).metrics)
+    with pytest.raises(rnnsuite.UsageError, match="no network yet"):
+        trainer.test(NerModule(), NerDataModule(APP.example / "dev.conll"))
 
 
 def test_our_own_scheduler_warms_up_and_decays(data_of):
@@ -158,11 +200,12 @@ def test_lightning_cli_sets_the_hyperparameters_and_a_checkpoint_keeps_them(app,
     monkeypatch.setattr(sys, "argv", ["main.py"])
     record = apps.get(app)
     flags = [f"--model.config.{name}={value}" for name, value in tiny.MODELS[app].items()]
-    flags += ["--model.learning_rate=0.02", f"--data.data={record.example}", "--data.encoding=utf-8"]
+    flags += ["--model.learning_rate=0.02", f"--data.data={record.example}", "--data.loader.batch_steps=9000"]
     defaults = QUIET | {"max_steps": 1, "limit_val_batches": 0}
     cli = LightningCLI(
         record.module_class(), record.datamodule_class(), None, trainer_defaults=defaults, args=["fit", *flags]
     )
+    assert cli.datamodule.settings.batch_steps == 9000
     assert cli.model.peak_learning_rate == 0.02 and cli.model.config == record.config(**tiny.MODELS[app])
     cli.trainer.save_checkpoint(path := tmp_path / "model.ckpt")
     loaded = record.module_class().load_from_checkpoint(path, weight_decay=0.5)
@@ -194,10 +237,12 @@ def test_a_subclass_gets_back_its_own_arguments_and_layers(trained, data_of, tmp
             self.head = torch.nn.Linear(width, 1)
 
     trainer = Trainer(max_steps=1, limit_val_batches=0, **QUIET)
-    trainer.fit(module := Own(NerConfig(**tiny.MODELS["ner"]), width=5, minutes=3), data_of("ner"))
+    trainer.fit(module := Own(NerConfig(**tiny.MODELS["ner"]), width=5, weight_decay=0.5, minutes=3), data_of("ner"))
     trainer.save_checkpoint(tmp_path / "own.ckpt")
     loaded = Own.load_from_checkpoint(tmp_path / "own.ckpt", strict=True)
-    assert torch.equal(loaded.head.weight, module.head.weight) and loaded.settings == module.settings
+    assert torch.equal(loaded.head.weight, module.head.weight) and loaded.settings == replace(
+        module.settings, minutes=None
+    )
     assert loaded.schedule.seconds == 0 and Own.load_from_checkpoint(trained("ner").checkpoint).head.in_features == 2
     with pytest.raises(rnnsuite.CheckpointError, match=r"head\.weight"):
         Own.load_from_checkpoint(trained("ner").checkpoint, strict=True)
@@ -206,4 +251,5 @@ def test_a_subclass_gets_back_its_own_arguments_and_layers(trained, data_of, tmp
 def test_the_rate_that_lightning_s_tuner_finds_is_used(data_of, tmp_path):
     trainer, module = Trainer(max_epochs=1, default_root_dir=tmp_path, **QUIET), NerModule(tiny.MODELS["ner"])
     found = Tuner(trainer).lr_find(module, datamodule=data_of("ner"), num_training=20, early_stop_threshold=None)
+    Trainer(max_steps=1, limit_val_batches=0, **QUIET).fit(module, data_of("ner"))
     assert module.peak_learning_rate == found.suggestion() != module.default_learning_rate

@@ -100,8 +100,8 @@ def test_every_recipe_is_a_valid_config(cli, pytestconfig):
         ("finetune run --loader.dev-fraction 0.2", {"base": "run", "loader": [("dev_fraction", "0.2")]}),
         ("finetune run --model.unfreeze --json", {"base": "run", "model": [("unfreeze", "true")], "json": True}),
         (
-            "train ner --trainer.a -1 --trainer.b+ X --trainer.b+ Y",
-            {"app": "ner", "trainer": [("a", "-1"), ("b+", "X"), ("b+", "Y")]},
+            "train ner --trainer.a -1e-3 --trainer.b+ X --trainer.b+ Y",
+            {"app": "ner", "trainer": [("a", "-1e-3"), ("b+", "X"), ("b+", "Y")]},
         ),
         (
             "predict m a --json b -- --json-like --",

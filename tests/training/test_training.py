@@ -180,6 +180,8 @@ def test_a_monitor_gets_a_logger_in_the_run_s_folder(cli, tmp_path):
         ("--trainer.callbacks+ LearningRateMonitor --trainer.logger false", "has no logger"),
         ("--trainer.val_check_interval 9999", "must be less than or equal to"),
         ("--trainer.limit_train_batches 0.00001", "increase the `limit_train_batches`"),
+        ("--trainer.callbacks+ BackboneFinetuning", "no attribute 'backbone'"),
+        ("--trainer.gradient_clip_algorithm value", "clipped by their norm"),
         ("--trainer.strategy nonsense", "invalid strategy"),
     ],
 )

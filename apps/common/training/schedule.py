@@ -64,8 +64,10 @@ class ScheduledRate(LRScheduler):
     """Multiplies each group's rate by `factor()`. Its state is in the `Schedule`, which the module saves."""
 
     def __init__(self, optimizer: Optimizer, factor: Callable[[], float]) -> None:
-        self.factor = factor
+        # The rates stay whole until training starts, in case a subclass keeps the optimiser and drops this.
+        self.factor: Callable[[], float] = lambda: 1.0
         super().__init__(optimizer)
+        self.factor = factor
 
     def get_lr(self) -> list[float | Tensor]:
         factor = self.factor()

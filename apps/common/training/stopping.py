@@ -15,6 +15,7 @@ _LEAST_STEPS = 300
 
 class Scheduled(Protocol):
     settings: Training
+    scores: dict[str, float]
     last_loss: float
 
     @property
@@ -59,6 +60,8 @@ class Stopping(Callback):
     def on_validation_end(self, trainer: Trainer, *_: object) -> None:
         module = self.module
         if trainer.sanity_checking or trainer.state.fn != "fit" or not (patience := module.patience):
+            return
+        if not module.scores:  # A subclass validates in its own way.
             return
         too_early = not module.settings.patience and trainer.global_step < _LEAST_STEPS
         module.schedule.observe(self.dev_score(), module.last_loss, patience, too_early)

@@ -33,8 +33,10 @@ class VisionConfig(TextConfig[C]):
         choices=("resnet18", "resnet50", "small"),
     )
     unfreeze: bool = option(False, "train the ResNet too, which is far slower, and keep it in the checkpoint")
-    image_size: int | None = option(None, "pixels a side (default: 224, or 64 for small)", least=32, most=1024)
-    grid: int = option(4, "cells a side of the grid that attention looks over", least=1, most=32)
+    image_size: int | None = option(
+        None, "a picture's width and height in pixels (default: 224, or 64 for small)", least=32, most=1024
+    )
+    grid: int = option(4, "the rows and columns of the grid that attention looks over", least=1, most=32)
 
     @property
     def borrows_encoder(self) -> bool:
