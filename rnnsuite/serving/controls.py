@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol, cast
 
 import gradio as gr
+from gradio.context import LocalContext
 
 from rnnsuite.apps.common.controls import Control, LiveMicrophone, PenPad, Slider, TextField
 from rnnsuite.apps.common.predictor import Predictor
@@ -84,19 +85,28 @@ def _live_microphone(control: LiveMicrophone, model: Predictor) -> Drawn:
             shown = gr.HTML(elem_classes=["result", "live"])
     state, turn = gr.State({}), threading.Lock()  # The last chunk and the end may arrive together.
 
+    # The first chunk starts a listener. An event of its own would race with the stream's, and if it ended first,
+    # Gradio could close the connection that both answer through.
     def hear(path: str | None, heard: dict[str, Any]) -> str:
         with turn:
+            # A recording's chunks share an event, by which one that arrives after the end is known.
+            if (event := LocalContext.event_id.get()) != heard.get("event") and "listener" not in heard:
+                heard.update(listener=cast(Listens, model).listen(), words=[])
+            heard["event"] = event
             for block in stream_audio(Media(path)) if path and "listener" in heard else ():
                 heard["words"] += [word.word for word in heard["listener"].feed(block)]
-        return text_html(join_spoken(heard.get("words", [])) + " …" * ("listener" in heard))
+            return _transcript(heard)
 
     def finish(heard: dict[str, Any]) -> str:
         with turn:
             if listener := heard.pop("listener", None):
                 heard["words"] += [word.word for word in listener.finish()]
-        return hear(None, heard)
+            return _transcript(heard)
 
-    microphone.start_recording(lambda heard: heard.update(listener=cast(Listens, model).listen(), words=[]), state)
     microphone.stream(hear, [microphone, state], shown, stream_every=0.3, show_progress="hidden", concurrency_limit=8)
     microphone.stop_recording(finish, state, shown, show_progress="hidden", concurrency_limit=8)
     return Drawn()
+
+
+def _transcript(heard: dict[str, Any]) -> str:
+    return text_html(join_spoken(heard.get("words", [])) + " …" * ("listener" in heard))

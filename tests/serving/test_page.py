@@ -116,10 +116,11 @@ def test_an_uploaded_recording_is_transcribed(page):
 
 def test_the_live_microphone_shows_words_while_it_records(page):
     panel, _ = tab(page, "speech-stream")
-    panel.get_by_role("button", name="Record", exact=True).last.click()
-    expect(panel.locator(".live pre").first).to_contain_text(re.compile(r"\w+ \w+ …"))
-    panel.get_by_role("button", name="Stop").click()
-    expect(panel.locator(".live pre").first).not_to_contain_text("…")
+    for _ in range(2):
+        panel.get_by_role("button", name="Record", exact=True).last.click()
+        expect(panel.locator(".live pre").first).to_contain_text(re.compile(r"\w+ \w+ …"))
+        panel.get_by_role("button", name="Stop").click()
+        expect(panel.locator(".live pre").first).not_to_contain_text("…")
 
 
 def test_handwriting_follows_the_slider_and_the_pad(page):
