@@ -14,8 +14,12 @@ import pytest
 from filelock import FileLock
 
 import rnnsuite
-from rnnsuite.cli import main
+from rnnsuite.cli import collect_garbage_rarely, main
 from tests import tiny
+
+
+def pytest_configure():
+    collect_garbage_rarely()
 
 
 def pytest_collection_modifyitems(items):

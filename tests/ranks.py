@@ -7,6 +7,7 @@ from pathlib import Path
 from pytorch_lightning import Callback
 
 import rnnsuite
+from rnnsuite.cli import collect_garbage_rarely
 from tests import tiny
 
 
@@ -32,6 +33,7 @@ class Watch(Callback):
 
 
 if __name__ == "__main__":
+    collect_garbage_rarely()
     folder, settings, *names = sys.argv[1:]
     for app in names:
         trainer = json.loads(settings) | {"callbacks": [watch := Watch()]}

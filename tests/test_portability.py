@@ -15,7 +15,8 @@ from tests import tiny
 
 SCRIPT = """
 import json, locale, sys
-from rnnsuite.cli import main
+from rnnsuite.cli import collect_garbage_rarely, main
+collect_garbage_rarely()
 assert locale.getpreferredencoding() != "UTF-8"
 sys.exit(max(main(command) for command in json.loads(sys.stdin.read())))
 """

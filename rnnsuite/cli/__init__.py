@@ -1,5 +1,7 @@
 """The command line: it parses, calls the Python API, and prints."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -15,6 +17,8 @@ from rnnsuite.terminal import printable, reporting
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and give its exit status."""
+    if arguments is None:  # The process is ours.
+        collect_garbage_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
@@ -35,6 +39,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+
+
+def collect_garbage_rarely() -> None:
+    """Full collections, while Lightning is imported and again at exit, would be a third of a short run's time."""
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

@@ -86,7 +86,8 @@ def test_a_full_disk_gets_a_message_and_the_run_goes_on_once_there_is_room(
 def test_a_read_only_folder_gets_a_message_and_its_model_still_predicts(undisturbed, tmp_path):
     script = """
 import os, sys
-from rnnsuite.cli import main
+from rnnsuite.cli import collect_garbage_rarely, main
+collect_garbage_rarely()
 commands = [["resume", "run", "--epochs", "3"], ["train", "sentiment", "--out", "run/new"], ["predict", "run", ""]]
 print(list(map(main, commands)))
 os.environ["RNNSUITE_CACHE"] = "run/cache"
@@ -119,18 +120,10 @@ def test_runs_that_start_together_get_a_folder_each(tmp_path, monkeypatch):
 
 
 def test_two_runs_share_a_new_cache_and_a_third_finds_it_half_written(undisturbed, tmp_path):
+    config = undisturbed / "config.yaml"
+
     def train(name):
-        command = [
-            sys.executable,
-            "-m",
-            "rnnsuite",
-            "train",
-            "sentiment",
-            "--config",
-            undisturbed / "config.yaml",
-            "--out",
-            name,
-        ]
+        command = [sys.executable, "-m", "rnnsuite", "train", "sentiment", "--config", config, "--out", name]
         subprocess.run(
             command, cwd=tmp_path, env=os.environ | {"RNNSUITE_CACHE": "cache"}, capture_output=True, check=True
         )
