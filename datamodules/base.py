@@ -16,7 +16,7 @@ from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
 from rnnsuite.datamodules.pipeline.binding import Binding
 from rnnsuite.datamodules.pipeline.cache import cached, content_hash
 from rnnsuite.datamodules.pipeline.corpus import Corpus
-from rnnsuite.datamodules.pipeline.holdout import fingerprints
+from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
 from rnnsuite.datamodules.pipeline.loader import BatchLoader, HostList
 from rnnsuite.datamodules.pipeline.store import digest_of
 from rnnsuite.datamodules.pipeline.task import MOST_STEPS, R, Task
@@ -163,23 +163,31 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R, C]):
     def _choose_records(self, split: str) -> Sequence[R]:
         """Where the data lacks the split, no row that the model was trained on may stand in for it."""
         names, trained = self.corpus.names, self.binding.trained_on
-        unsplit = names == ["all"]
-        if split == "train" or (split == "dev" and (split in names or not trained)):
+        if split == "train":
             return self.splits[split]
-        if split != "dev" and not (unsplit and (trained or self.binding.fitted)):
-            return self.corpus.for_scoring(split)[1]
-        if trained:
-            whole = self.corpus.for_scoring("all" if unsplit else "train")[1] if "train" in names or unsplit else []
-            keys = fingerprints(map(self.key, whole))
-            if not trained.is_within(keys):
-                for note in trained.overlap_notes(keys):
-                    log.warning(note)
-                return whole if unsplit else self.splits["dev"]
-            if self.data_hash != trained.data_hash:
-                raise UsageError(
-                    f"{self.corpus.place} has no {split} split, and holds the rows that this model was trained on. "
-                    "Score other data, or give the datamodule the seed and settings that it had in training."
-                )
+        if split == "dev":
+            lacks_dev = "dev" not in names and ("train" in names or "all" in names)
+            return self._stand_in(split, trained) if trained and lacks_dev else self.splits[split]
+        if names == ["all"] and trained:
+            return self._stand_in(split, trained)
+        return self._held_out(split) if names == ["all"] and self.binding.fitted else self.corpus.for_scoring(split)[1]
+
+    def _stand_in(self, split: str, trained: TrainingSet) -> Sequence[R]:
+        """For a model that may or may not have learned from this data. A file that is new to it is scored whole."""
+        _, rows = self.corpus.for_scoring("train" if "train" in self.corpus.names else "all")
+        keys = fingerprints(map(self.key, rows))
+        if not trained.is_within(keys):
+            for note in trained.overlap_notes(keys):
+                log.warning(note)
+            return rows if self.corpus.names == ["all"] else self.splits["dev"]
+        if self.data_hash != trained.data_hash:
+            raise UsageError(
+                f"{self.corpus.place} has no {split} split, and holds the rows that this model was trained on. "
+                "Score other data, or give the datamodule the seed and settings that it had in training."
+            )
+        return self._held_out(split)
+
+    def _held_out(self, split: str) -> Sequence[R]:
         if split != "dev":
             log.warning(f"{self.corpus.place} has no {split} split, so the rows that were held out as dev are scored.")
         return self.splits["dev"]

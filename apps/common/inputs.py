@@ -16,7 +16,7 @@ from rnnsuite.datamodules.formats.folders import is_about_the_data, walk
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Media, Place
-from rnnsuite.datamodules.formats.tables import DELIMITED, TABLES, is_table, names, read_table
+from rnnsuite.datamodules.formats.tables import DELIMITED, is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.columns import media_input, named_column, text_input
 from rnnsuite.datamodules.formats.tables.rows import Row, Table
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
@@ -220,42 +220,6 @@ class ImageInputs(FileInputs):
 
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], object]:
         return media_input(table, reading, "image")
-
-
-class WholeFile(NamedTuple):
-    """A file or folder that is one input, with the options to read it by."""
-
-    path: str
-    reading: Reading = Reading()
-
-
-class WholeFileInputs(FileInputs):
-    """Each input is a table or a folder of tables, and gives many results."""
-
-    suffixes = tuple(sorted(TABLES))
-    # Why a pipe will not do, and what will.
-    no_pipe: ClassVar[str]
-
-    def from_source(self, source: str) -> Inputs:
-        if source == "-":
-            raise UsageError(f"{self.no_pipe}, as an argument or with --input.")
-        return super().from_source(source)
-
-    def from_path(self, path: Path) -> Inputs:
-        return self.from_arguments([str(path)])
-
-    def from_arguments(self, arguments: Sequence[str]) -> Inputs:
-        """Of several, each result says which it came from."""
-        paths = self.paths(arguments)
-        items = map(self.item, paths)
-        return Inputs(items if len(paths) == 1 else map(_with_file, items, paths))
-
-    def item(self, given: str, place: Place | None = None) -> Item:
-        return Item(WholeFile(given, self.reading), {})
-
-
-def _with_file(item: Item, path: str) -> Item:
-    return item._replace(cells={"file": path}, file=path)
 
 
 def saved_into(folder: Path, files: Sequence[Media]) -> list[Path]:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 import numpy as np
 
-from rnnsuite.apps.common.inputs import WholeFile
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
 from rnnsuite.apps.common.predictor import Result, unlisted
+from rnnsuite.apps.common.whole_files import WholeFile
 from rnnsuite.apps.forecast import APP
 from rnnsuite.apps.forecast.config import ForecastOptions
 from rnnsuite.apps.forecast.tables import TableInput

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rnnsuite.apps.common.inputs import WholeFile, WholeFileInputs, saved_into
+from rnnsuite.apps.common.inputs import saved_into
+from rnnsuite.apps.common.whole_files import WholeFile, WholeFileInputs
 from rnnsuite.datamodules.formats.graph.graph_sources import distinct
 from rnnsuite.datamodules.formats.records import Media
 

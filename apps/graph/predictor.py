@@ -9,8 +9,8 @@ from typing import Protocol, get_type_hints, runtime_checkable
 
 import numpy as np
 
-from rnnsuite.apps.common.inputs import WholeFile
 from rnnsuite.apps.common.predictor import Predictor, Result, when_set
+from rnnsuite.apps.common.whole_files import WholeFile
 from rnnsuite.apps.graph import APP
 from rnnsuite.datamodules.codecs.graphs import (
     GraphCodecs,

@@ -94,10 +94,10 @@ def measure(corpora: Path, model: str, reader: Path | None, bias: float | None) 
         if reader:
             torch.save(judge.network.state_dict(), reader)
 
-    scribe, options = rnnsuite.load(model, "cpu"), {} if bias is None else {"bias": bias}
+    writer, options = rnnsuite.load(model, "cpu"), {} if bias is None else {"bias": bias}
     words = unseen_words(corpora, data.records("train") + data.records("dev"))
     # Each seed gives another hand.
-    written = [scribe.predict(word, seed=seed, **options) for seed, word in enumerate(words)]
+    written = [writer.predict(word, seed=seed, **options) for seed, word in enumerate(words)]
     inks = [Ink(Place(model), each.text, tuple(map(np.array, each.strokes))) for each in written]
     real = HandwritingDataModule(corpora / "unipen/words").corpus.for_scoring("test")[1]
     print(f"CER on {len(real):,} words by held-out writers: {judge.error_rate(real):.1f}")

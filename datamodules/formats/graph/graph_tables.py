@@ -122,9 +122,8 @@ def _nodes(
     """Where labels are `of_graphs`, a node's `label` is one of its features."""
     graph, split = (optional_column(table, role) for role in (names.GRAPH, names.SPLIT))
     own = optional_column(table, names.NODE) or next(column for column in [*table.columns, ""] if column != graph)
-    label = (
-        None if of_graphs or trained else _label_column(table, reading, [own, graph, split], or_last=not table.headed)
-    )
+    has_labels = not of_graphs and not trained
+    label = _label_column(table, reading, [own, graph, split], or_last=not table.headed) if has_labels else None
     chosen = [named_column(table, name, "--source") for name in reading.source]
     # Gephi calls a node's name its label.
     captions = [

@@ -72,7 +72,6 @@ def _answer(cell: Any) -> str:
     """In lower case, with no closing full stop. Of several people's answers, the commonest."""
     listed = as_list(cell)
     given = (each.get("answer") if isinstance(each, dict) else each for each in ([cell] if listed is None else listed))
-    texts = Counter(
-        filter(None, (" ".join(normalise_cell(as_text(each)).lower().split()).removesuffix(".") for each in given))
-    )
+    answers = (" ".join(normalise_cell(as_text(each)).lower().split()).removesuffix(".") for each in given)
+    texts = Counter(filter(None, answers))
     return max(texts, key=texts.__getitem__, default="")

@@ -34,26 +34,26 @@ def test_the_mixtures_density_is_that_of_torchs_distributions():
 
 @pytest.mark.parametrize("cell", [cell for cell in CELLS if cell != "tdnn"])
 def test_stepping_gives_the_forecasts_of_the_whole_sequence(cell):
-    scribe, (text, text_lengths, moves, _) = network(cell), batch()
+    model, (text, text_lengths, moves, _) = network(cell), batch()
     lengths = torch.tensor([12, 12])
-    style = scribe.describe(moves, lengths)
-    whole = scribe(text, text_lengths, moves, lengths, style)
-    vectors, places, *state = scribe.start(text, text_lengths)
+    style = model.describe(moves, lengths)
+    whole = model(text, text_lengths, moves, lengths, style)
+    vectors, places, *state = model.start(text, text_lengths)
     move = torch.tensor([[0.0, 0, 1]] * 2)
     for time in range(12):
-        outputs = scribe.step(move, style, vectors, places, *state)
+        outputs = model.step(move, style, vectors, places, *state)
         for stepped, expected in zip(outputs[:5], [*whole.offset, whole.pen], strict=True):
             torch.testing.assert_close(stepped, expected[:, time], atol=1e-4, rtol=1e-4)
         move, state = moves[:, time], outputs[5:]
 
 
 def test_padding_of_text_and_ink_changes_neither_likelihood_nor_style():
-    scribe, (text, text_lengths, moves, lengths) = network(), batch()
+    model, (text, text_lengths, moves, lengths) = network(), batch()
     padded = {"text": text, "text_lengths": text_lengths, "moves": moves, "moves_lengths": lengths}
-    by_steps = ink_nll(TorchRunner(scribe), {name: each.numpy() for name, each in padded.items()}, scribe.style_size)
-    alone = scribe(text[1:, :1], text_lengths[1:], moves[1:, :9], lengths[1:], torch.zeros(1, scribe.style_size))
+    by_steps = ink_nll(TorchRunner(model), {name: each.numpy() for name, each in padded.items()}, model.style_size)
+    alone = model(text[1:, :1], text_lengths[1:], moves[1:, :9], lengths[1:], torch.zeros(1, model.style_size))
     assert by_steps[1] == pytest.approx(alone.nll(moves[1:, :9], lengths[1:]).item(), rel=1e-4)
-    torch.testing.assert_close(scribe.describe(moves, lengths)[1:], scribe.describe(moves[1:, :9], lengths[1:]))
+    torch.testing.assert_close(model.describe(moves, lengths)[1:], model.describe(moves[1:, :9], lengths[1:]))
 
 
 def test_the_window_only_advances():

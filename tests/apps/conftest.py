@@ -1,0 +1,8 @@
+import pytest
+
+import rnnsuite
+
+
+@pytest.fixture
+def model(trained):
+    return lambda app: rnnsuite.load(trained(app))
