@@ -24,7 +24,7 @@ def as_sources(data: Any) -> Sources:
 class Reading(Settings):
     """How to read a user's files."""
 
-    source: tuple[str, ...] = option((), "the input: a column's name or number from 1, or a language")
+    source: tuple[str, ...] = option((), "the input: a column's name or number from 1, or a language", one_a_flag=True)
     target: str | None = option(None, "the output: a column's name or number from 1, or a language")
     rename: tuple[str, ...] = option((), "rename a label, as OLD=NEW")
     label_separator: str | None = option(None, "the character between labels, in a cell that has several")

@@ -24,15 +24,23 @@ def option(
     above: float | None = None,
     most: float | None = None,
     below: float | None = None,
+    one_a_flag: bool = False,
 ) -> Any:
-    """A field of a `Settings` class: a bool, int, float or str, optional or not, or a tuple of one of them."""
+    """A field of a `Settings` class: a bool, int, float or str, optional or not, or a tuple of one of them.
+
+    The flag of a tuple takes all the words that follow it. With `one_a_flag` it takes one, so that inputs may follow.
+    """
     bounds = {"at least": least, "above": above, "at most": most, "below": below}
-    return field(default=default, metadata={"help": help, "choices": choices, "bounds": bounds})
+    return field(
+        default=default, metadata={"help": help, "choices": choices, "bounds": bounds, "one_a_flag": one_a_flag}
+    )
 
 
-def file_option(help: str, default: Any = None) -> Any:
+def file_option(help: str, default: Any = None, one_a_flag: bool = False) -> Any:
     """An option that may name a file, and so is never taken from anyone but the machine's own user."""
-    return field(default=default, metadata={**option(default, help).metadata, "names_a_file": True})
+    return field(
+        default=default, metadata={**option(default, help, one_a_flag=one_a_flag).metadata, "names_a_file": True}
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

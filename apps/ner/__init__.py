@@ -1,7 +1,7 @@
 """Named entities."""
 
 from rnnsuite.apps.common.app import App
-from rnnsuite.apps.ner.config import NerConfig
+from rnnsuite.apps.ner.config import NerConfig, NerOptions
 from rnnsuite.datamodules.settings import EntityLoader
 
 APP = App(
@@ -9,6 +9,7 @@ APP = App(
     summary="find names, places and other entities in text (BiLSTM-CRF)",
     config=NerConfig,
     loader=EntityLoader,
+    options=NerOptions,
     datamodule="rnnsuite.datamodules.ner:NerDataModule",
     module="rnnsuite.apps.ner.module:NerModule",
     predictor="rnnsuite.apps.ner.predictor:NerPredictor",

@@ -3,8 +3,19 @@
 from dataclasses import dataclass
 
 from rnnsuite.apps.common.tagger.config import WordTaggerConfig
+from rnnsuite.settings import Settings, file_option, option
 
 
 @dataclass(frozen=True, kw_only=True)
 class NerConfig(WordTaggerConfig):
     pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class NerOptions(Settings):
+    patterns: tuple[str, ...] = file_option(
+        "also find these: email, url, phone, or a file of words and regular expressions; may be repeated",
+        (),
+        one_a_flag=True,
+    )
+    redact: bool = option(False, "replace each entity by its type")

@@ -6,14 +6,20 @@ from itertools import groupby
 
 from rnnsuite.apps.common.scorer import Case, TrainingData, unknown_labels
 from rnnsuite.apps.common.scoring.spans import LabelledSpanScorer, Records
+from rnnsuite.apps.ner.config import NerOptions
 from rnnsuite.apps.ner.predictor import NerPredictor
 from rnnsuite.datamodules.codecs.text.words import join_words
 from rnnsuite.datamodules.formats.records import Span, TaggedText
+from rnnsuite.errors import UsageError
 from rnnsuite.settings import Settings
 
 
 class NerScorer(LabelledSpanScorer[NerPredictor]):
     def predict(self, model: NerPredictor, records: Records, options: Settings) -> list[list[Span]]:
+        if isinstance(options, NerOptions) and options != NerOptions():
+            raise UsageError(
+                "The network alone is scored, on the data's own tokens. Leave out --patterns and --redact."
+            )
         unscored = _unscored(model, records)
         return [
             [span for span in each if span.label not in unscored] for each in super().predict(model, records, options)

@@ -48,7 +48,7 @@ class Text(NamedTuple):
     offsets: list[tuple[int, int]]
 
 
-class PosPredictor(TaggingPredictor[Text, Tokens, TokenTags]):
+class PosPredictor(TaggingPredictor[Text, Tokens, TokenTags, Settings]):
     app = APP
     codec_types = get_type_hints(WordCodecs) | {"tags": TokenTags}
     columns = ("tokens",)

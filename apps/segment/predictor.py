@@ -31,7 +31,7 @@ class Text(NamedTuple):
     after_spaces: set[int]  # the characters that a space stood before, each of which begins a word
 
 
-class SegmentPredictor(TaggingPredictor[Text, Segmentation, BoundaryTags]):
+class SegmentPredictor(TaggingPredictor[Text, Segmentation, BoundaryTags, Settings]):
     app = APP
     features = SEGMENTER
     codec_types = get_type_hints(WordCodecs) | {"tags": BoundaryTags}

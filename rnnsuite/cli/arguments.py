@@ -107,8 +107,7 @@ def _arity(declared: Field[Any]) -> dict[str, Any]:
         return {"action": "store_true"}
     if not is_repeated(declared):
         return {"metavar": {int: "N", float: "X"}.get(kind, declared.name.upper())}
-    # Inputs may follow --source, so it takes one value at a time.
-    return {"action": "append"} if declared.name == "source" else {"action": "extend", "nargs": "+"}
+    return {"action": "append"} if declared.metadata["one_a_flag"] else {"action": "extend", "nargs": "+"}
 
 
 def _help(declared: Field[Any]) -> str:

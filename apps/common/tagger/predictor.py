@@ -5,13 +5,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Out, P, Predictor, made_up_texts
+from rnnsuite.apps.common.predictor import Options, Out, P, Predictor, made_up_texts
 from rnnsuite.datamodules.codecs.text.features import WORD_TAGGER, Features
 from rnnsuite.datamodules.codecs.text.tags import T, TaggerCodecs
 from rnnsuite.datamodules.codecs.text.words import characters_of, sentence_ranges, split_words
 from rnnsuite.datamodules.formats.records import Span
 from rnnsuite.models.search.chain import span_probabilities, viterbi
-from rnnsuite.settings import Settings
 
 # In tokens. A short text is read whole, a longer one by sentences, and an endless sentence in windows.
 _READ_WHOLE = 64
@@ -29,7 +28,7 @@ class Window(NamedTuple):
     kept: range
 
 
-class TaggingPredictor(Predictor[P, Out, TaggerCodecs[T], Settings]):
+class TaggingPredictor(Predictor[P, Out, TaggerCodecs[T], Options]):
     features: ClassVar[Features] = WORD_TAGGER
     batch_size = 256
 
