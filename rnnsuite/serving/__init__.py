@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rnnsuite.checkpoints.places import BEST, EXPORTED, ModelName, shipped
+from rnnsuite.checkpoints.places import BEST, EXPORTED, ModelName, hub_parts, is_on_hub, shipped
 from rnnsuite.errors import CheckpointError, UsageError, require_extra
 from rnnsuite.loading import load
 from rnnsuite.serving.settings import Serving
@@ -92,5 +92,8 @@ def _named(given: ModelName) -> tuple[str, ModelName]:
     if isinstance(given, str) and "=" in given and not Path(given).exists():
         name, _, model = given.partition("=")
         return name, model
-    path = Path(os.fspath(given).removeprefix("shipped:")).absolute()
+    if is_on_hub(given):
+        path = Path(*hub_parts(str(given))[:2])
+    else:
+        path = Path(os.fspath(given).removeprefix("shipped:")).absolute()
     return (path.parent.name if path.name in (BEST, EXPORTED) else path.name.removesuffix(".ckpt")), given
