@@ -23,6 +23,12 @@ WRITERS = {
 }
 # This one hands the results to the predictor's `draw`.
 DRAWING = "rnnsuite.apps.common.outputs.writers:write_drawing"
+# The names that `--format` takes, with the endings that such a file may have.
+FORMATS = {
+    "label-studio": (".json",),
+    "doccano": (".jsonl",),
+    "conll": (".conll", ".iob", ".bio", ".bmes", ".txt", ".tsv"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +50,8 @@ class App:
     inputs: str = "rnnsuite.apps.common.inputs:TextInputs"
     # The files that it can write beside those in `WRITERS`.
     writers: Mapping[str, str] = field(default_factory=dict)
+    # For each `--format` that it can write, the function from `Predictions` to the file's text, piece by piece.
+    formats: Mapping[str, str] = field(default_factory=dict)
     controls: tuple[Control, ...] = ()
     # What prediction needs beside that of every app. An export lists them, for an install without torch.
     packages: tuple[str, ...] = ()

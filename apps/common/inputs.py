@@ -1,4 +1,4 @@
-"""What `predict` reads: arguments, lines, tables and folders."""
+"""What `predict` reads: arguments, lines, tables, folders and data sets."""
 
 import base64
 import logging
@@ -9,17 +9,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from rnnsuite.datamodules.formats.folders import is_about_the_data, walk
+from rnnsuite.datamodules.codecs.text.words import join_words
+from rnnsuite.datamodules.formats.folders import is_about_the_data, split_of, walk
+from rnnsuite.datamodules.formats.input_folders import files_below, split_files
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Media, Place
-from rnnsuite.datamodules.formats.tables import DELIMITED, is_table, names, read_table
-from rnnsuite.datamodules.formats.tables.columns import media_input, named_column, text_input
+from rnnsuite.datamodules.formats.sources import Part, set_splits
+from rnnsuite.datamodules.formats.tables import DELIMITED, is_table, label_studio, names, read_table
+from rnnsuite.datamodules.formats.tables.arrow import is_saved_set
+from rnnsuite.datamodules.formats.tables.cells import Tokens, holds_tokens, tokens_in
+from rnnsuite.datamodules.formats.tables.columns import input_columns, join_cells, media_input, named_column
+from rnnsuite.datamodules.formats.tables.memory import InMemory
 from rnnsuite.datamodules.formats.tables.rows import Row, Table
+from rnnsuite.datamodules.formats.tagging.untagged import conll_sentences, is_named_conll
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
+from rnnsuite.datamodules.formats.texts.labelled import PLAIN_SUFFIXES, are_fasttext, is_document
+from rnnsuite.datamodules.formats.texts.unlabelled import fasttext_table, first_lines
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, UsageError
 
@@ -34,6 +44,7 @@ class Item(NamedTuple):
     cells: dict[str, Any]
     place: Place | None = None
     file: str | None = None  # for a text that is a whole file, whose result would not say which
+    tokens: Sequence[str] | None = None  # for a text that came in tokens, and was joined from them
 
 
 @dataclass(frozen=True)
@@ -68,9 +79,11 @@ class TextInputs:
         return Inputs(map(self.item, arguments), total=len(arguments))
 
     def from_source(self, source: str) -> Inputs:
-        """`source` is a file, a folder, or - for standard input."""
+        """`source` is a file, a folder, `hf:NAME`, or - for standard input."""
         if source == "-":
             return Inputs(self.lines(read_lines(sys.stdin.buffer, self.reading.encoding), "standard input", Path()))
+        if source.startswith("hf:"):
+            return self.from_parts(set_splits(source))
         if not os.path.exists(source):  # noqa: PTH110 (Path.exists raises for a text that is too long to be a name)
             raise UsageError(
                 f"--input: there is no file or folder {source[:200]!r}. To predict for a text, leave out --input."
@@ -82,13 +95,66 @@ class TextInputs:
         return self.from_arguments(arguments) if arguments else self.from_source(source or "-")
 
     def from_path(self, path: Path) -> Inputs:
-        if path.is_dir():
-            files = self.files(path)
-            return Inputs(map(self._document, files), ["file"], len(files))
-        if is_table(path):
-            return self._table(path)
+        if not path.is_dir():
+            return self.from_part(path)
+        if is_saved_set(path):
+            return self.from_parts(set_splits(path))
+        if files := self.data_files(path):
+            log.info(f"Reading {', '.join(file.name for file in files[:10])}{', ...' * (len(files) > 10)} in {path}.")
+            return self.from_parts(files)
+        return self.from_folder(path)
+
+    def from_folder(self, folder: Path) -> Inputs:
+        """Each file is one input."""
+        files = self.files(folder)
+        return Inputs(map(self._document, files), ["file"], len(files))
+
+    def from_parts(self, parts: Sequence[Part]) -> Inputs:
+        """A data set's files or splits, one after the other. Of several, each input says which it came from."""
+        opened = (self.from_part(part, isinstance(part, Path) and bool(split_of(part.name))) for part in parts)
+        first = next(opened)
+        if len(parts) == 1:
+            return first
+        files = (part.name if isinstance(part, InMemory) else str(part) for part in parts)
+        items = (
+            item._replace(cells={"file": file, **item.cells}, file=file)
+            for file, inputs in zip(files, chain([first], opened), strict=True)
+            for item in inputs.items
+        )
+        return Inputs(items, first.columns and list(dict.fromkeys(["file", *first.columns])))
+
+    def from_part(self, part: Part, is_split: bool = False) -> Inputs:
+        """A file that holds many inputs, or a split of a `datasets` set."""
+        if isinstance(part, Path) and self.is_conll(part):
+            return self.from_sentences(conll_sentences(part, self.reading))
+        if isinstance(part, Path) and not is_table(part) and not self._is_delimited(part, is_split):
+            if self.kind == "text" and are_fasttext(first_lines(part, self.reading.encoding)):
+                return self.from_table(fasttext_table(part, self.reading.encoding), Reading(source=("text",)))
+            return self.from_lines(part, is_split)
+        table = self.flattened(self._read_table(part, problems := Problems()))
+        found = self.from_table(table, self._reading_for(table))
+        has_lines = isinstance(part, Path) and suffix_of(part) in {*DELIMITED, ".jsonl"} and found.columns
+        return Inputs(
+            _warning(found.items, problems), found.columns, _line_count(Path(str(part))) if has_lines else None
+        )
+
+    def from_lines(self, path: Path, is_split: bool) -> Inputs:
         lines = read_lines(path, self.reading.encoding)
         return Inputs(self.lines(lines, str(path), path.parent), total=_line_count(path))
+
+    def from_table(self, table: Table, reading: Reading) -> Inputs:
+        value_of = self.row_input(table, reading)
+        return Inputs((self._row_item(attempt(value_of, row), row) for row in table.rows), table.columns)
+
+    def from_sentences(self, rows: Iterable[Row]) -> Inputs:
+        """Rows that a reader has made of each sentence's `tokens`, which are shown as a text."""
+
+        def item(row: Row) -> Item:
+            found = self._row_item(attempt(tokens_in, row, "tokens"), row)
+            cells = {name: cell for name, cell in row.cells.items() if name != "tokens"}
+            return found._replace(cells=cells | {"text": found.value if found.tokens else ""})
+
+        return Inputs(map(item, rows))
 
     def from_json(self, value: object) -> object:
         """What the model gets for one of a request's inputs. It is never a path, since the sender is a stranger."""
@@ -106,34 +172,103 @@ class TextInputs:
 
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], object]:
         """The function from a row to what the model gets."""
-        return text_input(table, reading, self.column)
+        columns = input_columns(table, reading, self.column, self.unnamed_column)
+        if len(columns) == 1 and holds_tokens(table, columns[0]):
+            return partial(tokens_in, column=columns[0])
+        return partial(join_cells, columns=columns)
+
+    def unnamed_column(self, table: Table) -> str:
+        """Which of two columns with no header is the input."""
+        return table.columns[0]
+
+    def flattened(self, table: Table) -> Table:
+        """The table, with the fields that its rows nest as its columns."""
+        return label_studio.fields_of(table) if label_studio.is_export(table) else table
+
+    def joined(self, tokens: Sequence[str]) -> str:
+        """The text that the model gets for a sentence that came in tokens."""
+        return join_words(tokens)
+
+    def is_conll(self, path: Path) -> bool:
+        return self.kind == "text" and is_named_conll(path)
+
+    def is_data(self, path: Path) -> bool:
+        """Whether a file in a data set's folder is one to read."""
+        return is_table(path) or is_named_conll(path) or suffix_of(path) in PLAIN_SUFFIXES
+
+    def data_files(self, folder: Path) -> list[Path]:
+        """The files to read, where a folder is a data set. There are none where each of its files is one input."""
+        if is_saved_set(folder):
+            return list(walk(folder))
+        documents = self.documents(folder)
+        if splits := split_files(folder, self.is_data, documents):
+            return splits
+        if not documents:
+            return files_below(folder, lambda path: self.is_data(path) and bool(path.suffix))
+        with suppress(SourceError):  # A document that cannot be read gets its error in its place.
+            if self.is_conll(documents[0]) or are_fasttext(first_lines(documents[0], self.reading.encoding)):
+                return documents
+        return []
+
+    def documents(self, folder: Path) -> list[Path]:
+        """The files that could each be one input. In a subfolder, as a label's is, any that training reads counts."""
+
+        def is_input(path: Path) -> bool:
+            if self.kind == "text" and path.parent != folder and is_document(path):
+                return not is_about_the_data(path.with_suffix(""))
+            return suffix_of(path) in self.suffixes and not is_about_the_data(path)
+
+        return list(filter(is_input, walk(folder)))
 
     def files(self, folder: Path) -> list[Path]:
-        files = [path for path in walk(folder) if suffix_of(path) in self.suffixes and not is_about_the_data(path)]
-        if not files:
+        if not (files := self.documents(folder)):
             raise UsageError(
                 f"{folder} holds no {self.kind} files ({', '.join(self.suffixes)}). Name a file or another folder."
             )
         return files
 
-    def _table(self, path: Path) -> Inputs:
-        problems, reading = Problems(), self.reading
-        table = read_table(path, reading, problems)
-        if self.trained_on and not reading.source and not any(map(str.isdigit, self.trained_on)):
+    def _read_table(self, part: Part, problems: Problems) -> Table:
+        """The columns that the model was trained on tell the header, and a workbook's sheet, as `--source` does."""
+        return read_table(part, replace(self.reading, source=self.reading.source or tuple(self.trained_on)), problems)
+
+    def _reading_for(self, table: Table) -> Reading:
+        # A column's number says nothing about a table that has names.
+        if (
+            self.trained_on
+            and not self.reading.source
+            and not (table.headed and any(map(str.isdigit, self.trained_on)))
+        ):
             with suppress(SourceError):
                 columns = tuple(named_column(table, name, "--source") for name in self.trained_on)
-                reading = replace(reading, source=columns)
                 log.info(f"Reading {' and '.join(columns)}, as the model was trained.")
-        value_of = self.row_input(table, reading)
-        for warning in problems.warnings:
-            log.warning(warning)
-        items = (Item(attempt(value_of, row), row.cells, row.place) for row in table.rows)
-        return Inputs(items, table.columns, _line_count(path) if suffix_of(path) in {*DELIMITED, ".jsonl"} else None)
+                return replace(self.reading, source=columns)
+        return self.reading
+
+    def _is_delimited(self, path: Path, is_split: bool) -> bool:
+        """A text file is a table where its first line names the input's column, or it is known to have columns."""
+        if not (lines := first_lines(path, self.reading.encoding)):
+            return False
+        if all("\t" in line.strip() for line in lines) and (is_split or any(map(str.isdigit, self.reading.source))):
+            return not are_fasttext(lines)
+        known = {*self.column.tiers[0], *map(names.key_of, self.reading.source or self.trained_on)}
+        if known.isdisjoint(map(names.key_of, re.split("[\t,;|]", lines[0][:2000]))):
+            return False
+        with suppress(SourceError):
+            table = self._read_table(path, Problems())
+            return table.headed and len(table.columns) > 1
+        return False
+
+    def _row_item(self, value: object, row: Row) -> Item:
+        # A set's recording or picture is no cell for a table of results.
+        cells = {name: _without_bytes(cell) for name, cell in row.cells.items()}
+        if isinstance(value, Tokens):
+            return Item(self.joined(value.words), cells, row.place, tokens=value.words)
+        return Item(value, cells, row.place)
 
     def _document(self, path: Path) -> Item:
         # Line ends are kept, so that offsets index the file's own text.
         text = attempt(lambda: "".join(line for _, line in read_lines(path, self.reading.encoding, keep_ends=True)))
-        return Item(text, {"file": str(path)}, file=str(path))
+        return Item(text, {"file": str(path)}, Place(str(path)), str(path))
 
 
 class SourceTextInputs(TextInputs):
@@ -170,12 +305,25 @@ class FileInputs(TextInputs):
         return [str(path) for name in arguments for path in (self.files(Path(name)) if os.path.isdir(name) else [name])]  # noqa: PTH112
 
     def from_path(self, path: Path) -> Inputs:
-        if path.is_dir() or path.suffix.lower() in self.suffixes:
+        if not path.is_dir() and path.suffix.lower() in self.suffixes:
             return self.from_arguments([str(path)])
         return super().from_path(path)
 
+    def from_folder(self, folder: Path) -> Inputs:
+        return self.from_arguments([str(folder)])
+
+    def is_data(self, path: Path) -> bool:
+        return is_table(path)
+
+    def data_files(self, folder: Path) -> list[Path]:
+        """A folder's tables are read only where it has none of the files that they would name."""
+        return [] if self.documents(folder) else super().data_files(folder)
+
+    def finder(self, file: Path, folder: Path) -> MediaFinder:
+        return MediaFinder(folder, self.reading, self.suffixes)
+
     def lines(self, lines: Iterable[tuple[int, str]], name: str, folder: Path) -> Iterator[Item]:
-        finder = MediaFinder(folder, self.reading, self.suffixes)
+        finder = self.finder(Path(name), folder)
         for item in super().lines(lines, name, folder):
             yield item._replace(
                 value=attempt(self.found, item.value, partial(finder.find, place=item.place or Place(name)))
@@ -191,6 +339,7 @@ class FileInputs(TextInputs):
 
 class AudioInputs(FileInputs):
     kind, widget, suffixes = "audio", "audio", AUDIO_SUFFIXES
+    column = names.AUDIO
 
     def streamed(self, arguments: Sequence[str], source: str | None) -> Inputs:
         """A pipe carries the sound itself, not the names of files."""
@@ -217,6 +366,7 @@ class AudioInputs(FileInputs):
 
 class ImageInputs(FileInputs):
     kind, widget, suffixes = "image", "image", IMAGE_SUFFIXES
+    column = names.IMAGE
 
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], object]:
         return media_input(table, reading, "image")
@@ -238,6 +388,22 @@ def attempt(read: Callable[..., Any], *arguments: Any) -> Any:
         return read(*arguments)
     except DataError as error:
         return error
+
+
+def _warning(items: Iterable[Item], problems: Problems) -> Iterator[Item]:
+    """The items, with the warnings that reading them gives."""
+    for item in chain(items, [None]):
+        for warning in problems.warnings:
+            log.warning(warning)
+        problems.warnings.clear()
+        if item:
+            yield item
+
+
+def _without_bytes(cell: object) -> object:
+    if isinstance(cell, dict) and "bytes" in cell:
+        return cell.get("path")
+    return None if isinstance(cell, bytes) else cell
 
 
 def _line_count(path: Path) -> int | None:

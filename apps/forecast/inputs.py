@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rnnsuite.apps.common.inputs import saved_into
+from rnnsuite.apps.common.inputs import Inputs, saved_into
 from rnnsuite.apps.common.whole_files import WholeFile, WholeFileInputs
 from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.errors import UsageError
 
 
 class SeriesInputs(WholeFileInputs):
@@ -13,6 +14,13 @@ class SeriesInputs(WholeFileInputs):
     usage = "TABLE --plot forecast.png"
 
     as_json = 'a list of rows, such as {"date": "2024-01-31", "sales": 12}'
+
+    def from_source(self, source: str) -> Inputs:
+        if source.startswith("hf:"):
+            raise UsageError(
+                "A forecast goes on from one table. Save the rows as a CSV or Parquet file, and name that."
+            )
+        return super().from_source(source)
 
     def from_json(self, value: object) -> object:
         if not isinstance(value, list):

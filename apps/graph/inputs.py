@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rnnsuite.apps.common.inputs import saved_into
+from rnnsuite.apps.common.inputs import Inputs, saved_into
 from rnnsuite.apps.common.whole_files import WholeFile, WholeFileInputs
 from rnnsuite.datamodules.formats.graph.graph_sources import distinct
 from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.errors import UsageError
 
 
 class GraphInputs(WholeFileInputs):
@@ -14,6 +15,11 @@ class GraphInputs(WholeFileInputs):
     typed, usage = "the path of a folder or file of graphs", "FOLDER"
 
     as_json = 'a graph, as {"nodes": [...], "edges": [...]}'
+
+    def from_source(self, source: str) -> Inputs:
+        if source.startswith("hf:"):
+            raise UsageError("Graphs are read from files. Save the rows as JSON Lines, and name that file.")
+        return super().from_source(source)
 
     def from_json(self, value: object) -> object:
         if not isinstance(value, dict):

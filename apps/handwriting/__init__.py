@@ -15,6 +15,7 @@ APP = App(
     module="rnnsuite.apps.handwriting.module:HandwritingModule",
     predictor="rnnsuite.apps.handwriting.predictor:HandwritingPredictor",
     scorer="rnnsuite.apps.handwriting.scorer:HandwritingScorer",
+    inputs="rnnsuite.apps.handwriting.inputs:HandwritingInputs",
     example_settings={"model": {"hidden_size": 96, "layers": 1}},
     packages=("Pillow",),
     writers={".svg": DRAWING, ".png": DRAWING},

@@ -15,6 +15,7 @@ APP = App(
     module="rnnsuite.apps.lm.module:LmModule",
     predictor="rnnsuite.apps.lm.predictor:LmPredictor",
     scorer="rnnsuite.apps.lm.scorer:LmScorer",
+    inputs="rnnsuite.apps.lm.inputs:DocumentInputs",
     example_settings={"model": {"embedding_size": 64, "hidden_size": 128}},
     packages=("sentencepiece",),
     controls=(Slider("temperature", "Temperature", 0, 2, 0.05), Slider("length", "Most tokens", 10, 1000, 10), SEED),

@@ -14,5 +14,11 @@ APP = App(
     module="rnnsuite.apps.ner.module:NerModule",
     predictor="rnnsuite.apps.ner.predictor:NerPredictor",
     scorer="rnnsuite.apps.ner.scorer:NerScorer",
+    inputs="rnnsuite.apps.ner.inputs:NerInputs",
+    formats={
+        "label-studio": "rnnsuite.apps.ner.formats:label_studio",
+        "doccano": "rnnsuite.apps.ner.formats:doccano",
+        "conll": "rnnsuite.apps.ner.formats:conll",
+    },
 )
 __getattr__ = APP.export

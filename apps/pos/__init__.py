@@ -13,5 +13,11 @@ APP = App(
     module="rnnsuite.apps.pos.module:PosModule",
     predictor="rnnsuite.apps.pos.predictor:PosPredictor",
     scorer="rnnsuite.apps.pos.scorer:PosScorer",
+    inputs="rnnsuite.apps.pos.inputs:PosInputs",
+    formats={
+        "label-studio": "rnnsuite.apps.pos.formats:label_studio",
+        "doccano": "rnnsuite.apps.pos.formats:doccano",
+        "conll": "rnnsuite.apps.pos.formats:conll",
+    },
 )
 __getattr__ = APP.export

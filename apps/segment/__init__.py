@@ -13,5 +13,11 @@ APP = App(
     module="rnnsuite.apps.segment.module:SegmentModule",
     predictor="rnnsuite.apps.segment.predictor:SegmentPredictor",
     scorer="rnnsuite.apps.segment.scorer:SegmentScorer",
+    inputs="rnnsuite.apps.segment.inputs:SegmentInputs",
+    formats={
+        "label-studio": "rnnsuite.apps.segment.formats:label_studio",
+        "doccano": "rnnsuite.apps.segment.formats:doccano",
+        "conll": "rnnsuite.apps.segment.formats:conll",
+    },
 )
 __getattr__ = APP.export

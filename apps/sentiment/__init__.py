@@ -13,5 +13,10 @@ APP = App(
     module="rnnsuite.apps.sentiment.module:SentimentModule",
     predictor="rnnsuite.apps.sentiment.predictor:SentimentPredictor",
     scorer="rnnsuite.apps.sentiment.scorer:SentimentScorer",
+    inputs="rnnsuite.apps.sentiment.inputs:SentimentInputs",
+    formats={
+        "label-studio": "rnnsuite.apps.sentiment.formats:label_studio",
+        "doccano": "rnnsuite.apps.sentiment.formats:doccano",
+    },
 )
 __getattr__ = APP.export

@@ -15,7 +15,7 @@ APP = App(
     module="rnnsuite.apps.speech.module:SpeechModule",
     predictor="rnnsuite.apps.speech.predictor:SpeechPredictor",
     scorer="rnnsuite.apps.speech.scorer:SpeechScorer",
-    inputs="rnnsuite.apps.common.inputs:AudioInputs",
+    inputs="rnnsuite.apps.speech.inputs:SpeechInputs",
     packages=("av",),
     controls=(LiveMicrophone(),),
 )

@@ -16,7 +16,7 @@ class TreeInputs(TextInputs):
 
     def from_path(self, path: Path) -> Inputs:
         """A folder's files may each hold many trees."""
-        if not path.is_dir():
+        if not path.is_dir() or not self.documents(path):
             return super().from_path(path)
         found = (
             (str(file), item)

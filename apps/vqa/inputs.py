@@ -4,9 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from rnnsuite.apps.common.inputs import ImageInputs, Inputs, Item
+from rnnsuite.datamodules.formats.folders import data_files
+from rnnsuite.datamodules.formats.input_folders import split_files
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tables.columns import named_column
@@ -50,6 +53,11 @@ class QuestionInputs(ImageInputs):
         if not ends or os.path.isfile(given):  # noqa: PTH113
             return super().item(given, place)
         return _asked(super().item(given[: min(ends)], place), given[min(ends) :].strip())
+
+    def data_files(self, folder: Path) -> list[Path]:
+        """The questions are in the folder's tables."""
+        tables = split_files(folder, self.is_data, []) or data_files(folder, self.is_data)
+        return tables or super().data_files(folder)
 
     def found(self, value: Any, find: Callable[[Any], Any]) -> Any:
         return (find(value[0]), value[1]) if isinstance(value, tuple) else find(value)

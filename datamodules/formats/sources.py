@@ -44,6 +44,14 @@ def read_splits(
     return {split: _records(parts, read_part) for split, parts in _find_parts(source, is_data).items()}
 
 
+def set_splits(source: str | Path) -> list[InMemory]:
+    """Every split of a saved set's folder or of `hf:NAME`, whatever it is called."""
+    data = load_saved_set(source) if isinstance(source, Path) else load_hub_set(source)
+    if isinstance(data, Mapping):
+        return [InMemory(f"{source}[{split}]", each) for split, each in data.items()]
+    return [InMemory(str(source), data)]
+
+
 def save_source(source: Any, folder: Path, name: str) -> Path:
     """Write data that is held in memory into `folder` as JSON Lines, and give the path that reads the same.
 

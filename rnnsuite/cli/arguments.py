@@ -6,7 +6,7 @@ from dataclasses import Field, fields
 from typing import Any
 
 from rnnsuite import apps
-from rnnsuite.apps.common.app import WRITERS
+from rnnsuite.apps.common.app import FORMATS, WRITERS
 from rnnsuite.cli.parsing import Parser
 from rnnsuite.experiments.settings import EXPERIMENTS
 from rnnsuite.settings import Settings, is_repeated, kind_of
@@ -73,6 +73,12 @@ class _InSection(Action):
 def output_file(parser: Parser) -> None:
     own = (f"{name}: {', '.join(writers)}" for name in apps.NAMES if (writers := apps.get(name).writers))
     parser.add_argument("--output", metavar="FILE", help="; ".join([f"a file that ends in {', '.join(WRITERS)}", *own]))
+
+
+def output_format(parser: Parser) -> None:
+    owners = {format: [name for name in apps.NAMES if format in apps.get(name).formats] for format in FORMATS}
+    listing = (f"{format} ({FORMATS[format][0]}; {', '.join(names)})" for format, names in owners.items())
+    parser.add_argument("--format", metavar="NAME", help=f"write for another tool: {', '.join(listing)}")
 
 
 def experiment(parser: Parser) -> None:

@@ -9,7 +9,16 @@ from rnnsuite import apps
 from rnnsuite.apps.common.config import Training
 from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.cli import show
-from rnnsuite.cli.arguments import app_options, argument, experiment, output_file, sections, settings, switch
+from rnnsuite.cli.arguments import (
+    app_options,
+    argument,
+    experiment,
+    output_file,
+    output_format,
+    sections,
+    settings,
+    switch,
+)
 from rnnsuite.cli.demo import demo
 from rnnsuite.cli.parsing import Command, Parser
 from rnnsuite.datamodules.settings import FOR_PREDICTION, Reading
@@ -179,8 +188,9 @@ _RECORDS = [
             _MODEL,
             argument("inputs", "a text, or the file of a recording, picture or table", "INPUT", nargs="*"),
             _JSON,
-            argument("--input", "a text file (an input a line), a table, a folder, or - for a pipe", "SRC"),
+            argument("--input", "a text file (an input a line), any data that train reads, or - for a pipe", "SRC"),
             output_file,
+            output_format,
             switch("--stream", "answer each line as it arrives; speech and lm print word by word"),
             settings("reading --input", Reading, only=FOR_PREDICTION),
             _DEVICE,

@@ -14,6 +14,7 @@ from rnnsuite.apps.common.outputs.answers import as_dict, as_line
 from rnnsuite.apps.common.predictor import Result
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.prediction.job import Job
+from rnnsuite.prediction.output import check_output
 from rnnsuite.terminal import as_json, printable
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ def predict(
     inputs: Sequence[str] = (),
     input: str | None = None,
     output: str | None = None,
+    format: str | None = None,
     json: bool = False,
     stream: bool = False,
     device: str = "auto",
@@ -32,11 +34,13 @@ def predict(
 ) -> None:
     if inputs and input:
         raise UsageError("Give inputs as arguments or with --input, not both.")
+    if json and format:
+        raise UsageError("--json and --format each choose what is written. Give one of them.")
     job = Job(rnnsuite.load(model, device), given)
     if stream:
         job.model.check_streaming(job.options)
-    if output:
-        job.check_output(Path(output), input)
+    path = Path(output) if output else None
+    check_output(job.model, path, format, [input])
     typing = not inputs and not input and sys.stdin.isatty() and (job.reader.kind == "text" or not stream)
     if typing:
         found = Inputs(_typed(job.reader))
@@ -47,8 +51,8 @@ def predict(
     if live := typing or stream:
         job.model.go_live()
 
-    if output:
-        job.write(found, Path(output), quiet=live)
+    if path or format:
+        job.write(found, path, live or (not path and sys.stdout.isatty()), format)
     elif live and job.model.writes_in_parts and not json:
         _print_in_parts(job, found)
     else:

@@ -28,15 +28,18 @@ def predict_file(
     input: PathName,
     output: PathName | None = None,
     *,
+    format: str | None = None,
     device: str = "auto",
     **options: Any,
 ) -> "Path | list[Result]":
     """What `rnnsuite predict --input --output` does. `options` are those for reading, and the app's for predicting.
 
     It gives the path that it wrote, in constant memory; or with no `output`, the results. Where some inputs cannot be
-    used, their errors stand in the file, and DataError is raised once that is written.
+    used, their errors stand in the file, and DataError is raised once that is written. `format` is label-studio,
+    doccano or conll, and needs an `output`.
     """
     from rnnsuite.prediction.job import Job
+    from rnnsuite.prediction.output import check_output
 
     if not isinstance(input, str | os.PathLike):
         raise UsageError(
@@ -48,9 +51,12 @@ def predict_file(
     job = Job(predictor, options)
     source = os.path.expanduser(input)  # noqa: PTH111 (a Path would turn an empty name into this folder)
     if output is None:
+        if format is not None:
+            check_output(predictor, None, format)
+            raise UsageError(f"format={format!r} is the format of a file. Name one with `output`, or leave it out.")
         return list(job.predictions(job.reader.from_source(source)).results())
     path = Path(output).expanduser()
-    job.check_output(path, source)
-    job.write(job.reader.from_source(source), path)
+    check_output(predictor, path, format, [source])
+    job.write(job.reader.from_source(source), path, format=format)
     job.raise_failures()
     return path

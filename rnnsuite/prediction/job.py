@@ -1,21 +1,17 @@
 """One pass of a model over a user's inputs, in constant memory."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from itertools import tee
 from pathlib import Path
-from pkgutil import resolve_name
 
-from rnnsuite.apps.common.app import DRAWING, WRITERS
 from rnnsuite.apps.common.inputs import Inputs, TextInputs
 from rnnsuite.apps.common.outputs.answers import Answer, Predictions
 from rnnsuite.apps.common.predictor import Predictor
+from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.settings import Reading
-from rnnsuite.errors import DataError, UsageError, choices_hint
-from rnnsuite.files import atomic_write
+from rnnsuite.errors import DataError
+from rnnsuite.prediction.output import write_predictions
 from rnnsuite.terminal import track
-
-log = logging.getLogger(__name__)
 
 
 def reader_of(model: Predictor, reading: Reading) -> TextInputs:
@@ -28,7 +24,6 @@ class Job:
     def __init__(self, model: Predictor, given: Mapping[str, object]) -> None:
         self.model, self.reader = model, reader_of(model, Reading.take(rest := dict(given)))
         self.options = model.app.options.of(rest, "--")
-        self._writers = {**dict.fromkeys(model.drawings, DRAWING), **WRITERS, **model.app.writers}
         self._total, self._failed = 0, 0
         self._first_error: DataError | None = None
 
@@ -38,23 +33,8 @@ class Job:
             self.model, answers if quiet else track(answers, "Predicting", inputs.total), inputs.columns or []
         )
 
-    def check_output(self, path: Path, source: str | None) -> None:
-        if path.is_dir() or path.suffix.lower() not in self._writers:
-            hint = choices_hint(path.suffix, self._writers)
-            raise UsageError(f"--output {path} must be a file with a known ending. {hint}")
-        if source and path.exists() and Path(source).exists():
-            inside = Path(source).resolve() in path.resolve().parents and path.suffix.lower() == ".txt"
-            if inside or path.samefile(source):
-                raise UsageError(f"--output {path} would overwrite the input. Choose another name.")
-
-    def write(self, inputs: Inputs, path: Path, quiet: bool = False) -> None:
-        """The file is written whole or not at all."""
-        try:
-            with atomic_write(path) as partial:
-                resolve_name(self._writers[path.suffix.lower()])(self.predictions(inputs, quiet), partial)
-        except OSError as error:
-            raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another --output.") from error
-        log.info(f"Wrote {path}.")
+    def write(self, inputs: Inputs, path: Path | None, quiet: bool = False, format: str | None = None) -> None:
+        write_predictions(self.predictions(inputs, quiet), path, format)
 
     def count(self, error: DataError | None) -> None:
         """Note one more result, or the error in its place."""
@@ -72,7 +52,8 @@ class Job:
         items, ahead = tee(inputs.items)
         for result, item in zip(self.model.results((item.value for item in ahead), self.options), items, strict=True):
             if isinstance(result, DataError):
-                self.count(error := DataError(f"{item.place}: {result}") if item.place else result)
+                has_place = isinstance(result, SourceError) or not item.place
+                self.count(error := result if has_place else DataError(f"{item.place}: {result}"))
                 yield item, error
                 continue
             for part in result.split():

@@ -8,17 +8,21 @@ from rnnsuite.apps.common.outputs.answers import Predictions, as_dict, as_line
 from rnnsuite.terminal import as_json
 
 
+def json_lines(predictions: Predictions) -> Iterator[str]:
+    return (f"{record}\n" for record in _records(predictions))
+
+
 def write_json_lines(predictions: Predictions, path: Path) -> None:
-    _write((f"{record}\n" for record in _records(predictions)), path)
+    write_parts(json_lines(predictions), path)
 
 
 def write_json(predictions: Predictions, path: Path) -> None:
     records = (f"{',' * bool(number)}\n{record}" for number, record in enumerate(_records(predictions)))
-    _write(chain("[", records, ["\n]\n"]), path)
+    write_parts(chain("[", records, ["\n]\n"]), path)
 
 
 def write_text(predictions: Predictions, path: Path) -> None:
-    _write((" ".join(as_line(*answer).splitlines()) + "\n" for answer in predictions.answers), path)
+    write_parts((" ".join(as_line(*answer).splitlines()) + "\n" for answer in predictions.answers), path)
 
 
 def write_drawing(predictions: Predictions, path: Path) -> None:
@@ -29,6 +33,6 @@ def _records(predictions: Predictions) -> Iterator[str]:
     return map(as_json, predictions.rows() if predictions.columns else starmap(as_dict, predictions.answers))
 
 
-def _write(parts: Iterable[str], path: Path) -> None:
+def write_parts(parts: Iterable[str], path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(parts)

@@ -20,7 +20,7 @@ from rnnsuite.datamodules.formats.text import quoted, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
-_XML = (".inkml", ".xml", ".ink")
+XML_SUFFIXES = (".inkml", ".xml", ".ink")
 _PICTURES = (*IMAGE_SUFFIXES, ".svg", ".pdf")
 _NOT_A_PICTURE = (
     "A picture of handwriting does not show how the pen moved. Record the strokes with a tablet, "
@@ -42,7 +42,7 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Ink
             return _from_folder(part, reading, problems)
         if suffix_of(part) in _PICTURES:
             raise SourceError(Place(str(part)), _NOT_A_PICTURE)
-        if suffix_of(part) in _XML:
+        if suffix_of(part) in XML_SUFFIXES:
             return convert_rows(xml_rows(part, reading.encoding), _ink, problems, "text")
     return _from_table(read_table(part, reading, problems), reading, problems)
 
@@ -53,7 +53,7 @@ def _from_folder(folder: Path, reading: Reading, problems: Problems) -> Iterator
             yield from _read_part(path, reading, problems)
         return
     files = list(walk(folder))
-    if not (samples := [path for path in files if suffix_of(path) in _XML]):
+    if not (samples := [path for path in files if suffix_of(path) in XML_SUFFIXES]):
         if any(suffix_of(path) in _PICTURES for path in files):
             raise SourceError(Place(str(folder)), _NOT_A_PICTURE)
         raise nothing_to_read(folder, "JSON Lines, InkML or IAM-OnDB files")

@@ -20,7 +20,7 @@ from rnnsuite.datamodules.formats.text import file_errors, normalise_cell, read_
 from rnnsuite.datamodules.settings import Reading
 
 _CAPTION_FOLDERS = ("annotations", "Flickr8k_text")
-_CAPTION_NUMBER = re.compile(r"#\d+$")
+CAPTION_NUMBER = re.compile(r"#\d+$")
 _NUMBERED_COLUMN = re.compile(r"caption_?\d+")
 
 
@@ -55,12 +55,12 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Cap
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[CaptionedImage]:
     """A record for each row."""
     image, captions = _find_columns(table, reading)
-    finder = _finder(Path(table.place.file), table.folder, reading)
+    finder = picture_finder(Path(table.place.file), table.folder, reading)
 
     def convert(row: Row) -> CaptionedImage | None:
         if not (texts := _captions(row, captions)):
             return None
-        return CaptionedImage(row.place, finder.find(_picture(row, image), row.place), texts)
+        return CaptionedImage(row.place, finder.find(picture_in(row, image), row.place), texts)
 
     return convert_rows(table.rows, convert, problems, "caption")
 
@@ -70,13 +70,13 @@ def _find_columns(table: Table, reading: Reading) -> tuple[str, list[str]]:
     if numbered and not reading.target:
         return find_columns(table, replace(reading, target=numbered[0]), names.IMAGE, names.CAPTION)[0][0], numbered
     first_cells = [] if table.headed or reading.source else table.values("1")
-    if first_cells and _CAPTION_NUMBER.search(str(first_cells[0])):
+    if first_cells and CAPTION_NUMBER.search(str(first_cells[0])):
         reading = replace(reading, source=("1",))
     (image,), caption = find_columns(table, reading, names.IMAGE, names.CAPTION)
     return image, [caption]
 
 
-def _finder(file: Path, folder: Path, reading: Reading) -> MediaFinder:
+def picture_finder(file: Path, folder: Path, reading: Reading) -> MediaFinder:
     """COCO keeps the pictures of `annotations/captions_val2017.json` in `val2017`."""
     own = file.name.partition(".")[0].removeprefix("captions_")
     also = [own, f"images/{own}"]
@@ -85,10 +85,10 @@ def _finder(file: Path, folder: Path, reading: Reading) -> MediaFinder:
     return MediaFinder(folder, reading, IMAGE_SUFFIXES, also)
 
 
-def _picture(row: Row, column: str) -> Any:
+def picture_in(row: Row, column: str) -> Any:
     """Flickr8k numbers a picture's captions, as `dog.jpg#0`."""
     cell = row.value(column)
-    return _CAPTION_NUMBER.sub("", cell.strip()) if isinstance(cell, str) else cell
+    return CAPTION_NUMBER.sub("", cell.strip()) if isinstance(cell, str) else cell
 
 
 def _captions(row: Row, columns: list[str]) -> tuple[str, ...]:
@@ -130,10 +130,10 @@ def _from_list(path: Path, reading: Reading, problems: Problems) -> Iterator[Cap
     image, columns = _find_columns(table, reading)
     captions: dict[str, tuple[str, ...]] = {}
     for name, texts in convert_rows(
-        table.rows, lambda row: (as_text(_picture(row, image)), _captions(row, columns)), problems
+        table.rows, lambda row: (as_text(picture_in(row, image)), _captions(row, columns)), problems
     ):
         captions[name] = captions.get(name, ()) + texts
-    finder = _finder(path, path.parent, reading)
+    finder = picture_finder(path, path.parent, reading)
 
     def convert(row: Row) -> CaptionedImage | None:
         texts = captions.get(row.cells["name"])

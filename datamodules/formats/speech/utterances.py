@@ -1,6 +1,6 @@
 """Recordings with transcripts: manifests and tables, LibriSpeech folders, and `x.txt` beside `x.wav`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rnnsuite.datamodules.formats.folders import data_files, nothing_to_read, walk
@@ -17,7 +17,7 @@ from rnnsuite.datamodules.formats.text import read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
-_CHAPTER = ".trans.txt"
+CHAPTER = ".trans.txt"
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Utterance]]:
@@ -33,7 +33,7 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Utt
     if isinstance(part, Path):
         if part.is_dir():
             return _from_folder(part, reading, problems)
-        if part.name.endswith(_CHAPTER):
+        if part.name.endswith(CHAPTER):
             return _from_chapter(part, reading, problems)
         if part.suffix.lower() in AUDIO_SUFFIXES:
             return _from_sidecars(part, [part], reading, problems)
@@ -42,13 +42,25 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Utt
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[Utterance]:
     (audio,), transcript = find_columns(table, reading, names.AUDIO, names.TRANSCRIPT)
-    roles = (names.OFFSET, names.START, names.END, names.DURATION, names.SPEAKER)
-    offset, start, end, duration, speaker = (optional_column(table, role) for role in roles)
+    speaker, part_of = optional_column(table, names.SPEAKER), part_reader(table)
     finder = MediaFinder(table.folder, reading, AUDIO_SUFFIXES, also=[Path(table.place.file).stem])
 
     def convert(row: Row) -> Utterance | None:
         if not (text := row.text(transcript)):
             return None
+        start, end = part_of(row)
+        media = finder.find(row.value(audio), row.place)
+        return Utterance(row.place, media, " ".join(text.split()), start, end, row.text(speaker) or None)
+
+    return convert_rows(table.rows, convert, problems, "transcript")
+
+
+def part_reader(table: Table) -> Callable[[Row], tuple[float, float | None]]:
+    """The function from a row to where its part of the recording starts and ends."""
+    roles = (names.OFFSET, names.START, names.END, names.DURATION)
+    offset, start, end, duration = (optional_column(table, role) for role in roles)
+
+    def part_of(row: Row) -> tuple[float, float | None]:
         # Only a few rows of a manifest may have an offset, and so none of the first.
         begins, ends = as_seconds(row.value(offset or start or "offset")), as_seconds(row.value(end))
         # With no offset, a duration is the rounded length of the whole recording.
@@ -58,16 +70,15 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
             raise DataError(
                 f"The part ends at {ends:g} s, and starts at {begins or 0:g} s. Make it end after it starts."
             )
-        media = finder.find(row.value(audio), row.place)
-        return Utterance(row.place, media, " ".join(text.split()), begins or 0.0, ends, row.text(speaker) or None)
+        return begins or 0.0, ends
 
-    return convert_rows(table.rows, convert, problems, "transcript")
+    return part_of
 
 
 def _from_folder(folder: Path, reading: Reading, problems: Problems) -> Iterator[Utterance]:
     parts = data_files(folder, lambda path: is_table(path) and not is_sidecar(path, AUDIO_SUFFIXES))
     files = [] if parts else list(walk(folder))
-    parts = parts or [path for path in files if path.name.endswith(_CHAPTER)]
+    parts = parts or [path for path in files if path.name.endswith(CHAPTER)]
     recordings = [path for path in files if path.suffix.lower() in AUDIO_SUFFIXES]
     if not parts and not any(map(text_beside, recordings)):
         parts = [path for path in files if path.stem == "metadata" and is_table(path)] or data_files(folder, _is_data)

@@ -3,10 +3,11 @@
 import ast
 import math
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
+from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tables.json_values import parse_json
-from rnnsuite.datamodules.formats.tables.rows import Row, as_text
+from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text
 from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.errors import DataError
 
@@ -35,6 +36,21 @@ def as_list(cell: Any) -> list[Any] | None:
         return list(ast.literal_eval(text))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
+
+
+class Tokens(NamedTuple):
+    words: list[str]
+
+
+def holds_tokens(table: Table, column: str) -> bool:
+    """A text may look like a list, so a column of strings holds tokens only where its name says so."""
+    is_named_so = names.key_of(column) in names.WORDS.tiers[0]
+    return is_named_so or any(isinstance(cell, list) for cell in table.values(column))
+
+
+def tokens_in(row: Row, column: str) -> Tokens:
+    listed = as_list(cell := row.value(column))
+    return Tokens(as_text(cell).split() if listed is None else [as_text(token) for token in listed])
 
 
 def is_rejected(row: Row) -> bool:

@@ -1,8 +1,10 @@
 """Which columns of a table are the input and the output."""
 
+import logging
 import re
 import shlex
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from statistics import mean
 from typing import Literal
 
@@ -16,7 +18,9 @@ from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import choices_hint
 
+log = logging.getLogger(__name__)
 _MEDIA_SUFFIXES = {names.AUDIO: AUDIO_SUFFIXES, names.IMAGE: IMAGE_SUFFIXES}
+_OUTPUTS = (names.TAGS, names.WORD_TAGS, names.TARGET, names.REPLY, names.STROKES)
 
 
 def text_input(table: Table, reading: Reading, role: Role = names.TEXT) -> Callable[[Row], str]:
@@ -26,22 +30,42 @@ def text_input(table: Table, reading: Reading, role: Role = names.TEXT) -> Calla
     break. `names.SOURCE` is the role for translating. A doubt is a `SourceError`, and the function raises
     `DataError` for a malformed row.
     """
-    columns = _inputs(table, reading, role, [])
-    if not columns and role != names.TEXT:
-        columns = _inputs(table, reading, names.TEXT, [])
-    if not columns or (not reading.source and names.LABEL.among(columns) and not names.TEXT.among(columns)):
-        raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
+    columns = input_columns(table, reading, role)
     return lambda row: join_cells(row, columns)
+
+
+def input_columns(
+    table: Table, reading: Reading, role: Role, unnamed: Callable[[Table], str] | None = None
+) -> list[str]:
+    """Those that training would read, though no output need be there. `unnamed` picks one of two with no names."""
+    if reading.source:
+        return _inputs(table, reading, role, [])
+    if unnamed and len(table.columns) == 2 and not table.headed:
+        column = unnamed(table)
+        log.info(f"{table.place} has no header. Reading column {column} of 2; --source chooses another.")
+        return [column]
+    worded = [column for column in table.columns if not holds_numbers(table, column)]
+    found = _best_named(table, role, []) or _best_named(table, names.TEXT, []) or names.WORDS.among(worded)
+    found = found or _left_over(table, names.LABEL.among(table.columns))
+    if len(found) > 1 and not role.among(found) and not names.TEXT.among(found):
+        found = [column for column in found if not any(output.among([column]) for output in _OUTPUTS)]
+    if len(found) != 1:
+        raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
+    return found
 
 
 def media_input(table: Table, reading: Reading, kind: Literal["audio", "image"]) -> Callable[[Row], Media]:
     """Like `text_input`, for a recording or picture. A missing file or a URL is a `DataError` too."""
     role = names.AUDIO if kind == "audio" else names.IMAGE
-    columns = _inputs(table, reading, role, [])
-    if len(columns) != 1:
+    column = media_column(table, reading, role)
+    finder = MediaFinder(table.folder, reading, _MEDIA_SUFFIXES[role], also=[Path(table.place.file).stem])
+    return lambda row: finder.find(row.value(column), row.place)
+
+
+def media_column(table: Table, reading: Reading, role: Role) -> str:
+    if len(columns := _inputs(table, reading, role, [])) != 1:
         raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
-    finder = MediaFinder(table.folder, reading, _MEDIA_SUFFIXES[role])
-    return lambda row: finder.find(row.value(columns[0]), row.place)
+    return columns[0]
 
 
 def join_cells(row: Row, columns: Sequence[str]) -> str:
@@ -128,6 +152,9 @@ def _inputs(table: Table, reading: Reading, role: Role, taken: list[str]) -> lis
     if reading.source:
         return [named_column(table, name, "--source") for name in reading.source]
     found = _best_named(table, role, taken)
+    # A file for an annotation tool has its text twice: as `text`, and in the column that it came from.
+    if "text" in found:
+        found = [column for column in found if column == "text" or table.values(column) != table.values("text")]
     if len(found) != 1 and (suffixes := _MEDIA_SUFFIXES.get(role)):
         columns = found or [column for column in table.columns if column not in taken]
         found = [c for c in columns if any(is_media(value, suffixes) for value in table.values(c)[:20])]

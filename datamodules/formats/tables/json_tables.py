@@ -8,6 +8,7 @@ from typing import Any
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.json_values import JsonReader, parse_json
+from rnnsuite.datamodules.formats.tables.label_studio import is_task
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, row_of, table_of
 from rnnsuite.datamodules.formats.text import open_text, read_lines, suffix_of
 from rnnsuite.errors import DataError
@@ -77,7 +78,7 @@ def _object_rows(reader: JsonReader) -> Iterator[Row]:
             lists[key] = [row_of(*element) for element in elements]
     if "images" in lists and "annotations" in members:
         yield from _coco_rows(lists["images"], lists.get("annotations", []))
-    elif isinstance(members.get("text"), str) or ("nodes" in members and members.keys() & {"edges", "links"}):
+    elif _is_one_record(members):
         yield Row(place, members)
     elif len(lists) > 1:
         message = f"It holds several lists of records ({', '.join(lists)}). Save each as a file of its own."
@@ -87,6 +88,11 @@ def _object_rows(reader: JsonReader) -> Iterator[Row]:
     else:
         records = _by_column(members)
         yield from (row_of(Place(place.file, number), record) for number, record in enumerate(records, 1))
+
+
+def _is_one_record(members: dict[str, Any]) -> bool:
+    is_graph = "nodes" in members and bool(members.keys() & {"edges", "links"})
+    return isinstance(members.get("text"), str) or is_graph or (len(members) > 1 and is_task(members))
 
 
 def _by_column(members: dict[str, Any]) -> list[Any]:

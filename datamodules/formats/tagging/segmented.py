@@ -23,16 +23,16 @@ from rnnsuite.datamodules.settings import Reading
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[TaggedText]]:
-    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+    return read_splits(source, is_data, lambda part: _read_part(part, reading, problems))
 
 
-def _is_data(path: Path) -> bool:
+def is_data(path: Path) -> bool:
     return tagged.is_data(path) or suffix_of(path) in (".seg", ".utf")
 
 
 def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[TaggedText]:
     if isinstance(part, Path) and part.is_dir():
-        files = files_to_read(part, _is_data, "text file or table")
+        files = files_to_read(part, is_data, "text file or table")
         return chain.from_iterable(_read_part(path, reading, problems) for path in files)
     if isinstance(part, Path) and (not is_table(part) or _has_a_token_a_line(part, reading)):
         return _from_file(part, reading, problems)

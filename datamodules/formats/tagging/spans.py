@@ -1,6 +1,8 @@
 """Text with character spans, as doccano, Prodigy, spaCy and Label Studio write it, to tagged tokens."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -21,20 +23,14 @@ class _Mark(NamedTuple):
     label: str
 
 
-def tag_text(place: Place, text: str, spans: list[Any]) -> TaggedText:
+def tag_text(place: Place, text: str, spans: list[Any], in_utf16: bool = False) -> TaggedText:
     """Offsets index `text` as it was given, so tokens are cut from it before they are normalised."""
-    marks = sorted({_mark(span, text) for span in spans})
+    marks = _marks(spans, text, True) if in_utf16 else _best_fitting(spans, text)
     for one, other in pairwise(marks):
         if other.start < one.end:
             both = " and ".join(f"{m.start}-{m.end} ({quoted(text[m.start : m.end])})" for m in (one, other))
             raise DataError(f"The spans {both} overlap. Keep one of them.")
-    edges = sorted({edge for mark in marks for edge in (mark.start, mark.end)})
-    offsets = [
-        piece
-        for start, end in word_offsets(text)
-        for piece in pairwise([start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end])
-        if text[piece[0] : piece[1]].strip()
-    ]
+    offsets = offsets_split_at(text, _edges(marks))
     if not offsets:
         raise DataError("The text is empty. Fill it in, or remove the row.")
     starts = [start for start, _ in offsets]
@@ -44,7 +40,37 @@ def tag_text(place: Place, text: str, spans: list[Any]) -> TaggedText:
     return TaggedText(place, tuple(normalise_cell(text[start:end]) for start, end in offsets), found)
 
 
-def _mark(span: Any, text: str) -> _Mark:
+def offsets_split_at(text: str, edges: Iterable[int]) -> list[tuple[int, int]]:
+    """The tokens' offsets, where a token with one of the `edges` inside it is split there."""
+    cuts = sorted(edges)
+    return [
+        piece
+        for start, end in word_offsets(text)
+        for piece in pairwise([start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end])
+        if text[piece[0] : piece[1]].strip()
+    ]
+
+
+def _best_fitting(spans: list[Any], text: str) -> list[_Mark]:
+    """doccano counts an emoji as two characters and does not say so. It shows in spans that miss the words' edges."""
+    if spans and max(text, default="") > "\uffff":
+        word_edges = {edge for offsets in word_offsets(text) for edge in offsets}
+        for in_utf16 in (False, True):
+            with suppress(DataError):
+                if _edges(marks := _marks(spans, text, in_utf16)) <= word_edges:
+                    return marks
+    return _marks(spans, text, False)
+
+
+def _marks(spans: list[Any], text: str, in_utf16: bool) -> list[_Mark]:
+    return sorted({_mark(span, text, in_utf16) for span in spans})
+
+
+def _edges(marks: list[_Mark]) -> set[int]:
+    return {edge for mark in marks for edge in (mark.start, mark.end)}
+
+
+def _mark(span: Any, text: str, in_utf16: bool) -> _Mark:
     own_text = None
     if isinstance(span, dict):
         start, end, label = (next((span[k] for k in keys if k in span), None) for keys in (_START, _END, _LABEL))
@@ -57,6 +83,8 @@ def _mark(span: Any, text: str) -> _Mark:
     start, end = _offset(start), _offset(end)
     if start is None or end is None or not label:
         raise DataError(f'{quoted(span)} is not a span. Write it as [start, end, "LABEL"], or with those three keys.')
+    if in_utf16 and not isinstance(own_text, str):
+        start, end = _from_utf16(text, start), _from_utf16(text, end)
     if isinstance(own_text, str) and _words(text[start:end]) != _words(own_text):
         start, end = _from_utf16(text, start), _from_utf16(text, end)
         if _words(text[start:end]) != _words(own_text):
@@ -88,4 +116,5 @@ def _words(text: str) -> list[str]:
 def _from_utf16(text: str, offset: int) -> int:
     """Tools that run in a browser may count an emoji as two characters."""
     units = text.encode("utf-16-le", "surrogatepass")[: 2 * max(offset, 0)]
-    return len(units.decode("utf-16-le", "surrogatepass"))
+    # An offset outside the text stays outside.
+    return len(units.decode("utf-16-le", "surrogatepass")) + offset - len(units) // 2

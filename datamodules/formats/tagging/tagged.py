@@ -11,7 +11,7 @@ from rnnsuite.datamodules.formats.folders import files_to_read
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
 from rnnsuite.datamodules.formats.sources import Part, read_splits
-from rnnsuite.datamodules.formats.tables import is_table, label_studio, names, read_table
+from rnnsuite.datamodules.formats.tables import doccano, is_table, label_studio, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list, is_rejected
 from rnnsuite.datamodules.formats.tables.columns import find_columns, optional_column
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows
@@ -89,7 +89,7 @@ def _from_spans(row: Row, source: str, target: str) -> TaggedText | None:
     spans = as_list(cell)
     if spans is None and (isinstance(cell, dict) or as_text(cell).strip()):
         raise DataError(f'{quoted(cell)} is not a list of spans. Write it as [[start, end, "LABEL"], ...].')
-    return tag_text(row.place, as_text(row.cells.get(source)), spans or [])
+    return tag_text(row.place, as_text(row.cells.get(source)), spans or [], doccano.counts_in_utf16(row))
 
 
 def _from_label_studio(table: Table, reading: Reading, problems: Problems) -> Iterator[TaggedText]:

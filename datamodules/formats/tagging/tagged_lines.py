@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
 from rnnsuite.datamodules.formats.tables import is_table, names
-from rnnsuite.datamodules.formats.tables.rows import Table
+from rnnsuite.datamodules.formats.tables.rows import Row, Table
 from rnnsuite.datamodules.formats.tagging.conll import (
     CONLLU_COLUMNS,
     Conll,
@@ -66,33 +66,42 @@ def from_conll(
         return _Token(place, "", "", fault)
 
     sample = [token(TokenLine(0, cells)).tag for cells in conll.sample]
-    sentences = ([token(line) for line in sentence if not _is_header(line)] for sentence in conll.sentences)
+    sentences = ([token(line) for line in sentence if not is_header(line)] for sentence in conll.sentences)
     return _records(sentences, kind(sample, problems), problems)
 
 
 def from_token_rows(
     table: Table, word: str, tag: str, sentence_id: str | None, problems: Problems, kind: type[TagReader]
 ) -> Iterator[TaggedText]:
+    def token(row: Row) -> _Token:
+        try:
+            row.text(sentence_id)  # A list in its place is the row's fault too.
+            return _Token(row.place, row.text(word), row.text(tag))
+        except DataError as error:
+            return _Token(row.place, "", "", str(error))
+
+    sentences = ([*map(token, rows)] for rows in sentences_of(table, word, sentence_id))
+    return _records(sentences, kind(table.values(tag), problems), problems)
+
+
+def sentences_of(table: Table, word: str, sentence_id: str | None) -> Iterator[list[Row]]:
     """A sentence ends at an empty row, or where the column that numbers the sentences changes."""
-
-    def sentences() -> Iterator[list[_Token]]:
-        sentence: list[_Token] = []
-        current, last_line = "", 0
-        for row in table.rows:
-            try:
-                token, number = _Token(row.place, row.text(word), row.text(tag)), row.text(sentence_id)
-            except DataError as error:
-                token, number = _Token(row.place, "", "", str(error)), ""
-            line = row.place.line or 0
-            if number not in ("", current) or (not sentence_id and line > last_line + 1):
-                yield sentence
-                sentence = []
-            current, last_line = number or current, line
-            if token.text != "-DOCSTART-":
-                sentence.append(token)
+    sentence: list[Row] = []
+    current, last_line = "", 0
+    for row in table.rows:
+        try:
+            text, number = row.text(word), row.text(sentence_id)
+        except DataError:
+            text = number = ""
+        line = row.place.line or 0
+        if sentence and (number not in ("", current) or (not sentence_id and line > last_line + 1)):
+            yield sentence
+            sentence = []
+        current, last_line = number or current, line
+        if text != "-DOCSTART-":
+            sentence.append(row)
+    if sentence:
         yield sentence
-
-    return _records(sentences(), kind(table.values(tag), problems), problems)
 
 
 def _records(sentences: Iterable[list[_Token]], reader: TagReader, problems: Problems) -> Iterator[TaggedText]:
@@ -115,12 +124,16 @@ def _find_columns(
     place: Place, conll: Conll, reading: Reading, problems: Problems, kind: type[TagReader]
 ) -> tuple[int, int]:
     """The indices of the token's column and the tag's."""
-    columns = conll.columns
     tag = _index(place, reading.target, conll, "--target") if reading.target else kind.column(place, conll, problems)
+    return word_column(place, conll, reading, [tag]), tag
+
+
+def word_column(place: Place, conll: Conll, reading: Reading, tags: list[int]) -> int:
     if reading.source:
-        return _index(place, reading.source[0], conll, "--source"), tag
-    others = [index for index in range(conll.indexed, conll.width) if index != tag] or [0]
-    return next((index for index in others if not _names_the_sentence(columns[index])), others[0]), tag
+        return _index(place, reading.source[0], conll, "--source")
+    columns = conll.columns
+    others = [index for index in range(conll.indexed, conll.width) if index not in tags] or [0]
+    return next((index for index in others if not _names_the_sentence(columns[index])), others[0])
 
 
 def _names_the_sentence(column: list[str]) -> bool:
@@ -135,7 +148,7 @@ def _index(place: Place, given: str, conll: Conll, flag: str) -> int:
     return int(given) - 1
 
 
-def _is_header(line: TokenLine) -> bool:
+def is_header(line: TokenLine) -> bool:
     last = line.cells[-1:]
     return line.number == 1 and bool(
         names.TOKENS.among(line.cells)

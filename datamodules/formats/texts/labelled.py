@@ -11,7 +11,7 @@ from rnnsuite.datamodules.formats.folders import data_files, entries, nothing_to
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import LabelledText, Place
 from rnnsuite.datamodules.formats.sources import Part, read_splits
-from rnnsuite.datamodules.formats.tables import is_table, label_studio, names, read_table
+from rnnsuite.datamodules.formats.tables import doccano, is_table, label_studio, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list, is_rejected
 from rnnsuite.datamodules.formats.tables.columns import find_columns, join_cells, mean_length
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows, peek
@@ -19,9 +19,9 @@ from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, 
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
-_PLAIN = {".txt", ".text", "", ".train", ".dev", ".val", ".valid", ".test", ".ft"}
+PLAIN_SUFFIXES = {".txt", ".text", "", ".train", ".dev", ".val", ".valid", ".test", ".ft"}
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _UNLABELLED_FOLDERS = {"unsup", "unlabelled", "unlabeled"}
 
 
@@ -33,7 +33,7 @@ def _is_data(path: Path) -> bool:
     if path.is_dir():
         # A folder of plain texts called "training" is a label, not a split.
         return any(inner.is_dir() or is_table(inner) for inner in entries(path)) or not _has_labels(path.parent)
-    return is_table(path) or suffix_of(path) in _PLAIN
+    return is_table(path) or suffix_of(path) in PLAIN_SUFFIXES
 
 
 def _has_labels(folder: Path) -> bool:
@@ -59,11 +59,15 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
         if counts[0] <= counts[1]:
             reading = replace(reading, source=(longer,), target=shorter)
     sources, target = find_columns(table, reading, names.TEXT, names.LABEL, several=True)
+    is_single = doccano.has_single_labels(table, target)
 
     def convert(row: Row) -> LabelledText | None:
         if is_rejected(row):
             return None
-        return _record(row.place, join_cells(row, sources), row.cells.get(target), reading)
+        cell = row.cells.get(target)
+        if is_single and isinstance(cell, list) and len(cell) < 2:
+            cell = cell[0] if cell else None
+        return _record(row.place, join_cells(row, sources), cell, reading)
 
     return convert_rows(table.rows, convert, problems)
 
@@ -94,8 +98,8 @@ def _from_plain_file(path: Path, reading: Reading, problems: Problems) -> Iterat
     first, lines_again = peek(lines)
     if not first:
         raise empty_file_error(Place(name))
-    if 2 * sum("__label__" in line for _, line in first) >= len(first) or first[0][1].startswith("__label__"):
-        rows = (_fasttext_row(*line) for line in lines_again)
+    if are_fasttext([line for _, line in first]):
+        rows = (fasttext_row(*line) for line in lines_again)
     else:
         # A pipe can be read only once.
         table = read_table(path, reading, notes := Problems()) if path.is_file() else None
@@ -110,7 +114,12 @@ def _from_plain_file(path: Path, reading: Reading, problems: Problems) -> Iterat
     yield from convert_rows(rows, lambda r: _record(r.place, r.cells["text"], r.cells["label"], reading), problems)
 
 
-def _fasttext_row(place: Place, line: str) -> Row:
+def are_fasttext(lines: list[str]) -> bool:
+    marked = sum("__label__" in line for line in lines)
+    return bool(lines) and (2 * marked >= len(lines) or lines[0].startswith("__label__"))
+
+
+def fasttext_row(place: Place, line: str) -> Row:
     labels = _FASTTEXT_LABEL.findall(line)
     label = labels if len(labels) > 1 else "".join(labels)
     return Row(place, {"label": label, "text": _FASTTEXT_LABEL.sub("", line)})
@@ -118,7 +127,7 @@ def _fasttext_row(place: Place, line: str) -> Row:
 
 def _label_first_row(place: Place, line: str, has_numbers: bool) -> Row:
     label, *text = line.split(maxsplit=1)
-    if has_numbers and not _NUMBER.fullmatch(label):
+    if has_numbers and not NUMBER.fullmatch(label):
         return Row(
             place,
             {},
@@ -129,7 +138,7 @@ def _label_first_row(place: Place, line: str, has_numbers: bool) -> Row:
 
 def _check_first_words(place: Place, words: list[str]) -> bool:
     """Refuse first words that are too varied to be labels, and say whether the labels are numbers."""
-    if sum(bool(_NUMBER.fullmatch(word)) for word in words) > 0.6 * len(words):
+    if sum(bool(NUMBER.fullmatch(word)) for word in words) > 0.6 * len(words):
         return True
     single = [word for word, count in Counter(words).items() if count == 1]
     if len(single) >= max(10, len(words) / 8):
@@ -142,6 +151,11 @@ def _check_first_words(place: Place, words: list[str]) -> bool:
     return False
 
 
+def is_document(path: Path) -> bool:
+    """Whether a file in a label's folder is a text. Mail and news archives number theirs."""
+    return suffix_of(path) in (".txt", ".text", ".md", ".eml") or not suffix_of(path).strip(".0123456789")
+
+
 def _from_folder(folder: Path, reading: Reading, problems: Problems) -> Iterator[LabelledText]:
     inner = [path for path in entries(folder) if path.is_dir()]
     files = data_files(folder, is_table) or (data_files(folder, _is_data) if len(inner) < 2 else [])
@@ -150,10 +164,7 @@ def _from_folder(folder: Path, reading: Reading, problems: Problems) -> Iterator
             yield from _read_part(path, reading, problems)
         return
     texts = [(label.name, path) for label in inner for path in walk(label)]
-    is_text = [
-        suffix_of(path) in (".txt", ".text", ".md", ".eml") or not suffix_of(path).strip(".0123456789")
-        for _, path in texts
-    ]
+    is_text = [is_document(path) for _, path in texts]
     if not any(is_text):
         raise nothing_to_read(folder, "table, and no folder of text files for each label")
 

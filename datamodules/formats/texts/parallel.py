@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 _ENDINGS = re.compile(r"(\.txt)?(\.gz)?$", re.IGNORECASE)
 _CODE = re.compile(r"[a-z]{2,3}([-_][A-Za-z]{2,4})?")
 _NOT_CODES = {"txt", "md", "py", "sh", "zip", "tar", "tgz", "xml", "log", "bak", "pdf", "ids", "yml", "tmx"}
-_SOURCE_NAMES, _TARGET_NAMES = (
+SOURCE_NAMES, _TARGET_NAMES = (
     ("src", "source", "in", "input"),
     ("tgt", "trg", "target", "out", "output", "ref"),
 )
@@ -36,7 +36,7 @@ def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iter
     pairs_in = cache(lambda folder: _files_by_text(folder, reading))
 
     def pair_of(path: Path) -> tuple[Path, Path] | None:
-        if not (side := _side_of(path, reading)) or len(files := pairs_in(path.parent).get(side[0], {})) < 2:
+        if not (side := side_of(path, reading)) or len(files := pairs_in(path.parent).get(side[0], {})) < 2:
             return None
         first, second = _direction(
             Place(str(named_file)), list(files), reading, side[1] if path == named_file else None
@@ -48,7 +48,7 @@ def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iter
             return True
         if pair := pair_of(path):
             return path == pair[0]
-        return suffix_of(path) in (".txt", "") or _side_of(path, reading) is not None
+        return suffix_of(path) in (".txt", "") or side_of(path, reading) is not None
 
     def read_part(part: Part) -> Iterator[SentencePair]:
         if isinstance(part, Path) and part.is_dir():
@@ -63,12 +63,12 @@ def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iter
     return read_splits(source, is_data, read_part)
 
 
-def _side_of(path: Path, reading: Reading) -> tuple[str, str] | None:
+def side_of(path: Path, reading: Reading) -> tuple[str, str] | None:
     """(the text's name, its language), from `train.de.gz`, `train_de.txt`, `de.txt` or `src-train.txt`."""
     if is_table(path):
         return None
     name = _ENDINGS.sub("", path.name)
-    known = (*_SOURCE_NAMES, *_TARGET_NAMES, *reading.source, reading.target)
+    known = (*SOURCE_NAMES, *_TARGET_NAMES, *reading.source, reading.target)
     text, dot, code = name.rpartition(".")
     if dot and _CODE.fullmatch(code) and code not in _NOT_CODES and not split_of(code):
         return text, code
@@ -81,7 +81,7 @@ def _side_of(path: Path, reading: Reading) -> tuple[str, str] | None:
 def _files_by_text(folder: Path, reading: Reading) -> dict[str, dict[str, Path]]:
     texts: dict[str, dict[str, Path]] = {}
     for path in data_files(folder, lambda _: True):
-        if side := _side_of(path, reading):
+        if side := side_of(path, reading):
             texts.setdefault(side[0], {}).setdefault(side[1], path)
     return texts
 
@@ -102,7 +102,7 @@ def _direction(place: Place, sides: list[str], reading: Reading, named: str | No
     if reading.source:
         sources = [find(reading.source[0], "--source")]
     else:
-        sources = [s for s in sources if s in _SOURCE_NAMES] or [s for s in sources if s == named] or sources
+        sources = [s for s in sources if s in SOURCE_NAMES] or [s for s in sources if s == named] or sources
     targets = [side for side in sides if side != sources[0] and target in (None, side)]
     if not targets:
         raise SourceError(place, f"--source and --target are both {sources[0]}. Name two languages.")
@@ -142,8 +142,8 @@ def _from_files(source: Path, target: Path, reading: Reading, problems: Problems
 
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[SentencePair]:
-    if nested := _translation_column(table):
-        table = _spread(table, nested)
+    if nested := translation_column(table):
+        table = spread(table, nested)
         source, target = _direction(table.place, table.columns, reading)
         reading = replace(reading, source=(source,), target=target)
     elif len(table.columns) == 1:
@@ -193,7 +193,7 @@ def _is_text(table: Table, column: str) -> bool:
     )
 
 
-def _translation_column(table: Table) -> str | None:
+def translation_column(table: Table) -> str | None:
     for column in table.columns:
         first = next(iter(table.values(column)), None)
         if (
@@ -205,7 +205,7 @@ def _translation_column(table: Table) -> str | None:
     return None
 
 
-def _spread(table: Table, column: str) -> Table:
+def spread(table: Table, column: str) -> Table:
     """The table whose columns are the languages inside `column`."""
 
     def inner(row: Row) -> Row:
