@@ -29,7 +29,7 @@ from rnnsuite.datamodules.formats.tables.rows import Row, Table
 from rnnsuite.datamodules.formats.tagging.untagged import conll_sentences, is_named_conll
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
 from rnnsuite.datamodules.formats.texts.labelled import PLAIN_SUFFIXES, are_fasttext, is_document
-from rnnsuite.datamodules.formats.texts.unlabelled import fasttext_table, first_lines
+from rnnsuite.datamodules.formats.texts.unlabelled import fasttext_table, first_lines, have_columns
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, UsageError
 
@@ -139,6 +139,8 @@ class TextInputs:
         )
 
     def from_lines(self, path: Path, is_split: bool) -> Inputs:
+        if self.kind == "text" and have_columns(first_lines(path, self.reading.encoding)):
+            log.warning(f"Each line of {path} is read whole. To read one of its columns, add --source and its number.")
         lines = read_lines(path, self.reading.encoding)
         return Inputs(self.lines(lines, str(path), path.parent), total=_line_count(path))
 
@@ -248,7 +250,7 @@ class TextInputs:
         """A text file is a table where its first line names the input's column, or it is known to have columns."""
         if not (lines := first_lines(path, self.reading.encoding)):
             return False
-        if all("\t" in line.strip() for line in lines) and (is_split or any(map(str.isdigit, self.reading.source))):
+        if have_columns(lines) and (is_split or self.reading.source):
             return not are_fasttext(lines)
         known = {*self.column.tiers[0], *map(names.key_of, self.reading.source or self.trained_on)}
         if known.isdisjoint(map(names.key_of, re.split("[\t,;|]", lines[0][:2000]))):

@@ -6,7 +6,12 @@ from pathlib import Path
 from rnnsuite.apps.common.inputs import Inputs, TextInputs
 from rnnsuite.datamodules.formats.tables.columns import mean_length
 from rnnsuite.datamodules.formats.tables.rows import Table
-from rnnsuite.datamodules.formats.texts.unlabelled import first_lines, label_first_table, start_with_labels
+from rnnsuite.datamodules.formats.texts.unlabelled import (
+    first_lines,
+    have_columns,
+    label_first_table,
+    start_with_labels,
+)
 from rnnsuite.datamodules.settings import Reading
 
 log = logging.getLogger(__name__)
@@ -20,14 +25,10 @@ class SentimentInputs(TextInputs):
             if not is_asked:
                 log.info(f"Reading the first word on each line of {path} as its label.")
             return self.from_table(label_first_table(path, self.reading.encoding), Reading(source=("text",)))
-        if start_with_labels(lines):
+        if start_with_labels(lines) and not have_columns(lines):
             log.warning(
                 f"The lines of {path} seem to start with a label, such as {lines[0].split()[0][:60]!r}, which is read "
                 "as part of the text. To leave it out, add --source 2."
-            )
-        elif lines and all(line.strip().count("\t") == 1 for line in lines):
-            log.warning(
-                f"The lines of {path} have two columns, which are read as one text. Choose with --source 1 or 2."
             )
         return super().from_lines(path, is_split)
 

@@ -119,6 +119,13 @@ def test_an_export_from_doccano_is_read_right_after_an_emoji(tmp_path):
     assert list(map(marked, read_back(tagged, path))) == [[("Ada", "PER")]] * 2
 
 
+def test_a_span_of_chinese_characters_is_one_word_with_a_part_of_speech(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text(
+        json.dumps({"text": "我们 走", "label": [[0, 2, "PRON"], [3, 4, "VERB"]]})
+    )
+    assert [record.tokens for record in read_back(tagged, path, WordTagReader)] == [("我们", "走")]
+
+
 @pytest.mark.parametrize("app", ["ner", "pos"])
 def test_conll_keeps_the_tokens_that_it_was_given(trained, cli, tmp_path, app):
     (tmp_path / "in.conll").write_text("They O\nre/visited O\nOslo B-X\n\nC++ O\n")

@@ -50,6 +50,7 @@ FOR_ALL = {
             ]
         )
     },
+    "the text twice": {"a.json": json.dumps([{"data": {"text": text, "Review": text}} for text in TEXTS])},
     "new tasks": {"a.json": json.dumps([{"data": {"text": text}} for text in TEXTS])},
     "a file for each task": {
         f"d/{number}.json": json.dumps({"data": {"text": text}, "annotations": [{"result": []}]})
@@ -116,6 +117,10 @@ def test_a_segmenter_is_not_shown_the_answer(read):
         {"a.txt": "我 B\n们 E\n喜 B\n欢 E"},
     ):
         assert values(read("segment", files)) == ["我们喜欢"]
+
+
+def test_texts_without_spaces_are_not_taken_for_tokens(read):
+    assert values(read("pos", {"a.csv": "text,label\n很好,good\n不好,bad"})) == ["很好", "不好"]
 
 
 def test_a_faulty_line_costs_only_its_sentence(read):

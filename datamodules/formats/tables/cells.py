@@ -50,7 +50,7 @@ def holds_tokens(table: Table, column: str) -> bool:
 
 def tokens_in(row: Row, column: str) -> Tokens:
     listed = as_list(cell := row.value(column))
-    return Tokens(as_text(cell).split() if listed is None else [as_text(token) for token in listed])
+    return Tokens(as_text(cell).split() if listed is None else [as_text(token).strip() or " " for token in listed])
 
 
 def is_rejected(row: Row) -> bool:

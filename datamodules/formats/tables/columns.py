@@ -152,9 +152,6 @@ def _inputs(table: Table, reading: Reading, role: Role, taken: list[str]) -> lis
     if reading.source:
         return [named_column(table, name, "--source") for name in reading.source]
     found = _best_named(table, role, taken)
-    # A file for an annotation tool has its text twice: as `text`, and in the column that it came from.
-    if "text" in found:
-        found = [column for column in found if column == "text" or table.values(column) != table.values("text")]
     if len(found) != 1 and (suffixes := _MEDIA_SUFFIXES.get(role)):
         columns = found or [column for column in table.columns if column not in taken]
         found = [c for c in columns if any(is_media(value, suffixes) for value in table.values(c)[:20])]
@@ -164,6 +161,9 @@ def _inputs(table: Table, reading: Reading, role: Role, taken: list[str]) -> lis
 
 def _best_named(table: Table, role: Role, taken: list[str]) -> list[str]:
     found = role.among([column for column in table.columns if column not in taken])
+    # A file for an annotation tool has its text twice: as `text`, and in the column that it came from.
+    if "text" in found:
+        found = [column for column in found if column == "text" or table.values(column) != table.values("text")]
     return [column for column in found if table.values(column)] or found
 
 

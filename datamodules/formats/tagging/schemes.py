@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
-from rnnsuite.datamodules.formats.records import Place, Span
+from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
 from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tagging.conll import Conll, holds_tags_in_misc
 from rnnsuite.datamodules.formats.text import normalise_cell, quoted
@@ -72,6 +72,11 @@ class TagReader:
             "Write a token and its tag (O, B-PER, I-PER, ...) on each line, "
             "or give the tags' column with --target NUMBER.",
         )
+
+    @staticmethod
+    def in_words(record: TaggedText) -> TaggedText:
+        """A record from a table, with the tokens that these tags are for."""
+        return record
 
     def fault(self, tag: str) -> str | None:
         if parse_tag(tag) or (self._bare and tag.strip() and not tag.isdecimal()):

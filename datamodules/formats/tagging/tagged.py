@@ -42,7 +42,7 @@ def _read_part(part: Part, reading: Reading, problems: Problems, kind: type[TagR
         return chain.from_iterable(_read_part(path, reading, problems, kind) for path in files)
     if isinstance(part, Path) and is_conll(part, reading):
         return from_conll(part, reading, problems, kind)
-    return from_table(read_table(part, reading, problems), reading, problems, kind)
+    return map(kind.in_words, from_table(read_table(part, reading, problems), reading, problems, kind))
 
 
 def from_table(

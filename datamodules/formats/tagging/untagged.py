@@ -74,8 +74,15 @@ def table_sentences(table: Table, reading: Reading, kind: type[TagReader]) -> It
     number = optional_column(table, names.SENTENCE_ID)
     number = None if number == word else number
     tags = (kind.role.among(table.columns) if table.headed else table.columns[1:])[-1:]
-    is_tagged = any(_are_single_words(table, each) and kind.are_tags([*map(str, table.values(each))]) for each in tags)
-    if not is_tagged and not (number and names.key_of(word) in names.TOKENS.tiers[0]):
+    has_a_token_a_row = any(
+        _are_single_words(table, each) and kind.are_tags([*map(str, table.values(each))]) for each in tags
+    )
+    if names.key_of(word) in names.TOKENS.tiers[0]:
+        has_a_token_a_row = has_a_token_a_row or bool(number)
+    elif names.LABEL.among(tags):
+        # A Chinese text with its class looks like a word with its part of speech.
+        has_a_token_a_row = has_a_token_a_row and are_tags([*map(str, table.values(tags[0]))])
+    if not has_a_token_a_row:
         return None
 
     def joined(rows: list[Row]) -> Row:
@@ -108,4 +115,4 @@ def _holds_tags(column: list[str], words: list[str], in_blocks: bool) -> bool:
 def _are_single_words(table: Table, column: str) -> bool:
     cells = table.values(column)
     are_plain = all(not isinstance(cell, dict) and as_list(cell) is None for cell in cells)
-    return bool(cells) and are_plain and sum(len(str(cell).split()) == 1 for cell in cells) > 0.95 * len(cells)
+    return are_plain and 2 * sum(len(str(cell).split()) == 1 for cell in cells) > len(cells)

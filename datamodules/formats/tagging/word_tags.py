@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from rnnsuite.datamodules.codecs.text.words import is_unspaced
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
-from rnnsuite.datamodules.formats.records import Place, Span
+from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
 from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tagging.conll import CONLLU_COLUMNS, Conll
 from rnnsuite.datamodules.formats.tagging.schemes import TagReader, parse_tag
@@ -39,6 +40,16 @@ class WordTagReader(TagReader):
             )
         plain = [index for index in later if 2 * sum(map(bool, map(parse_tag, columns[index]))) < len(conll.sample)]
         return min(plain or later, key=lambda index: len(set(columns[index])))
+
+    @staticmethod
+    def in_words(record: TaggedText) -> TaggedText:
+        """Raw Chinese is split into characters, and it is the spans that say which of them make a word."""
+        words = [record.tokens[start:end] for start, end, _ in record.spans]
+        covers_all = sum(map(len, words)) == len(record.tokens)
+        if not covers_all or not all(len(word) == 1 or all(map(is_unspaced, word)) for word in words):
+            return record
+        spans = (Span(index, index + 1, span.label) for index, span in enumerate(record.spans))
+        return TaggedText(record.place, tuple(map("".join, words)), tuple(spans))
 
     def fault(self, tag: str) -> str | None:
         return "The word has no tag. Give it one, or name another column with --target." if tag.strip() in "_" else None

@@ -19,6 +19,11 @@ def first_lines(path: Path, encoding: str | None) -> list[str]:
     return list(islice(lines, _SAMPLE_LINES))
 
 
+def have_columns(lines: list[str]) -> bool:
+    """Whether nearly all have a tab. A row with no label yet may lack it."""
+    return sum("\t" in line.lstrip() for line in lines) > 0.9 * len(lines)
+
+
 def start_with_labels(lines: list[str]) -> bool:
     """Whether lines look like `label text`. A text can start with a number too, so this is never certain."""
     split = [line.split(maxsplit=1) for line in lines]
