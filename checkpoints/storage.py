@@ -23,6 +23,13 @@ def pack(checkpoint: dict[str, Any], storage: Literal["float16", "int8"]) -> Non
             weights[name] = (weight / scale).round().to(torch.int8)
 
 
+def pack_without_loss(weights: dict[str, torch.Tensor]) -> None:
+    """Store in half precision, in place, the large weights that it holds exactly."""
+    for name, weight in weights.items():
+        if weight.is_floating_point() and weight.numel() >= _SMALLEST_PACKED and (weight.half() == weight).all():
+            weights[name] = weight.half()
+
+
 def unpack(checkpoint: dict[str, Any]) -> None:
     """Make a checkpoint's weights float32 again, in place, however they were stored."""
     weights, scales = checkpoint["state_dict"], checkpoint.pop(_SCALES, {})

@@ -3,9 +3,10 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, ClassVar, Protocol, cast
+from typing import Any, ClassVar, Protocol, Self, cast
 
 import numpy as np
 from pytorch_lightning import LightningDataModule
@@ -94,7 +95,7 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R, C]):
 
     def encode_all(self, records: Sequence[R]) -> tuple[Examples, np.ndarray]:
         """The examples of a split, and each one's size in steps."""
-        key = content_hash(type(self).__name__, self.settings, self.codecs, digest_of(records))
+        key = content_hash(type(self).__name__, self.settings, self.codecs, self.corpus.taught, digest_of(records))
         examples = cached(key, lambda: map(self.encode, track(records, "Encoding")))
         return examples, self.corpus.sizes_of(records)
 
@@ -128,6 +129,15 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R, C]):
     def data_hash(self) -> str:
         """Tells whether the data is still what a run began with."""
         return content_hash(digest_of(self.splits["train"]), digest_of(self.splits["dev"]))
+
+    def with_dev_in_train(self) -> Self:
+        """An unbound copy that learns from the dev records too."""
+        train, dev = self.splits["train"], self.splits["dev"]
+        other = copy(self)
+        other.trainer, other.binding, other._records, other._labelled, other._examples = None, Binding(), {}, {}, {}
+        other.splits = {"train": self.corpus.joined(train, dev), "dev": dev}
+        vars(other).pop("data_hash", None)
+        return other
 
     def records(self, split: str) -> Sequence[R]:
         """As they were read. Scores are taken against these."""

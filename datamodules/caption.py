@@ -16,6 +16,7 @@ from rnnsuite.datamodules.formats.records import CaptionedImage
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.datamodules.pipeline.cache import CachedExamples, content_hash
 from rnnsuite.datamodules.pipeline.holdout import sample_of
+from rnnsuite.datamodules.pipeline.memo import Outputs
 from rnnsuite.datamodules.settings import PieceLoader, Reading
 
 
@@ -23,7 +24,7 @@ from rnnsuite.datamodules.settings import PieceLoader, Reading
 class CaptionExamples:
     """An example for each caption, over a cache that holds each picture once."""
 
-    images: CachedExamples
+    images: CachedExamples | Outputs
     captions: list[tuple[int, np.ndarray]]
 
     def __getitem__(self, index: int) -> Example:

@@ -37,7 +37,12 @@ class NerDataModule(TaggerDataModule[Tags]):
 
     def renamed(self, record: TaggedText, names: Mapping[str, str]) -> TaggedText:
         """A type that is renamed to O is no longer an entity."""
-        return replace(record, spans=tuple(span for span in super().renamed(record, names).spans if span.label != "O"))
+        record = super().renamed(record, names)
+        return replace(record, spans=tuple(span for span in record.spans if span.label != "O"))
+
+    def renamed_tag(self, tag: str, names: Mapping[str, str]) -> str:
+        label = names.get(tag[2:], tag[2:])
+        return "O" if label == "O" else tag[:2] + label
 
     def check_whole(self, records: Sequence[TaggedText], problems: Problems) -> None:
         super().check_whole(records, problems)

@@ -5,12 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from rnnsuite.datamodules.codecs.text.encoder import Spaced, spaced_text
 from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs, folded_words
 from rnnsuite.datamodules.codecs.text.words import fold
+from rnnsuite.datamodules.codecs.vocabulary import Labels
 from rnnsuite.datamodules.common.classes import fit_classes, require_classes
 from rnnsuite.datamodules.common.words import WordDataModule
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
-from rnnsuite.datamodules.formats.records import LabelledText, Place
+from rnnsuite.datamodules.formats.records import LabelledText, Place, Probabilities
 from rnnsuite.datamodules.formats.texts import labelled
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.datamodules.settings import Reading
@@ -27,6 +31,9 @@ class SentimentDataModule(WordDataModule[LabelledText, ClassifierCodecs]):
     def tokens(self, record: LabelledText) -> list[str]:
         return folded_words(record.text)
 
+    def spaced(self, record: LabelledText) -> Spaced:
+        return spaced_text(record.text) or [""]
+
     def size(self, record: LabelledText) -> int:
         return len(self.tokens(record))
 
@@ -37,7 +44,10 @@ class SentimentDataModule(WordDataModule[LabelledText, ClassifierCodecs]):
         return record.labels
 
     def renamed(self, record: LabelledText, names: Mapping[str, str]) -> LabelledText:
-        return replace(record, labels=tuple(dict.fromkeys(names.get(label, label) for label in record.labels)))
+        if taught := record.probabilities:
+            taught = taught._replace(names=tuple(names.get(label, label) for label in taught.names))
+        labels = tuple(dict.fromkeys(names.get(label, label) for label in record.labels))
+        return replace(record, labels=labels, probabilities=taught)
 
     def check_whole(self, records: Sequence[LabelledText], problems: Problems) -> None:
         counts = Counter(label for record in records for label in record.labels)
@@ -71,7 +81,15 @@ class SentimentDataModule(WordDataModule[LabelledText, ClassifierCodecs]):
 
     def encode(self, record: LabelledText) -> Example:
         example = self.features.encode(self.tokens(record) or [""], self.codecs)
+        if self.corpus.taught:
+            return example | {"label": label_probabilities(record, self.codecs["labels"])}
         return example | {"label": self.codecs["labels"].encode(record.labels)}
+
+
+def label_probabilities(record: LabelledText, labels: Labels) -> np.ndarray:
+    """(labels,): a teacher's, or else ones at the record's own labels."""
+    found = (record.probabilities or Probabilities(record.labels, np.ones(len(record.labels)))).over(labels.rows)
+    return found.clip(max=1) if labels.multi_label else found / max(found.sum(), 1e-6)
 
 
 def _check_joined(first: Mapping[str, Place]) -> None:

@@ -19,6 +19,7 @@ from rnnsuite.datamodules.formats.records import Media, Place, Question
 from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
 from rnnsuite.datamodules.pipeline.cache import CachedExamples, content_hash
 from rnnsuite.datamodules.pipeline.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.memo import Outputs
 from rnnsuite.datamodules.settings import Reading, WordLoader
 from rnnsuite.errors import DataError
 
@@ -29,7 +30,7 @@ _QUESTIONS_TOGETHER = 5
 class QuestionExamples:
     """An example is a picture with a few of its questions, so that one pass of the encoder serves them all."""
 
-    images: CachedExamples
+    images: CachedExamples | Outputs
     questions: list[Example]
     groups: list[list[int]]
 

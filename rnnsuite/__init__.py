@@ -10,8 +10,9 @@ from rnnsuite.experiments import Findings, lab
 from rnnsuite.exporting import Export, export
 from rnnsuite.loading import catalogue, info, load
 from rnnsuite.prediction import predict_file
+from rnnsuite.reviewing import Review, review
 from rnnsuite.serving import serve
-from rnnsuite.training import Run, finetune, resume, train
+from rnnsuite.training import Run, distill, finetune, resume, train
 
 sys.meta_path.append(MovedModules())
 
@@ -24,10 +25,12 @@ __all__ = [
     "Evaluation",
     "Export",
     "Findings",
+    "Review",
     "Run",
     "UsageError",
     "catalogue",
     "check",
+    "distill",
     "evaluate",
     "export",
     "finetune",
@@ -36,6 +39,7 @@ __all__ = [
     "load",
     "predict_file",
     "resume",
+    "review",
     "serve",
     "train",
 ]

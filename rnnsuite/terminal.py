@@ -92,6 +92,17 @@ def reporting() -> Iterator[None]:
                 logger.setLevel(before)
 
 
+@contextmanager
+def quiet(silent: bool = True) -> Iterator[None]:
+    """Hide our own messages, where they would repeat what has been said, or what another process says."""
+    level = log.level
+    log.setLevel(logging.ERROR if silent else level)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
 class Bar:
     """The progress of one piece of work, with the time left. Quick work shows nothing."""
 

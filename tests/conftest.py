@@ -16,6 +16,7 @@ from filelock import FileLock
 import rnnsuite
 from rnnsuite.cli import collect_garbage_rarely, main
 from tests import tiny
+from tests.berts import save_bert
 
 
 def pytest_configure():
@@ -48,6 +49,7 @@ def private_cache(shared_folder):
     """A fresh cache for each run, unless the developer has named one to spare the kernels' compiling."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RNNSUITE_CACHE", os.environ.get("RNNSUITE_CACHE") or str(shared_folder / "cache"))
+        patch.setenv("XDG_STATE_HOME", str(shared_folder / "state"))
         yield
 
 
@@ -74,6 +76,12 @@ def trained(shared_folder):
         return pickle.loads(kept.read_bytes())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    """The folder of a tiny text encoder."""
+    return save_bert(tmp_path_factory.mktemp("encoders") / "tiny-bert")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Settings and inputs with which every app trains in a second or two."""
 
 import csv
+import random
 
 from rnnsuite import apps
 
@@ -66,3 +67,16 @@ def write_conll(path, sentences):
     blocks = ("\n".join(w.replace("/", " ") if "/" in w else f"{w} O" for w in each.split()) for each in sentences)
     path.write_text("\n\n".join(blocks), encoding="utf-8")
     return path
+
+
+def topics(count, seed, noise=0.0):
+    """Texts of four topics, each of which has words of its own among common ones."""
+    rng, letters = random.Random(seed), random.Random(0)
+    words = ["".join(letters.choices("abcdefghiklmnoprstu", k=8)) for _ in range(200)]
+    rows = []
+    for _ in range(count):
+        topic = rng.randrange(4)
+        text = rng.sample(words[:80], 6) + rng.sample(words[80 + 30 * topic :][:30], 2)
+        rng.shuffle(text)
+        rows.append({"text": " ".join(text), "label": str(rng.randrange(4) if rng.random() < noise else topic)})
+    return rows

@@ -10,6 +10,7 @@ from typing import Any
 from rnnsuite.apps.common.config import Config
 from rnnsuite.apps.common.controls import Control
 from rnnsuite.datamodules.settings import Loader
+from rnnsuite.errors import UsageError
 from rnnsuite.settings import Settings
 
 # For each ending of `--output`, the function that writes such a file. It takes `Predictions` and a path.
@@ -52,6 +53,8 @@ class App:
     writers: Mapping[str, str] = field(default_factory=dict)
     # For each `--format` that it can write, the function from `Predictions` to the file's text, piece by piece.
     formats: Mapping[str, str] = field(default_factory=dict)
+    # What lets `distill` and `review` work with it.
+    labelling: str | None = None
     controls: tuple[Control, ...] = ()
     # What prediction needs beside that of every app. An export lists them, for an install without torch.
     packages: tuple[str, ...] = ()
@@ -73,6 +76,13 @@ class App:
 
     def inputs_class(self) -> type[Any]:
         return resolve_name(self.inputs)
+
+    def labelling_class(self) -> type[Any]:
+        if not self.labelling:
+            raise UsageError(
+                f"`distill` and `review` are for models that label texts or their words, which {self.name} does not."
+            )
+        return resolve_name(self.labelling)
 
     def new_scorer(self) -> Any:
         return resolve_name(self.scorer)()

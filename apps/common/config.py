@@ -26,6 +26,10 @@ class Config(Settings, ABC, Generic[C]):
     named_axes: ClassVar[dict[str, tuple[str | None, ...]]] = {}
     # For the weights whose names start with a key, the multiple of the learning rate that they get.
     lr_scales: ClassVar[dict[str, float]] = {}
+    # The buffers that `dev_predictions` fits. `--refit` has no dev data, and takes them over.
+    tuned_on_dev: ClassVar[tuple[str, ...]] = ()
+    # The settings that say what the base's weights were trained on top of.
+    kept_in_fine_tuning: ClassVar[tuple[str, ...]] = ("vectors",)
 
     @abstractmethod
     def build(self, codecs: C) -> "nn.Module":
@@ -34,6 +38,9 @@ class Config(Settings, ABC, Generic[C]):
     def with_files(self, change: Callable[[str], str]) -> Self:
         """These settings, with `change` applied to each that names a local file."""
         return self
+
+    def check_sources(self) -> None:
+        """Raise where a pretrained model that these settings name cannot be used, before any data is read."""
 
 
 def cell_option(default: str, stateless: bool = True) -> Any:
@@ -118,6 +125,13 @@ class DecoderConfig(TextConfig[C]):
         cell = "lstm" if self.cell == "tdnn" else self.cell
         attends = self.attention != "none"
         return Decoder(tokens, self.hidden_size, cell, self.layers, attends, self.dropout, self.word_dropout)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MinScore(Settings):
+    """The option of `predict` for the apps whose answers have a probability."""
+
+    min_score: float = option(0.0, "give no answer whose score is below this", least=0, most=1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,7 +51,7 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
 
     def predictions(self, data: DataModule[R, C], split: str) -> list[Any]:
         """What the scorer judges. An app may compute the same from the cache instead."""
-        model = self.predictor()
+        model = self.scoring_predictor()
         return self.scorer.predict(model, data.records(split), model.options_of({}))
 
     def dev_predictions(self, data: DataModule[R, C]) -> list[Any]:
@@ -71,7 +71,13 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
         if not self.scorer.needs_baselines:
             return []
         found = self.scorer.baselines(self.predictor(), data.records("dev"), lambda: data.records("train"))
-        return [f"Baseline: {self.scorer.metric} {figure(score)} ({method})" for method, score in found]
+        metric = self.scorer.metric
+        lines = [f"Baseline: {metric} {figure(score)} ({method})" for method, score in found]
+        return lines + (
+            self.scorer.shortfall(self.predictor(), self.scores[metric], found, len(data.records("dev")))
+            if self.scores
+            else []
+        )
 
     # Setting up
 

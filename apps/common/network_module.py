@@ -83,6 +83,12 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
         """A predictor that shares this module's weights. Put the module in eval mode first."""
         return self.app.predictor_class()(TorchRunner(self.network), self.config, self.codecs)
 
+    def scoring_predictor(self) -> M:
+        """The same for the data's own inputs, whose features are kept in the cache."""
+        model = self.predictor()
+        model.cached_encoder = self.frozen_encoder()
+        return model
+
     # What an app may change
 
     def new_teacher(self, base: M, data: DataModule[R, C]) -> Teacher[R] | None:
@@ -103,6 +109,9 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
     def frozen_encoder(self) -> FrozenEncoder | None:
         """The part of the network whose outputs the datamodule may cache."""
         return None
+
+    def solve(self, data: DataModule[R, C], base: M | None) -> None:
+        """Before training, fit the parts of the network that do not learn by gradient."""
 
     def learn_from(self, base: M, data: DataModule[R, C]) -> None:
         """Given the base's predictor before fine-tuning: note its dev score."""
@@ -129,7 +138,7 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
         """Fit the codecs to the training data, and build the network or grow the one there is."""
         if data is self._fitted_to:
             return
-        base = self.eval().predictor() if self.codecs else None
+        base = self.eval().scoring_predictor() if self.codecs else None
         self._teacher = self.new_teacher(base, data) if base else None
         data.bind(Binding(config=self.config, teacher=self._teacher, fitted=True))
         codecs, network = self.build(data)
@@ -139,8 +148,11 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
         self.attach(data)
         self.fingerprints = np.unique(fingerprints(map(data.key, data.records("train"))))[:FINGERPRINTS_KEPT].tolist()
         self.origin = [*self.origin, {"examples": len(data.records("train")), "data_hash": data.data_hash}]
+        if self.frozen_encoder():
+            self.network.to(self.device)
         if base:
             self.learn_from(base, data)
+        self.solve(data, base)
 
     def resume_with(self, data: DataModule[R, C], base: M | None = None) -> None:
         """Go on with the data that this module was fitted to. A teacher needs the predictor of the run's `base`."""

@@ -5,9 +5,10 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, cast, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -15,11 +16,14 @@ from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Config
 from rnnsuite.checkpoints.header import Header
-from rnnsuite.datamodules.codecs import C
+from rnnsuite.datamodules.codecs import C, labels_of
 from rnnsuite.datamodules.pipeline.batches import by_length
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.generics import Generic, TypeVar
 from rnnsuite.settings import Settings
+
+if TYPE_CHECKING:
+    from rnnsuite.datamodules.pipeline.binding import FrozenEncoder
 
 E = TypeVar("E")
 P = TypeVar("P", default=Any)
@@ -126,6 +130,18 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
         self.run, self.config, self.codecs = run, config, codecs
         # The checkpoint's path and header, for a model that was loaded from one.
         self.saved_as: tuple[Path, Header] | None = None
+        # While a run scores the same inputs again and again, their features come from the cache.
+        self.cached_encoder: FrozenEncoder | None = None
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The classes, entity types or tags that the model can give. An app without any has none."""
+        return [label for labels in labels_of(self.codecs).values() for label in labels]
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        """What this model needs to predict, beside its app's `packages`."""
+        return ()
 
     @property
     def trained_reading(self) -> dict[str, Any]:
@@ -163,6 +179,9 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
         if not self.takes_tables and isinstance(inputs, _DataFrame | _Dataset):
             raise UsageError("predict takes inputs, not a whole table. Pass one of its columns.")
         single = self.is_single(inputs)
+        if not single and self.app.inputs_class().kind == "text":
+            # A column's missing cell is an empty text, as it is in a file.
+            inputs = ("" if is_missing(each) else each for each in inputs)
         results: list[Out] = []
         for result in self.results([inputs] if single else inputs, self.options_of(options)):
             if isinstance(result, DataError):
@@ -235,6 +254,15 @@ def trace_lengths(size: int) -> list[int]:
 def made_up_texts(size: int) -> list[str]:
     words = ["the", "man", "said", "that", "12", "unforgettable", "dogs", "in", "New", "York", "play", ",", "北", "京"]
     return [" ".join(islice(cycle(words), length, 2 * length)) for length in trace_lengths(size)]
+
+
+def is_missing(cell: object) -> bool:
+    """None, NaN, or pandas' NA or NaT."""
+    return (
+        cell is None
+        or type(cell).__name__ in ("NAType", "NaTType")
+        or (isinstance(cell, float | np.floating) and np.isnan(cell))
+    )
 
 
 def as_text(item: object) -> str:

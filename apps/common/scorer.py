@@ -14,7 +14,7 @@ from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.errors import DataError
 from rnnsuite.generics import Generic, TypeVar
-from rnnsuite.terminal import track
+from rnnsuite.terminal import figure, track
 
 P = TypeVar("P", default=Any)
 # Reads the records that the model learned from, and gives none where they are not at hand.
@@ -42,6 +42,8 @@ class Scorer(RenamedMethods, ABC, Generic[R, P, M, Options]):
     lower_is_better: ClassVar[bool] = False
     # Whether the figure says too little alone, so that a run ends by giving the baselines' too.
     needs_baselines: ClassVar[bool] = False
+    # Whether the first baseline learns from the model's own training data, whatever data is scored.
+    trains_a_baseline: ClassVar[bool] = False
     old_names: ClassVar = {"merit": "monitor_value"}
 
     @abstractmethod
@@ -83,6 +85,30 @@ class Scorer(RenamedMethods, ABC, Generic[R, P, M, Options]):
         """How often each (expected, predicted) pair occurs, with "" for nothing."""
         return Counter()
 
+    def answers(self, records: Sequence[R], predictions: Sequence[P]) -> list[tuple[float, bool]]:
+        """Each answer that `--min_score` could withhold: its score, and whether it is right."""
+        return []
+
+    def evidence(self, model: M, prediction: P, options: Options) -> Sequence[tuple[str, str | None]]:
+        """Where the options ask for it: the input in parts, with a label on those that the prediction rests on."""
+        return ()
+
+    def remedies(self, model: M) -> list[str]:
+        """What to try, where the model loses to a baseline."""
+        return []
+
+    def shortfall(self, model: M, score: float, baselines: Sequence[tuple[str, float]], examples: int) -> list[str]:
+        """A note where a baseline does better, for an app that has remedies and a metric in percent."""
+        method, best = max(baselines, key=lambda each: each[1])
+        if round(score, 2) >= round(best, 2) or not (remedies := self.remedies(model)):
+            return []
+        *others, last = remedies
+        chance = ", which may be chance" * (best - score < (best * (100 - best) / examples) ** 0.5)
+        return [
+            f"The model loses to a baseline ({method}): {self.metric} {figure(score)} against {figure(best)}"
+            f"{chance}. Try {', '.join(others)}{' or ' * bool(others)}{last}."
+        ]
+
     def notes(self, model: M, records: Sequence[R]) -> list[str]:
         """What a reader of the figures needs to know."""
         return []
@@ -123,7 +149,7 @@ def unknown_labels(found: set[str], known: Sequence[str]) -> list[str]:
     """A note on labels that the data has and the model lacks, if there are any."""
     if unknown := sorted(found.difference(known)):
         return [
-            f"The model does not know {', '.join(map(repr, unknown[:10]))}, which count as errors. "
+            f"The model does not know {', '.join(map(repr, unknown[:10]))}, so such rows count as errors. "
             f"It knows {', '.join(map(repr, known[:20]))}; --rename OLD=NEW maps the data's labels to those."
         ]
     return []

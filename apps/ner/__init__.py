@@ -14,6 +14,7 @@ APP = App(
     module="rnnsuite.apps.ner.module:NerModule",
     predictor="rnnsuite.apps.ner.predictor:NerPredictor",
     scorer="rnnsuite.apps.ner.scorer:NerScorer",
+    labelling="rnnsuite.apps.ner.labelling:NerLabelling",
     inputs="rnnsuite.apps.ner.inputs:NerInputs",
     formats={
         "label-studio": "rnnsuite.apps.ner.formats:label_studio",

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from rnnsuite.apps.common.config import MinScore
 from rnnsuite.apps.common.tagger.config import WordTaggerConfig
-from rnnsuite.settings import Settings, file_option, option
+from rnnsuite.settings import file_option, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,7 +13,7 @@ class NerConfig(WordTaggerConfig):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NerOptions(Settings):
+class NerOptions(MinScore):
     patterns: tuple[str, ...] = file_option(
         "also find these: email, url, phone, or a file of words and regular expressions; may be repeated",
         (),

@@ -51,12 +51,13 @@ class NerModule(TaggerModule[Tags, NerPredictor]):
 
     def remarks(self, data: DataModule[TaggedText, TaggerCodecs[Tags]]) -> list[str]:
         if not (kept := self.codecs["tags"].rehearsed):
-            return []
+            return super().remarks(data)
         dev = data.records("dev")
         before, now = (
             {(row, span) for row, each in enumerate(records) for span in each.spans if span not in dev[row].spans}
-            for records in (data.labelled("dev"), Rehearsal(self.predictor(), kept).label(dev))
+            for records in (data.labelled("dev"), Rehearsal(self.scoring_predictor(), kept).label(dev))
         )
         f1 = precision_recall_f1(len(before & now), len(now), len(before))["f1"]
         agreement = f"F1 {f1:.1f}" if before or now else "nothing to compare"
-        return [f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {len(before):,} in dev."]
+        line = f"Agreement with the base on {', '.join(kept)}: {agreement}, over its {len(before):,} in dev."
+        return [line, *super().remarks(data)]

@@ -95,7 +95,8 @@ class NerPredictor(TaggingPredictor[Text, Entities, Tags, NerOptions]):
             for offsets in blocks:
                 for span, score in next(found):
                     start, end = offsets[span.start][0], offsets[span.end - 1][1]
-                    entities.append(Entity(text[start:end], span.label, start, end, score))
+                    if score >= options.min_score:
+                        entities.append(Entity(text[start:end], span.label, start, end, score))
             result = Entities(text, _merged(text, matched, entities) if matched else entities)
             if options.redact:
                 redacted = "".join(part if label is None else f"[{label}]" for part, label in result.parts())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from rnnsuite.apps.common.scorer import Case, TrainingData, unknown_labels
-from rnnsuite.apps.common.scoring.spans import LabelledSpanScorer, Records
+from rnnsuite.apps.common.scoring.spans import LabelledSpanScorer, Predictions, Records
 from rnnsuite.apps.ner.config import NerOptions
 from rnnsuite.apps.ner.predictor import NerPredictor
 from rnnsuite.datamodules.codecs.text.words import join_words
@@ -14,15 +14,28 @@ from rnnsuite.errors import UsageError
 from rnnsuite.settings import Settings
 
 
+class ScoredSpan(Span):
+    """It equals the plain span."""
+
+    score: float
+
+    @classmethod
+    def of(cls, span: Span, score: float) -> "ScoredSpan":
+        scored = cls(*span)
+        scored.score = score
+        return scored
+
+
 class NerScorer(LabelledSpanScorer[NerPredictor]):
     def predict(self, model: NerPredictor, records: Records, options: Settings) -> list[list[Span]]:
-        if isinstance(options, NerOptions) and options != NerOptions():
+        if isinstance(options, NerOptions) and (options.patterns or options.redact):
             raise UsageError(
                 "The network alone is scored, on the data's own tokens. Leave out --patterns and --redact."
             )
-        unscored = _unscored(model, records)
+        unscored, least = _unscored(model, records), options.min_score if isinstance(options, NerOptions) else 0
         return [
-            [span for span in each if span.label not in unscored] for each in super().predict(model, records, options)
+            [ScoredSpan.of(span, score) for span, score in each if span.label not in unscored and score >= least]
+            for each in model.tag([record.tokens for record in records])
         ]
 
     def baselines(
@@ -31,7 +44,12 @@ class NerScorer(LabelledSpanScorer[NerPredictor]):
         types = Counter(span.label for record in records for span in record.spans)
         label = max(types, key=types.__getitem__, default="an entity")
         guesses = [_capitalised_runs(record.tokens, label) for record in records]
-        return [(f"every run of capitalised words is {label}", self.metrics(records, guesses)["f1"])]
+        capitals = f"every run of capitalised words is {label}", self.metrics(records, guesses)["f1"]
+        return [*self.lookup_baseline("names", train(), records, None), capitals]
+
+    def answers(self, records: Records, predictions: Predictions) -> list[tuple[float, bool]]:
+        pairs = zip(records, predictions, strict=True)
+        return [(span.score, span in r.spans) for r, found in pairs for span in found if isinstance(span, ScoredSpan)]
 
     def case(self, record: TaggedText, prediction: list[Span]) -> Case:
         def listed(spans: Iterable[Span]) -> str:

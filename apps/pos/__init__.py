@@ -13,6 +13,7 @@ APP = App(
     module="rnnsuite.apps.pos.module:PosModule",
     predictor="rnnsuite.apps.pos.predictor:PosPredictor",
     scorer="rnnsuite.apps.pos.scorer:PosScorer",
+    labelling="rnnsuite.apps.pos.labelling:PosLabelling",
     inputs="rnnsuite.apps.pos.inputs:PosInputs",
     formats={
         "label-studio": "rnnsuite.apps.pos.formats:label_studio",

@@ -63,6 +63,9 @@ class PosPredictor(TaggingPredictor[Text, Tokens, TokenTags, Settings]):
             offsets.append((start, end))
         return Text(given, offsets)
 
+    def split(self, text: str) -> list[str]:
+        return [text[start:end] for start, end in self.prepare(text, Settings()).offsets]
+
     def infer(self, prepared: Sequence[Text], options: Settings) -> list[Tokens]:
         found = self.tag([[text[start:end] for start, end in offsets] for text, offsets in prepared])
         return [

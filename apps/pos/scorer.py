@@ -20,7 +20,7 @@ class PosScorer(LabelledSpanScorer[PosPredictor]):
     ) -> list[tuple[str, float]]:
         tags = Counter(span.label for record in records for span in record.spans)
         ((tag, number),) = tags.most_common(1)
-        return [(f"always {tag}", 100 * number / tags.total())]
+        return [*self.lookup_baseline("words", train(), records, tag), (f"always {tag}", 100 * number / tags.total())]
 
     def case(self, record: TaggedText, prediction: list[Span]) -> Case:
         expected, found = ([f"{record.tokens[s.start]}/{s.label}" for s in each] for each in (record.spans, prediction))

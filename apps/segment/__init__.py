@@ -13,6 +13,7 @@ APP = App(
     module="rnnsuite.apps.segment.module:SegmentModule",
     predictor="rnnsuite.apps.segment.predictor:SegmentPredictor",
     scorer="rnnsuite.apps.segment.scorer:SegmentScorer",
+    labelling="rnnsuite.apps.common.tagger.labelling:TaggerLabelling",
     inputs="rnnsuite.apps.segment.inputs:SegmentInputs",
     formats={
         "label-studio": "rnnsuite.apps.segment.formats:label_studio",

@@ -43,6 +43,9 @@ class SegmentPredictor(TaggingPredictor[Text, Segmentation, BoundaryTags, Settin
         gaps = (start + len(character) < following for (character, start), (_, following) in pairwise(found))
         return Text(given, [character for character, _ in found], {n for n, gap in enumerate(gaps, 1) if gap})
 
+    def split(self, text: str) -> list[str]:
+        return [character for character, _ in characters_of(text)]
+
     def infer(self, prepared: Sequence[Text], options: Settings) -> list[Segmentation]:
         results = []
         for text, spans in zip(prepared, self.tag([text.characters for text in prepared]), strict=True):

@@ -13,7 +13,8 @@ class SegmentScorer(SpanScorer[SegmentPredictor]):
         self, model: SegmentPredictor, records: Records, train: TrainingData[TaggedText]
     ) -> list[tuple[str, float]]:
         guesses = [[Span(start, start + 1, "") for start in range(len(record.tokens))] for record in records]
-        return [("every character is a word", self.metrics(records, guesses)["f1"])]
+        single = "every character is a word", self.metrics(records, guesses)["f1"]
+        return [*self.lookup_baseline("words", train(), records, ""), single]
 
     def case(self, record: TaggedText, prediction: list[Span]) -> Case:
         def spaced(spans: Iterable[Span]) -> str:

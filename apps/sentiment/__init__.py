@@ -1,7 +1,7 @@
 """Sentiment, and any other labelling of whole texts."""
 
 from rnnsuite.apps.common.app import App
-from rnnsuite.apps.sentiment.config import SentimentConfig
+from rnnsuite.apps.sentiment.config import SentimentConfig, SentimentOptions
 from rnnsuite.datamodules.settings import WordLoader
 
 APP = App(
@@ -9,10 +9,12 @@ APP = App(
     summary="label a text with one class or several (GRU)",
     config=SentimentConfig,
     loader=WordLoader,
+    options=SentimentOptions,
     datamodule="rnnsuite.datamodules.sentiment:SentimentDataModule",
     module="rnnsuite.apps.sentiment.module:SentimentModule",
     predictor="rnnsuite.apps.sentiment.predictor:SentimentPredictor",
     scorer="rnnsuite.apps.sentiment.scorer:SentimentScorer",
+    labelling="rnnsuite.apps.sentiment.labelling:SentimentLabelling",
     inputs="rnnsuite.apps.sentiment.inputs:SentimentInputs",
     formats={
         "label-studio": "rnnsuite.apps.sentiment.formats:label_studio",

@@ -1,91 +1,161 @@
 """Labelling texts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, get_type_hints
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from heapq import nlargest
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, as_text, made_up_texts, when_set
+from rnnsuite.apps.common.outputs.highlighting import highlighted
+from rnnsuite.apps.common.predictor import Result, as_text, made_up_texts, when_set
+from rnnsuite.apps.common.text.predictor import WordPredictor
 from rnnsuite.apps.sentiment import APP
+from rnnsuite.apps.sentiment.config import SentimentOptions
+from rnnsuite.apps.sentiment.evidence import Evidence, evidence_in, marked
+from rnnsuite.datamodules.codecs.text.encoder import Spaced, spaced_text
 from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs, folded_words
-from rnnsuite.datamodules.codecs.vocabulary import Labels
-from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.datamodules.pipeline.batches import Batch
 from rnnsuite.models.search.probabilities import probabilities
 from rnnsuite.settings import Settings
 
 _WINDOW = 2000
+_SCORES_IN_A_TABLE = 5
 
 
 @dataclass(frozen=True)
 class Classification(Result):
-    """`label` is the likeliest, and None for an empty text. A multi-label model also gives all its `labels`."""
+    """`label` is the likeliest; or None, for an empty text and below `min_score`.
+
+    A multi-label model also gives all its `labels`.
+    """
 
     text: str
     label: str | None
     score: float | None
     scores: dict[str, float]
     labels: list[str] | None = when_set()
+    evidence: list[Evidence] | None = when_set()
 
-    def __str__(self) -> str:
+    def cells(self) -> dict[str, Any]:
+        top = nlargest(_SCORES_IN_A_TABLE, self.scores.items(), key=lambda each: each[1])
+        return replace(self, scores={label: round(score, 4) for label, score in top}).to_dict()
+
+    def parts(self) -> Iterator[tuple[str, str | None]]:
+        if not self.scores:
+            return
         chosen = [self.label] if self.labels is None and self.label is not None else self.labels or []
         verdict = ", ".join(f"{label} ({self.scores[label]:.2f})" for label in chosen) or "(no label)"
-        return f"{verdict}  {self.text}" if self.label is not None else ""
+        yield f"{verdict}  ", None
+        yield from marked(self.text, self.evidence or [])
+
+    def __str__(self) -> str:
+        return "".join(text if weight is None else f"[{text}]({weight})" for text, weight in self.parts())
+
+    def _repr_html_(self) -> str | None:
+        return highlighted(self.parts()) if self.evidence else None
+
+
+class Window(NamedTuple):
+    words: list[str]
+    spaced: Spaced  # only for an encoder
 
 
 class Text(NamedTuple):
     given: str
-    windows: list[Example]
+    windows: list[Window]
 
 
-class SentimentPredictor(Predictor[Text, Classification, ClassifierCodecs, Settings]):
+class SentimentPredictor(WordPredictor[Text, Classification, ClassifierCodecs, Settings]):
     app = APP
     codec_types = get_type_hints(ClassifierCodecs)
+    optional_columns = ("evidence",)
 
     @property
     def columns(self) -> tuple[str, ...]:  # type: ignore[override]
-        return ("label", "score", "labels") if self.codecs["labels"].multi_label else ("label", "score")
+        return ("label", "score", *["labels"] * self.codecs["labels"].multi_label, "scores")
 
     def prepare(self, item: object, options: Settings) -> Text:
-        given = as_text(item)
-        words = folded_words(given)
-        starts = range(0, len(words), _WINDOW)
-        return Text(given, [CLASSIFIER.encode(words[start : start + _WINDOW], self.codecs) for start in starts])
+        return Text(given := as_text(item), self.windows(given))
+
+    def windows(self, text: str) -> list[Window]:
+        words, spaced = folded_words(text), spaced_text(text) if "encoder" in self.codecs else []
+        return [Window(words[at : at + _WINDOW], spaced[at : at + _WINDOW]) for at in range(0, len(words), _WINDOW)]
 
     def infer(self, prepared: Sequence[Text], options: Settings) -> list[Classification]:
-        return self.classify(prepared, self.logits(prepared))
+        results = self.classify(prepared, self.logits(prepared))
+        # A program from before the app had options passes plain settings.
+        if isinstance(options, SentimentOptions) and options.explain:
+            results = list(map(self.explained, results))
+        if isinstance(options, SentimentOptions) and options.min_score:
+            results = [_above(options.min_score, result) for result in results]
+        return results
 
-    def logits(self, texts: Sequence[Text]) -> np.ndarray:
-        """(texts, labels), before calibration. A long text gets the mean of its windows, by their lengths."""
+    def logits(self, texts: Sequence[Text], method: str = "forward") -> np.ndarray:
+        """(texts, labels), before calibration. A long text gets the mean of its windows, by their lengths.
+
+        The `method` "paths" gives (texts, paths, labels).
+        """
         windows = [window for text in texts for window in text.windows]
-        outputs = iter(self.batched(windows, [len(window["words"]) for window in windows], self._run))
-        logits = np.zeros((len(texts), len(self.codecs["labels"])))
+        outputs = self.outputs(method, windows)
+        logits = np.zeros((len(texts), *(outputs[0].shape if outputs else [len(self.labels)])))
+        each = iter(outputs)
         for row, text in zip(logits, texts, strict=True):
-            length = sum(len(window["words"]) for window in text.windows)
+            length = sum(len(window.words) for window in text.windows)
             for window in text.windows:
-                row += next(outputs) * (len(window["words"]) / length)
+                row += next(each) * (len(window.words) / length)
         return logits
 
     def classify(self, texts: Sequence[Text], logits: np.ndarray) -> list[Classification]:
-        labels: Labels = self.codecs["labels"]
+        labels = self.codecs["labels"]
         temperature, thresholds = self.run("calibration")
         probs = probabilities(logits / temperature, labels.multi_label)
         results = []
-        for text, row, passed in zip(texts, probs.tolist(), (probs >= thresholds).tolist(), strict=True):
-            scores = dict(zip(labels.names, row, strict=True)) if text.windows else {}
-            best = max(scores, key=scores.__getitem__, default=None)
-            chosen = [name for name, yes in zip(scores, passed, strict=False) if yes] if labels.multi_label else None
-            results.append(Classification(text.given, best, max(scores.values(), default=None), scores, chosen))
+        for text, row, best, passed in zip(
+            texts, probs.tolist(), probs.argmax(axis=1), probs >= thresholds, strict=True
+        ):
+            chosen = [labels.names[at] for at in np.flatnonzero(passed) if text.windows] if labels.multi_label else None
+            if text.windows:
+                scores = dict(zip(labels.names, row, strict=True))
+                results.append(Classification(text.given, labels.names[best], row[best], scores, chosen))
+            else:
+                results.append(Classification(text.given, None, None, {}, chosen))
         return results
+
+    def explained(self, result: Classification) -> Classification:
+        """With the evidence for its likeliest label."""
+        if not result.scores:
+            return replace(result, evidence=[])
+        best = int(np.argmax(list(result.scores.values())))
+        return replace(result, evidence=evidence_in(result.text, partial(self._log_odds, best)))
 
     def trace_calls(self, size: int) -> None:
         self.predict(made_up_texts(size))
 
     def read(self, text: str) -> list[str]:
         """Run the encoder over a text once, and name its steps. The lab watches the gates meanwhile."""
-        words = folded_words(text)
-        self._run([CLASSIFIER.encode(words, self.codecs)])
-        return words
+        window = Window(folded_words(text), spaced_text(text))
+        self.outputs("forward", [window])
+        return window.words
 
-    def _run(self, windows: list[Example]) -> np.ndarray:
-        return self.run("forward", **CLASSIFIER.inputs(CLASSIFIER.collate(windows)))
+    def _log_odds(self, label: int, texts: list[str]) -> np.ndarray:
+        logits = self.logits([Text(text, self.windows(text)) for text in texts]) / self.run("calibration")[0]
+        if self.codecs["labels"].multi_label:
+            return logits[:, label]
+        return logits[:, label] - np.logaddexp.reduce(np.delete(logits, label, axis=1), axis=1)
+
+    def outputs(self, method: str, windows: Sequence[Window]) -> list[np.ndarray]:
+        """Of one of the network's methods, for each window."""
+        sizes = [len(window.words) for window in windows]
+        return self.batched(windows, sizes, lambda batch: self.run(method, **self._inputs(batch)))
+
+    def _inputs(self, windows: list[Window]) -> Batch:
+        texts = [window.words for window in windows]
+        ngrams = self.codecs["ngrams"].encode(texts) if "ngrams" in self.codecs else {}
+        return CLASSIFIER.encode_batch(texts, self.codecs) | ngrams | self.encoded(each.spaced for each in windows)
+
+
+def _above(least: float, result: Classification) -> Classification:
+    labels = result.labels and [label for label in result.labels if result.scores[label] >= least]
+    return replace(result, label=result.label if (result.score or 0) >= least else None, labels=labels)

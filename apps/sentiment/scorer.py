@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -15,6 +16,10 @@ from rnnsuite.apps.common.scorer import (
     predict_all,
     unknown_labels,
 )
+from rnnsuite.apps.common.text.predictor import remedies_for
+from rnnsuite.apps.sentiment.baseline import linear_baseline
+from rnnsuite.apps.sentiment.config import SentimentOptions
+from rnnsuite.apps.sentiment.evidence import marked
 from rnnsuite.apps.sentiment.predictor import Classification, SentimentPredictor
 from rnnsuite.datamodules.formats.records import LabelledText
 from rnnsuite.settings import Settings
@@ -25,8 +30,11 @@ Predictions = Sequence[Classification]
 
 class SentimentScorer(Scorer[LabelledText, Classification, SentimentPredictor, Settings]):
     metric = "accuracy"
+    needs_baselines = trains_a_baseline = True
 
     def predict(self, model: SentimentPredictor, records: Records, options: Settings) -> list[Classification]:
+        # A report explains the predictions that it shows, which takes far less time than explaining all.
+        options = replace(options, explain=False) if isinstance(options, SentimentOptions) else options
         return predict_all(model, records, (record.text for record in records), options)
 
     def metrics(self, records: Records, predictions: Predictions) -> dict[str, float]:
@@ -50,7 +58,26 @@ class SentimentScorer(Scorer[LabelledText, Classification, SentimentPredictor, S
         self, model: SentimentPredictor, records: Records, train: TrainingData[LabelledText]
     ) -> list[tuple[str, float]]:
         ((labels, number),) = Counter(frozenset(record.labels) for record in records).most_common(1)
-        return [(f"always {_named(labels) or 'no label'}", 100 * number / len(records))]
+        always = f"always {_named(labels) or 'no label'}", 100 * number / len(records)
+        return [*linear_baseline(train(), records), always]
+
+    def answers(self, records: Records, predictions: Predictions) -> list[tuple[float, bool]]:
+        """Of a multi-label model, each label that it gives."""
+        return [
+            (prediction.scores[label], label in record.labels)
+            for record, prediction in zip(records, predictions, strict=True)
+            for label in _chosen(prediction)
+        ]
+
+    def evidence(
+        self, model: SentimentPredictor, prediction: Classification, options: Settings
+    ) -> list[tuple[str, str | None]]:
+        if not isinstance(options, SentimentOptions) or not options.explain:
+            return []
+        return list(marked(prediction.text, model.explained(prediction).evidence or []))
+
+    def remedies(self, model: SentimentPredictor) -> list[str]:
+        return [*["`rnnsuite finetune` on this data"] * ("ngrams" not in model.codecs), *remedies_for(model, "english")]
 
     def case(self, record: LabelledText, prediction: Classification) -> Case:
         wrong = set(record.labels) ^ _chosen(prediction)

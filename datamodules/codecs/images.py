@@ -10,6 +10,7 @@ import numpy as np
 import pi_heif
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
+from rnnsuite.datamodules.codecs.encoder import PretrainedEncoder
 from rnnsuite.datamodules.codecs.text.pieces import Pieces
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
 from rnnsuite.datamodules.formats.records import Media
@@ -32,14 +33,6 @@ class Pixels:
         """Returns uint8 (size, size, 3)."""
         opened = open_image(image, at_least=self.size)
         return np.array(opened.resize((self.size, self.size), Image.Resampling.BICUBIC, reducing_gap=3))
-
-
-@dataclass(frozen=True)
-class PretrainedEncoder:
-    """Which file a ResNet's weights came from. It is kept among the codecs, since it turns pixels into features."""
-
-    name: str
-    sha256: str
 
 
 class ImageCodecs(TypedDict):

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from rnnsuite.datamodules.codecs.text.features import WORD_TAGGER
 from rnnsuite.datamodules.codecs.text.tags import T, TaggerCodecs
 from rnnsuite.datamodules.common.words import WordDataModule
@@ -30,7 +32,12 @@ class TaggerDataModule(WordDataModule[TaggedText, TaggerCodecs[T]]):
 
     def renamed(self, record: TaggedText, names: Mapping[str, str]) -> TaggedText:
         spans = (Span(start, end, names.get(label, label)) for start, end, label in record.spans)
-        return replace(record, spans=tuple(spans))
+        if taught := record.probabilities:
+            taught = taught._replace(names=tuple(self.renamed_tag(tag, names) for tag in taught.names))
+        return replace(record, spans=tuple(spans), probabilities=taught)
+
+    def renamed_tag(self, tag: str, names: Mapping[str, str]) -> str:
+        return names.get(tag, tag)
 
     def check_whole(self, records: Sequence[TaggedText], problems: Problems) -> None:
         if len(labels := {span.label for record in records for span in record.spans}) > _MOST_LABELS:
@@ -44,5 +51,11 @@ class TaggerDataModule(WordDataModule[TaggedText, TaggerCodecs[T]]):
         return [" ".join(record.tokens) for record in records]
 
     def encode(self, record: TaggedText) -> Example:
-        tags = self.codecs["tags"].encode(record.spans, len(record.tokens))
-        return self.features.encode(record.tokens, self.codecs) | {"tags": tags}
+        codec = self.codecs["tags"]
+        example = self.features.encode(record.tokens, self.codecs)
+        example["tags"] = codec.encode(record.spans, len(record.tokens))
+        if self.corpus.taught:
+            taught = record.probabilities
+            found = taught.over(codec.rows) if taught else example["tags"][:, None] == np.arange(len(codec))
+            example["tag_probabilities"] = found.astype(np.float16)
+        return example

@@ -2,18 +2,33 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.base import DataModule, Examples
+from rnnsuite.datamodules.codecs.text.encoder import TOKENS_AT_ONCE, Spaced
 from rnnsuite.datamodules.codecs.text.features import Features, W, WordCodecs
 from rnnsuite.datamodules.common.rare_words import RareWordDropout
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
 from rnnsuite.datamodules.pipeline.holdout import sample_of
 from rnnsuite.datamodules.pipeline.loader import BatchLoader
+from rnnsuite.datamodules.pipeline.memo import Outputs
 from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.datamodules.settings import WordLoader
+from rnnsuite.terminal import track
+
+
+@dataclass(frozen=True)
+class EncodedExamples:
+    """Each example with its tokens' features from a frozen encoder, which are cached apart."""
+
+    examples: Examples
+    features: Outputs
+
+    def __getitem__(self, index: int) -> Example:
+        return self.examples[index] | {"encoded": self.features[index]["features"]}
 
 
 class WordDataModule(DataModule[R, W]):
@@ -23,6 +38,17 @@ class WordDataModule(DataModule[R, W]):
 
     @abstractmethod
     def tokens(self, record: R) -> Sequence[str]: ...
+
+    def spaced(self, record: R) -> Spaced:
+        """The same tokens, as a frozen encoder reads them."""
+        return self.features.spaced(self.tokens(record))
+
+    def encode_all(self, records: Sequence[R]) -> tuple[Examples, np.ndarray]:
+        examples, sizes = super().encode_all(records)
+        if encoder := self.binding.encoder:
+            texts = map(self.spaced, track(records, "Running the encoder"))
+            examples = EncodedExamples(examples, encoder.features(texts, TOKENS_AT_ONCE, len))
+        return examples, sizes
 
     def word_codecs(self, records: Sequence[R], base: W | None) -> WordCodecs:
         """The codecs of the features."""

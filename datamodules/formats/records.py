@@ -1,6 +1,7 @@
 """What readers give: one record type for each kind of example."""
 
 import io
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -34,6 +35,20 @@ class Record:
     place: Place = field(compare=False)
 
 
+class Probabilities(NamedTuple):
+    """A teacher's. The last axis of `values` runs over `names`, among which renaming may have left equal ones."""
+
+    names: tuple[str, ...]
+    values: np.ndarray
+
+    def over(self, rows: Mapping[str, int]) -> np.ndarray:
+        """(..., len(rows)): the same by a student's rows, without the names that it lacks."""
+        found = np.zeros((*self.values.shape[:-1], len(rows)), np.float32)
+        known = [number for number, name in enumerate(self.names) if name in rows]
+        np.add.at(found.T, [rows[self.names[number]] for number in known], self.values.T[known])
+        return found
+
+
 @dataclass(frozen=True, slots=True)
 class LabelledText(Record):
     """`multi_label` says that the cell was a list of labels, which may then hold any number."""
@@ -41,6 +56,7 @@ class LabelledText(Record):
     text: str
     labels: tuple[str, ...]
     multi_label: bool = False
+    probabilities: Probabilities | None = field(default=None, compare=False, repr=False)
 
 
 class Span(NamedTuple):
@@ -55,6 +71,8 @@ class Span(NamedTuple):
 class TaggedText(Record):
     tokens: tuple[str, ...]
     spans: tuple[Span, ...]
+    # Of each token's tag.
+    probabilities: Probabilities | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

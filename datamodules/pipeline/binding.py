@@ -1,16 +1,19 @@
 """All that a datamodule is told by the model that it serves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.pipeline.holdout import TrainingSet
+from rnnsuite.datamodules.pipeline.memo import Memo, Outputs
 from rnnsuite.datamodules.pipeline.task import R
-from rnnsuite.generics import Generic
+from rnnsuite.generics import Generic, TypeVar
 from rnnsuite.settings import Settings
+
+T = TypeVar("T")
 
 
 class Teacher(Protocol[R]):
@@ -24,8 +27,18 @@ class Teacher(Protocol[R]):
 class FrozenEncoder:
     """A batch of inputs to their features, which are cached. `key` tells it from other encoders."""
 
-    function: Callable[[np.ndarray], np.ndarray] = field(compare=False)
+    function: Callable[[Any], Iterable[np.ndarray]] = field(compare=False)
     key: str
+
+    def features(
+        self, inputs: Iterable[T], at_once: int, size: Callable[[T], int], prepare: Callable[[list[T]], object] = list
+    ) -> Outputs:
+        """Each input's `features`. `prepare` makes the function's batch of those that are not cached yet."""
+
+        def compute(batch: list[T]) -> Iterable[dict[str, np.ndarray]]:
+            return ({"features": np.ascontiguousarray(each)} for each in self.function(prepare(batch)))
+
+        return Memo(self.key, compute, at_once, size).outputs(inputs)
 
 
 @dataclass(frozen=True, kw_only=True)

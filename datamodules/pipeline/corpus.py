@@ -18,6 +18,7 @@ from rnnsuite.datamodules.formats.sources import is_in_memory
 from rnnsuite.datamodules.formats.tables import read_table
 from rnnsuite.datamodules.pipeline.audit import check_spellings, check_unseen_labels
 from rnnsuite.datamodules.pipeline.holdout import FEWEST_GROUPS, MOST_HELD_OUT, fingerprints, hold_out
+from rnnsuite.datamodules.pipeline.prepared import Prepared, Taught
 from rnnsuite.datamodules.pipeline.store import Records, Store
 from rnnsuite.datamodules.pipeline.task import R, Task
 from rnnsuite.datamodules.settings import Reading, as_sources
@@ -37,7 +38,7 @@ class Corpus(Generic[R]):
         self._store: Store[R] = Store(spills=not task.records_share_data)
         self._read: dict[str, Records[R]] = {}
         self._labels_seen: set[str] = set()
-        self._renames = _renames(reading.rename)
+        self.renames = _renames(reading.rename)
 
     def __getstate__(self) -> tuple[Any, ...]:
         """Open files cannot go to a spawned process, which reads what it still needs anew."""
@@ -52,24 +53,42 @@ class Corpus(Generic[R]):
             raise UsageError("There is no data. Name a file or folder with --data.")
         streams = defaultdict(list)
         for source in self.data:
-            for split, records in self.task.read(source, self.reading, self.problems).items():
+            for split, records in self._splits_of(source).items():
                 streams[split].append(records)
         if self.dev:
             streams["dev"] = []
         for source in self.dev:
-            found = self.task.read(source, self.reading, self.problems)
+            found = self._splits_of(source)
             streams["dev"].append(next(found[name] for name in ("dev", "all", "test", "train") if name in found))
         return dict(streams)
 
+    def _splits_of(self, source: object) -> Mapping[str, Iterator[R]]:
+        if isinstance(source, Prepared):
+            return {"all": iter(source.records)}
+        if isinstance(source, Taught):
+            return {"taught": source.read(self.problems)}
+        return self.task.read(source, self.reading, self.problems)
+
+    @property
+    def taught(self) -> str:
+        """The key of the teacher whose labels are among the data, if there is one."""
+        return "".join(source.key for source in self.data if isinstance(source, Taught))
+
+    @property
+    def _is_prepared(self) -> bool:
+        return any(isinstance(source, Prepared) for source in self.data)
+
     def inherit(self, remembered: Mapping[str, Any]) -> None:
         """Take over the reading options that a model was trained with, where none are given and they fit."""
+        if self._is_prepared:
+            return
         wanted = {name: value for name, value in remembered.items() if not getattr(self.reading, name)}
         columns = {name: wanted.pop(name) for name in sorted(wanted.keys() & {"source", "target"})}
         if columns and not self.reading.source and not self.reading.target and self._fit(columns):
             wanted = columns | wanted
         if wanted:
             self.reading = replace(self.reading, **wanted)
-            self._renames = _renames(self.reading.rename)
+            self.renames = _renames(self.reading.rename)
             flags = (f"--{name} {each}" for name, value in wanted.items() for each in as_sources(value))
             log.info(f"Reading with {' '.join(flags)}, as the model was trained.")
 
@@ -99,10 +118,10 @@ class Corpus(Generic[R]):
         if split not in self._read:
             first = len(self._store.sizes)
             self._read[split] = Records(self._store, np.arange(0))  # what is left of it if the file has a fault
-            for record in track(chain(*self._streams.get(split, [])), "Reading"):
-                if self._renames:
+            for record in track(chain(*self._streams.get(split, [])), "Labelling" if split == "taught" else "Reading"):
+                if self.renames and (split == "taught" or not self._is_prepared):
                     self._labels_seen.update(self.task.labels(record))
-                    record = self.task.renamed(record, self._renames)
+                    record = self.task.renamed(record, self.renames)
                 with self.problems.row(record.place):
                     self._store.add(record, self.task.size(record))
             self._read[split] = Records(self._store, np.arange(first, len(self._store.sizes)))
@@ -113,7 +132,16 @@ class Corpus(Generic[R]):
 
     def trainable(self) -> Records[R]:
         """The records to learn from."""
-        records = self.records("train") + self.records("all")
+        return self._usable(self.records("train") + self.records("all"))
+
+    def joined(self, train: Sequence[R], dev: Sequence[R]) -> Sequence[R]:
+        """The two splits of `for_training` as one, without the dev records that can only be scored."""
+        assert isinstance(train, Records) and isinstance(dev, Records)
+        usable = self._usable(dev[~np.isin(dev.numbers, train.numbers)])
+        self.problems.bad_rows.clear()
+        return train + usable
+
+    def _usable(self, records: Records[R]) -> Records[R]:
         usable = np.zeros(len(records), bool)
         for index, (record, size) in enumerate(zip(records, records.sizes, strict=True)):
             with self.problems.row(record.place):
@@ -125,13 +153,13 @@ class Corpus(Generic[R]):
         return sorted(self.problems.bad_rows, key=lambda problem: (problem.place.file, problem.place.line or 0))
 
     def check_whole(self, train: Sequence[R]) -> None:
-        if "train" not in self.names and "all" not in self.names:
+        if not self._streams.keys() & {"train", "all", "taught"}:
             found = " and ".join(self.names)
             raise SourceError(self.place, f"It has {found} data but no train. Add that, or name a file itself.")
         if not train:
             raise SourceError(self.place, "There are no examples to train on. Add some.")
         labelled = ((record.place, self.task.labels(record)) for record in chain(train, self.records("dev")))
-        for old in sorted(self._renames.keys() - self._labels_seen):
+        for old in sorted(self.renames.keys() - self._labels_seen):
             known = ", ".join(repr(label[:40]) for label in sorted(self._labels_seen)[:20])
             self.problems.warn(self.place, f"--rename: no example has the label {old!r}. The labels are {known}.")
         self.task.check_whole(train, self.problems)
@@ -140,7 +168,11 @@ class Corpus(Generic[R]):
 
     def for_training(self, dev_fraction: float, seed: int) -> dict[str, Sequence[R]]:
         train, dev = self.trainable(), self.records("dev")
-        self._stop_at_bad_rows()
+        self.stop_at_bad_rows()
+        if "taught" in self._streams:
+            if train and not dev:
+                train, dev = self._hold_out(train, dev_fraction, seed)
+            train += self._taught_beside(train + dev)
         self.check_whole(train)
         self._say_warnings()
         if not dev:
@@ -157,11 +189,18 @@ class Corpus(Generic[R]):
         else:
             raise UsageError(f"{self.place} has no {split} split. {choices_hint(split, self.names)}")
         records = reduce(add, map(self.records, wanted))
-        self._stop_at_bad_rows()
+        self.stop_at_bad_rows()
         self._say_warnings()
         if not records:
             raise SourceError(self.place, "There are no examples to score. Add some.")
         return wanted[0], records
+
+    def _taught_beside(self, labelled: Records[R]) -> Records[R]:
+        """The teacher's records, each input once, and none that has a true label."""
+        taught = self._usable(self.records("taught"))
+        self.stop_at_bad_rows()
+        keys, first = np.unique(fingerprints(map(self.task.key, taught)), return_index=True)
+        return taught[np.sort(first[~np.isin(keys, fingerprints(map(self.task.key, labelled)))])]
 
     def _hold_out(self, records: Records[R], fraction: float, seed: int) -> tuple[Records[R], Records[R]]:
         task = self.task
@@ -183,7 +222,7 @@ class Corpus(Generic[R]):
         is_held = np.isin(np.arange(len(records)), list(held))
         return records[~is_held], records[is_held]
 
-    def _stop_at_bad_rows(self) -> None:
+    def stop_at_bad_rows(self) -> None:
         bad = self.bad_rows()
         self.problems.bad_rows.clear()
         if bad and not self.reading.skip_bad:

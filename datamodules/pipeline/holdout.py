@@ -71,6 +71,15 @@ def hold_out(groups: np.ndarray, labelled: Iterable[Sequence[str]], fraction: fl
     return held
 
 
+def assign_folds(groups: np.ndarray, labelled: Iterable[Sequence[str]], folds: int) -> np.ndarray:
+    """Each example's fold. A group stays together, and each label is dealt out evenly. `groups` are fingerprints."""
+    first_labels = np.array([min(labels, default="") for labels in labelled], object)
+    _, first, numbers = np.unique(groups, return_index=True, return_inverse=True)
+    dealt = np.empty(len(first), np.int64)
+    dealt[np.argsort(first_labels[first], kind="stable")] = np.arange(len(first)) % folds
+    return dealt[numbers]
+
+
 @dataclass(frozen=True)
 class TrainingSet:
     """What a model remembers of its training data: its size, its hash, and the smallest of its fingerprints."""

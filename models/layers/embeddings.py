@@ -1,11 +1,12 @@
 """Tokens to vectors. Each layer reads the arrays of one feature in `datamodules/codecs/text/features.py`."""
 
 from collections.abc import Mapping
-from typing import Protocol, cast
+from typing import Protocol, Self, cast
 
 import torch
 from torch import Tensor, nn
 
+from rnnsuite.models.layers.borrowed import borrow
 from rnnsuite.models.recurrent import Recurrent
 
 Inputs = Mapping[str, Tensor]
@@ -46,6 +47,10 @@ class TextNetwork(nn.Module):
         given = {name: tensor for name, tensor in inputs.items() if tensor is not None}
         layers = (cast(FeatureLayer, self.get_submodule(name)) for name in self._feature_names)
         return [view for layer in layers for view in layer.views(given)]
+
+    def read(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """Run the frozen text encoder, in a network that has one."""
+        return self.get_submodule("pretrained")(ids, mask)
 
 
 class TokenEmbedding(nn.Embedding):
@@ -113,3 +118,23 @@ class WordVectors(nn.Module):
 
     def views(self, inputs: Inputs) -> list[Tensor]:
         return [self(inputs["pieces"])]
+
+
+class PretrainedText(nn.Module):
+    """A frozen BERT-like `transformer`. Its outputs are worked out beforehand, and come back as `inputs["encoded"]`."""
+
+    def __init__(self, transformer: nn.Module, size: int, layers: int) -> None:
+        super().__init__()
+        self.transformer, self.size, self.layers = transformer, size, layers
+        borrow(self, "transformer")
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """ids, mask: (batch, pieces). Returns (batch, pieces, size), the mean of the last layers."""
+        states = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        return torch.stack(states[1:][-self.layers :]).mean(dim=0)
+
+    def train(self, mode: bool = True) -> Self:
+        return super().train(False)
+
+    def views(self, inputs: Inputs) -> list[Tensor]:
+        return [nn.functional.layer_norm(inputs["encoded"].float(), (self.size,)) * _VECTOR_SCALE]

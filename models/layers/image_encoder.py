@@ -1,12 +1,11 @@
 """The part of a network that looks at a picture."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from rnnsuite.models.checks import is_exporting
+from rnnsuite.models.layers.borrowed import borrow
 from rnnsuite.models.layers.dropout import LockedDropout
 from rnnsuite.models.layers.resnet import ResNet, SmallEncoder
 
@@ -17,7 +16,7 @@ class ImageEncoder(nn.Module):
     def __init__(self, encoder: ResNet | SmallEncoder, borrowed: bool, grid: int, size: int, dropout: float) -> None:
         super().__init__()
         self.borrowed, self.grid = borrowed, grid
-        self.encoder = encoder.requires_grad_(not borrowed)
+        self.encoder = encoder
         self.projection = nn.Sequential(
             nn.LayerNorm(encoder.channels),
             LockedDropout(dropout),
@@ -25,8 +24,7 @@ class ImageEncoder(nn.Module):
             nn.LayerNorm(size),
         )
         if borrowed:
-            self.register_state_dict_post_hook(_without_encoder)
-            self.register_load_state_dict_pre_hook(_with_own_encoder)
+            borrow(self, "encoder")
 
     def look(self, pixels: Tensor) -> Tensor:
         """pixels: uint8 (batch, height, width, 3). Returns (batch, cells, channels) features.
@@ -45,12 +43,3 @@ def _pooled(x: Tensor, size: int) -> Tensor:
     spans = [range(cell * side // size, -(-(cell + 1) * side // size)) for cell in range(size)]
     means = torch.tensor([[(at in span) / len(span) for at in range(side)] for span in spans])
     return means @ x @ means.T
-
-
-def _without_encoder(network: ImageEncoder, state: dict[str, Tensor], prefix: str, _: Any) -> None:
-    for name in network.encoder.state_dict(prefix=f"{prefix}encoder."):
-        del state[name]
-
-
-def _with_own_encoder(network: ImageEncoder, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
-    state.update(network.encoder.state_dict(prefix=f"{prefix}encoder."))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NoReturn, Protocol
 
 import rnnsuite
@@ -21,9 +22,12 @@ from rnnsuite.cli.arguments import (
 )
 from rnnsuite.cli.demo import demo
 from rnnsuite.cli.parsing import Command, Parser
-from rnnsuite.datamodules.settings import FOR_PREDICTION, Reading
+from rnnsuite.datamodules.settings import FOR_PREDICTION, Reading, Sources
 from rnnsuite.errors import UsageError, choices_hint
+from rnnsuite.evaluation import Folds
+from rnnsuite.reviewing import Reviewing
 from rnnsuite.serving.settings import Serving
+from rnnsuite.training import distill_plan
 from rnnsuite.training.plan import Device, FineTuning, Plan, Running
 
 
@@ -90,6 +94,24 @@ def _finetune(
         _print_run(rnnsuite.finetune(base, out=out, **options), json)
 
 
+def _distill(
+    teacher: str, json: bool = False, print_config: bool = False, out: str | None = None, **options: Any
+) -> None:
+    options = _with_sections(options) | {"unlabelled": Sources(options.get("unlabelled", ()))}
+    if print_config:
+        print(distill_plan(teacher, **options).to_yaml(), end="")
+    else:
+        _print_run(rnnsuite.distill(teacher, out=out, **options), json)
+
+
+def _review(json: bool = False, unlabelled: Sequence[str] = (), **options: Any) -> None:
+    if json and "format" in options and "output" not in options:
+        raise UsageError("--json and --format would both be printed. Give one of them, or add --output.")
+    found = rnnsuite.review(unlabelled=Sources(unlabelled), **options)
+    if json or not options.keys() & {"format", "output"}:
+        show.print_result(found.to_dict(), json, partial(show.review, whole="count" in options))
+
+
 def _with_sections(options: dict[str, Any]) -> dict[str, Any]:
     """Each section's (name, value) pairs, as the dict that the Python API takes."""
     found = {section: dict(options[section]) for section in options.keys() & {"model", "loader"}}
@@ -118,10 +140,13 @@ def _predict(**options: Any) -> None:
 
 _JSON = switch("--json", "print JSON")
 _APP = argument("app", ", ".join(apps.NAMES), "APP")
-_MODEL = argument("model", "a run's folder, a checkpoint, an export, or a shipped model's name", "MODEL")
-_A_CHECKPOINT = "a run's folder, a checkpoint, or a shipped model's name"
+_MODEL = argument("model", "a run's folder, a checkpoint, an export, a shipped model's name, or hf:NAME", "MODEL")
+_A_CHECKPOINT = "a run's folder, a checkpoint, a shipped model's name, or hf:NAME"
 _DATA = argument("--data", "a file, a folder or hf:NAME[:CONFIG]; may be repeated", "SRC", action="append")
 _DEV = argument("--dev", "the validation data (default: held out from --data)", "SRC", action="append")
+_UNLABELLED = argument(
+    "--unlabelled", "texts, as `predict --input` takes them; may be repeated", "SRC", action="append"
+)
 _READING = settings("reading the data", Reading)
 _DEVICE = settings("hardware", Device)
 _TRAINING = (
@@ -151,6 +176,17 @@ _RECORDS = [
         [argument("base", _A_CHECKPOINT, "MODEL"), *_TRAINING, settings("fine-tuning", FineTuning)],
     ),
     Command(
+        "distill",
+        "TEACHER",
+        "train a small model on a teacher's labels for unlabelled text",
+        _distill,
+        [
+            argument("teacher", "one of our models, or a classifier or tagger as hf:NAME", "TEACHER"),
+            _UNLABELLED,
+            *_TRAINING,
+        ],
+    ),
+    Command(
         "resume",
         "RUN",
         "go on with a run, or extend it",
@@ -174,9 +210,28 @@ _RECORDS = [
             _DATA,
             argument("--split", "train, dev or test (default: test, else dev; a single file is scored whole)"),
             argument("--report", "also write a page of confusions and the worst errors", "FILE.html"),
+            argument("--against", "also score this model, and give the difference with its interval", "MODEL"),
+            settings("cross-validation", Folds),
             _READING,
             _DEVICE,
             app_options,
+        ],
+    ),
+    Command(
+        "review",
+        "MODEL",
+        "find wrong labels, or the inputs most worth labelling",
+        _review,
+        [
+            _MODEL,
+            _JSON,
+            _DATA,
+            _UNLABELLED,
+            output_file,
+            output_format,
+            settings("reviewing", Reviewing),
+            _READING,
+            _DEVICE,
         ],
     ),
     Command(

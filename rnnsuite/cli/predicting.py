@@ -19,6 +19,8 @@ from rnnsuite.terminal import as_json, printable
 
 log = logging.getLogger(__name__)
 _COLOURS = (31, 32, 33, 34, 35, 36)
+# A label with a sign is a weight, for the answer or against it.
+_WEIGHTS = {"+": 32, "-": 31}
 
 
 def predict(
@@ -97,5 +99,5 @@ def _line(item: Item, result: Result | DataError, coloured: bool) -> str:
 
 
 def _coloured(text: str, label: str) -> str:
-    colour = _COLOURS[crc32(label.encode()) % len(_COLOURS)]
+    colour = _WEIGHTS.get(label[:1]) or _COLOURS[crc32(label.encode()) % len(_COLOURS)]
     return f"\x1b[1;{colour}m{printable(text)}\x1b[22m [{printable(label)}]\x1b[0m"

@@ -10,7 +10,7 @@ from rnnsuite.terminal import as_json, clock, count, figure, printable
 
 Lines = Iterator[str]
 AsLines = Callable[[dict[str, Any]], Lines]
-_MOST_LISTED = 30
+_MOST_LISTED, _MOST_REVIEWED = 30, 20
 
 
 def echo(text: str) -> None:
@@ -58,12 +58,26 @@ def run(result: dict[str, Any]) -> Lines:
         yield f"Dev before: {figures(result['before'])}"
     yield f"Dev{' after' if result['before'] else ''}: {figures(result['metrics'])}"
     yield from result["remarks"]
+    if result.get("comparison"):
+        yield from _comparison(result["comparison"])
     for sample in result["samples"]:
         yield ""
         yield from _table(
             [name, _short(text) or "(nothing)"] for name, text in sample.items() if text or name != "expected"
         )
     yield f"\nNext: rnnsuite predict {shlex.quote(result['folder'])} {apps.get(result['app']).inputs_class().usage}"
+
+
+def _comparison(found: dict[str, Any]) -> Lines:
+    def row(name: str) -> list[str]:
+        score, size, speed = (found[name][key] for key in ("score", "bytes", "inputs_per_second"))
+        return [name, "-" if score is None else figure(score), f"{size / 10**6:,.1f}", f"{speed:,.0f}"]
+
+    yield ""
+    yield from _table(
+        [["", f"dev {found['metric']}", "MB", "inputs a second"], row("teacher"), row("student")], numbers=True
+    )
+    yield f"Agreement with the teacher: {found['metric']} {figure(found['agreement'])}"
 
 
 def evaluation(result: dict[str, Any]) -> Lines:
@@ -74,6 +88,21 @@ def evaluation(result: dict[str, Any]) -> Lines:
         yield figures(others)
     for baseline in result["baselines"]:
         yield f"Baseline: {metric} {figure(baseline['score'])} ({_short(baseline['method'])})"
+    yield from result["advice"]
+    if folds := result["folds"]:
+        yield f"By fold: {metric} {', '.join(figure(each[metric]) for each in folds)}"
+    if other := result["against"]:
+        low, high = other["interval"]
+        yield f"The other model: {metric} {figure(other['score'])}"
+        verdict = ", which may be chance" if low <= 0 <= high else ""
+        yield f"Difference: {other['difference']:+.2f} (95% interval: {low:+.2f} to {high:+.2f}){verdict}"
+    if coverage := result["coverage"]:
+        yield ""
+        lines = (
+            [f"{c['min_score']:.2f}", f"{c['answered']:,}", f"{c['share']:.1f}%", f"{c['precision']:.2f}"]
+            for c in coverage
+        )
+        yield from _table([list(coverage[0]), *lines], numbers=True)
     if labels := result["labels"]:
         yield ""
         rows = (
@@ -81,6 +110,24 @@ def evaluation(result: dict[str, Any]) -> Lines:
             for name, row in labels.items()
         )
         yield from _table([["label", *next(iter(labels.values()))], *rows], numbers=True)
+
+
+def review(result: dict[str, Any], whole: bool = False) -> Lines:
+    items, total = result["items"], count(result["examples"], "example")
+    most = len(items) if whole else _MOST_REVIEWED
+    if not result["labelled"]:
+        yield f"The {len(items):,} of {total} that are most worth labelling:"
+    elif items:
+        yield f"{len(items):,} of {total} to look at again, the most doubtful first:"
+    else:
+        yield f"The model agrees with the labels of all {total}."
+    for item in items[:most]:
+        place = item["file"] + (f":{item['line']}" if item["line"] else "")
+        yield f"\n{place} (doubt {item['doubt']:.2f})"
+        names = [name for name in ("text", "label", "predicted") if name in item]
+        yield from _table([name, _short(item[name]) or "(nothing)"] for name in names)
+    if len(items) > most:
+        yield f"\nAnd {len(items) - most:,} more. To get them all, add --output FILE.csv or --json."
 
 
 def info(result: dict[str, Any]) -> Lines:
@@ -101,6 +148,8 @@ def info(result: dict[str, Any]) -> Lines:
     }
     for number, step in enumerate(result["origin"]):
         data = f" from {', '.join(step['data'])}" if "data" in step else ""
+        data += f", taught by {step['teacher']}" if "teacher" in step else ""
+        data += ", refitted after its dev score" if step.get("refit") else ""
         rows["trained" if number == 0 else f"fine-tuned ({number})"] = f"on {count(step['examples'], 'example')}{data}"
     yield from _table([name, value] for name, value in rows.items() if value)
     for heading, text in result["card"].items():

@@ -14,3 +14,9 @@ def interval(tallies: np.ndarray, score: Callable[[np.ndarray], float]) -> list[
     rows, counts = np.unique(tallies, axis=0, return_counts=True)
     scores = [score(rng.multinomial(len(tallies), counts / len(tallies)) @ rows) for _ in range(_RESAMPLES)]
     return np.percentile(scores, [2.5, 97.5]).tolist()
+
+
+def paired_interval(ours: np.ndarray, theirs: np.ndarray, score: Callable[[np.ndarray], float]) -> list[float]:
+    """The same for the difference between two models' scores, where both meet the same resampled examples."""
+    counts = ours.shape[1]
+    return interval(np.hstack([ours, theirs]), lambda total: score(total[:counts]) - score(total[counts:]))

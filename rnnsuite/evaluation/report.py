@@ -4,17 +4,20 @@ import base64
 import heapq
 import io
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from rnnsuite.apps.common.outputs.highlighting import mark
 from rnnsuite.apps.common.scorer import Case, Scorer
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import UsageError
 from rnnsuite.files import atomic_write
 from rnnsuite.terminal import figure, printable
 
+Evidence = Callable[[int], Sequence[tuple[str, str | None]]]
 _WORST = 50
 _LARGEST_MATRIX = 20
 _LONGEST_TEXT = 2000
@@ -30,11 +33,19 @@ del { background: #ffdcdc } ins { background: #d6f5dd; text-decoration: none }
 
 
 def write_report(
-    path: Path, evaluation: dict[str, Any], scorer: Scorer, records: Sequence[Any], predictions: Sequence[Any]
+    path: Path,
+    evaluation: dict[str, Any],
+    scorer: Scorer,
+    records: Sequence[Any],
+    predictions: Sequence[Any],
+    evidence: Evidence = lambda _: (),
 ) -> None:
+    """`evidence` gives what to highlight in an input, by its number."""
     metric, (low, high) = evaluation["metric"], evaluation["interval"]
     title = f"{evaluation['app']} on {evaluation['examples']:,} examples ({evaluation['split']})"
     labels = evaluation["labels"]
+    folds = {str(number): each for number, each in enumerate(evaluation.get("folds", ()), 1)}
+    coverage = {f"{each.pop('min_score'):g}": each for each in map(dict, evaluation.get("coverage", ()))}
     page = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -42,13 +53,17 @@ def write_report(
         f'<p class="headline">{metric} {figure(evaluation["metrics"][metric])}</p>',
         f"<p>95% interval: {figure(low)} to {figure(high)}.",
         *(f"Baseline: {figure(each['score'])} ({_text(each['method'])})." for each in evaluation["baselines"]),
+        _against(evaluation["against"]) if evaluation.get("against") else "",
         "</p>",
-        *(f'<p class="note">{_text(note)}</p>' for note in evaluation["notes"]),
+        *(f'<p class="note">{_text(note)}</p>' for note in [*evaluation["notes"], *evaluation.get("advice", ())]),
         _figures({"all": evaluation["metrics"]}),
+        "<h2>By fold</h2>" + _figures(folds) if folds else "",
+        "<h2>Answers by min_score</h2>" + _figures(coverage) if coverage else "",
         "<h2>By label</h2>" + _figures(labels) if labels else "",
         _confusions(scorer.confusions(records, predictions)),
         _worst(
-            [(record.place, scorer.case(record, guess)) for record, guess in zip(records, predictions, strict=True)]
+            [(record.place, scorer.case(record, guess)) for record, guess in zip(records, predictions, strict=True)],
+            evidence,
         ),
     ]
     try:
@@ -61,6 +76,14 @@ def write_report(
 def _text(text: object) -> str:
     text = str(text)
     return escape(printable(text[:_LONGEST_TEXT] + " …" * (len(text) > _LONGEST_TEXT)))
+
+
+def _against(other: dict[str, Any]) -> str:
+    low, high = other["interval"]
+    return (
+        f"The other model scores {figure(other['score'])}. "
+        f"The difference is {other['difference']:+.2f}, with a 95% interval of {low:+.2f} to {high:+.2f}."
+    )
 
 
 def _table(heads: Iterable[str], rows: Iterable[str], kind: str = "") -> str:
@@ -97,18 +120,26 @@ def _shaded(number: int, total: int, right: bool) -> str:
     return f'<td style="background: hsl({140 if right else 5} 65% 55% / {number / total:.2f})">{number:,}</td>'
 
 
-def _worst(cases: Sequence[tuple[Any, Case]]) -> str:
-    wrong = [each for each in cases if each[1].severity > 0]
+def _worst(cases: Sequence[tuple[Any, Case]], evidence: Evidence) -> str:
+    wrong = [(row, place, case) for row, (place, case) in enumerate(cases) if case.severity > 0]
     if not wrong:
         return "<h2>Worst errors</h2><p>There are none.</p>"
     rows = [
-        f"<td>{_picture(case.picture) if case.picture else ''}{_text(case.input)}"
+        f"<td>{_picture(case.picture) if case.picture else ''}{_marked(evidence(row)) or _text(case.input)}"
         f'<div class="place">{_text(place._replace(file=Path(place.file).name))}</div></td>'
         f"<td>{_aligned(case, 0) or _text(case.expected)}</td><td>{_aligned(case, 1) or _text(case.predicted)}</td>"
-        for place, case in heapq.nlargest(_WORST, wrong, key=lambda each: each[1].severity)
+        for row, place, case in heapq.nlargest(_WORST, wrong, key=lambda each: each[2].severity)
     ]
     heading = f"<h2>Worst errors ({len(rows)} of {len(wrong):,})</h2>"
     return heading + _table(["input", "expected", "predicted"], rows)
+
+
+def _marked(parts: Sequence[tuple[str, str | None]]) -> str:
+    ends = accumulate(len(text) for text, _ in parts)
+    shown = [(text, label) for (text, label), end in zip(parts, ends, strict=True) if end - len(text) < _LONGEST_TEXT]
+    return "".join(_text(text) if label is None else mark(printable(text), label) for text, label in shown) + " …" * (
+        len(shown) < len(parts)
+    )
 
 
 def _aligned(case: Case, side: int) -> str:

@@ -26,13 +26,16 @@ class _Method(nn.Module):
 
 
 def trace(network: nn.Module, calls: Sequence[Call]) -> onnx.ModelProto:
-    """`calls` are of one method. Free are the batch, every axis of ids, and any other that differs among the calls."""
+    """`calls` are of one method. Free are the batch, the axes of ids and of what is shaped like them,
+    and any other that differs among the calls.
+    """
     call = max(calls, key=lambda each: min((array.size for array in each.arrays.values()), default=0))
+    of_ids = {array.shape for array in call.arrays.values() if array.dtype.kind in "ib"}
     free = {
         name: {
             axis: f"{name}_{axis}"
             for axis in range(array.ndim)
-            if not axis or array.dtype.kind in "ib" or len({each.arrays[name].shape[axis] for each in calls}) > 1
+            if not axis or array.shape in of_ids or len({each.arrays[name].shape[axis] for each in calls}) > 1
         }
         for name, array in call.arrays.items()
     }

@@ -39,7 +39,7 @@ def write(saved: CheckpointModel, folder: Path, int8: bool) -> Export:
             header = replace(saved.header, scores={}, card=_without_score(saved.header.card)) if int8 else saved.header
             manifest.write(partial, header, methods, saved.parts)
             (partial / "requirements.txt").write_text(
-                "\n".join([*_PACKAGES, *saved.app.packages, ""]), encoding="ascii"
+                "\n".join([*_PACKAGES, *saved.app.packages, *model.packages, ""]), encoding="ascii"
             )
 
             exported = OnnxModel(partial / EXPORTED)

@@ -30,7 +30,7 @@ class HasSvg(Protocol):
 
 @runtime_checkable
 class HasHtml(Protocol):
-    def _repr_html_(self) -> str: ...
+    def _repr_html_(self) -> str | None: ...
 
 
 @runtime_checkable
@@ -43,11 +43,13 @@ def view(model: Predictor, result: Result) -> str:
     """By what the result can do: show itself, give scores, or be plotted. Any can be a text."""
     if isinstance(result, HasSvg):
         return _picture(result._repr_svg_().encode(), "svg+xml", str(result))
-    if isinstance(result, HasHtml):
-        return result._repr_html_()
+    # As in a notebook, None says that this result has no HTML of its own.
+    html = (result._repr_html_() if isinstance(result, HasHtml) else None) or ""
+    if html and not isinstance(result, HasScores):
+        return html
     plot = _plot(model, result)
     if isinstance(result, HasScores) and result.scores:
-        return _bars(sorted(result.scores.items(), key=lambda each: -each[1])[:_MOST_BARS]) + plot
+        return html + _bars(sorted(result.scores.items(), key=lambda each: -each[1])[:_MOST_BARS]) + plot
     lines = str(result).split("\n")
     rest = f"\n… and {len(lines) - _MOST_LINES:,} more lines" * (len(lines) > _MOST_LINES)
     text = text_html("\n".join(lines[:_MOST_LINES]) + rest)

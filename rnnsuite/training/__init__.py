@@ -1,15 +1,18 @@
-"""Training, fine-tuning and resuming. The work is in `run.py`, which imports Lightning and so is loaded late."""
+"""The calls that train. The work is in `run.py`, which imports Lightning and so is loaded late."""
 
 import os
 from typing import Any
 
 from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.checkpoints.places import ModelName
+from rnnsuite.errors import UsageError
 from rnnsuite.terminal import reporting
-from rnnsuite.training.plan import Plan
+from rnnsuite.training.plan import Device, Plan
 from rnnsuite.training.result import Run
+from rnnsuite.training.teacher import Teacher
+from rnnsuite.unlabelled import unlabelled_sources
 
-__all__ = ["Run", "finetune", "resume", "train"]
+__all__ = ["Run", "distill", "finetune", "resume", "train"]
 
 
 @reporting()
@@ -33,6 +36,34 @@ def finetune(base: ModelName, data: Any = None, *, out: str | os.PathLike[str] |
     from rnnsuite.training import run
 
     return run.start(plan, out)
+
+
+@reporting()
+def distill(
+    teacher: ModelName,
+    unlabelled: Any = None,
+    data: Any = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Run:
+    """Train a new model on a teacher's probabilities for `unlabelled`, and on any true labels in `data`.
+
+    `teacher` is one of our models, or a classifier or tagger as `hf:NAME`. `unlabelled` is a path, or the texts
+    themselves. Takes the options of `train`.
+    """
+    plan = distill_plan(teacher, unlabelled, data=data, **options)
+    from rnnsuite.training import run
+
+    return run.start(plan, out)
+
+
+def distill_plan(teacher: ModelName, unlabelled: Any = None, **options: Any) -> Plan:
+    if not (sources := unlabelled_sources(unlabelled)) and "config" not in options:
+        raise UsageError("The teacher needs texts to label. Name a file or folder with --unlabelled.")
+    opened = Teacher.of(teacher)
+    opened.device = Device(device=options.get("device") or "auto").device
+    return Plan.new(opened.model.app.name, None, teacher=opened, unlabelled=sources or None, **options)
 
 
 @reporting()

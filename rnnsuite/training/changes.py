@@ -15,7 +15,7 @@ def report_changes(base: Codecs, module: AppModule) -> None:
     old, new = (names_of(codecs) | labels_of(codecs) for codecs in (base, module.codecs))
     for kind in new:
         title = "labels" if kind in labels_of(base) else kind
-        before, now = dict.fromkeys(old[kind]), dict.fromkeys(new[kind])
+        before, now = dict.fromkeys(old.get(kind, ())), dict.fromkeys(new[kind])
         changes = {
             "kept": [name for name in now if name in before],
             "added": [name for name in now if name not in before],

@@ -18,7 +18,8 @@ from rnnsuite.apps.common.loading.torch_runner import memory_advice
 from rnnsuite.apps.common.module import AppModule
 from rnnsuite.apps.common.training.distributed import all_gather, for_rank
 from rnnsuite.checkpoints import format
-from rnnsuite.checkpoints.places import BEST, LAST
+from rnnsuite.checkpoints.places import BEST, CONFIG, LAST
+from rnnsuite.checkpoints.storage import pack_without_loss
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.errors import Error
 from rnnsuite.terminal import reporting
@@ -37,12 +38,15 @@ class _StoppedError(Exception):
 
 
 class RunCheckpoint(Callback):
-    """Saves `model.ckpt` when dev improves, and `last.ckpt` by the clock, at the end, and on a signal."""
+    """Saves `model.ckpt` when dev improves, and `last.ckpt` by the clock, at the end, and on a signal.
+
+    A fit that is `part_of` another run has no true dev score, and keeps its latest weights.
+    """
 
     state_key = "Keeper"  # what `last.ckpt` has always called it
 
-    def __init__(self, history: History, folder: Path = Path()) -> None:
-        self.history, self.folder = history, folder
+    def __init__(self, history: History, folder: Path = Path(), part_of: Path | None = None) -> None:
+        self.history, self.folder, self._part_of = history, folder, part_of
         self.finished = False
         self._best: tuple[float, ...] = ()
         self._saved_at = 0.0
@@ -52,12 +56,13 @@ class RunCheckpoint(Callback):
 
     def fit(self, trainer: Trainer, module: AppModule, data: DataModule, last: Path | None = None) -> None:
         """`trainer.fit`. A signal is held back until the run is saved, and then takes its usual course."""
-        self._keeps_latest = len(data.records("dev")) < MIN_DEV_EXAMPLES
+        self._keeps_latest = len(data.records("dev")) < MIN_DEV_EXAMPLES or self._part_of is not None
         try:
             with self._holding_signals(), memory_advice(_LESS_MEMORY):
                 trainer.fit(module, datamodule=data, ckpt_path=last, weights_only=True)
         except _StoppedError:
-            log.info(f"Stopped. Go on with: rnnsuite resume {shlex.quote(str(self.folder))}")
+            if ((run := self._part_of or self.folder) / CONFIG).exists():  # A fold is no run to go on with.
+                log.info(f"Stopped. Go on with: rnnsuite resume {shlex.quote(str(run))}")
             # Lightning would answer any other status by killing the first process, which has yet to give its own.
             if trainer.local_rank:
                 raise SystemExit(0) from None
@@ -127,7 +132,7 @@ class RunCheckpoint(Callback):
         stopping = trainer.strategy.reduce_boolean_decision(self._signal is not None, all=False)
         if stopping or self.finished or module.schedule.seconds - self._saved_at > SECONDS_BETWEEN_SAVES:
             self._save_last(trainer, module)
-            if trainer.is_global_zero and self.history.rows:
+            if trainer.is_global_zero and self.history.rows and (self.folder / CONFIG).exists():
                 self.history.draw(self.folder, module.scorer.metric)
         if stopping:
             self._signal = self._signal or signal.SIGTERM
@@ -138,11 +143,12 @@ class RunCheckpoint(Callback):
         trainer.save_checkpoint(self.folder / LAST, weights_only=False)
 
     def _save_best(self, trainer: Trainer, module: AppModule) -> None:
+        pack_without_loss(weights := {name: weight.cpu() for name, weight in module.state_dict().items()})
         checkpoint = {
             "epoch": trainer.current_epoch,
             "global_step": trainer.global_step,
             "pytorch-lightning_version": pytorch_lightning.__version__,
-            "state_dict": {name: weight.cpu() for name, weight in module.state_dict().items()},
+            "state_dict": weights,
             "standing": [float(part) for part in self._best],
         }
         module.header().store_in(checkpoint)

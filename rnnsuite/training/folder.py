@@ -11,6 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from rnnsuite.apps.common.predictor import is_missing
 from rnnsuite.checkpoints.places import CONFIG, LAST
 from rnnsuite.datamodules.formats.sources import is_in_memory, save_source
 from rnnsuite.errors import Error, UsageError
@@ -24,6 +25,14 @@ def require_unused(folder: Path) -> None:
     if is_taken(folder):
         remedy = f", or go on with `rnnsuite resume {folder}`" if (folder / LAST).exists() else ""
         raise UsageError(f"{folder} already exists, and a run is never overwritten. Choose another --out{remedy}.")
+
+
+def is_waiting(folder: Path, plan: Plan) -> bool:
+    """Whether the folder is that of this very run, stopped before it began to train."""
+    with suppress(OSError, ValueError):
+        only_plan = [path.name for path in folder.iterdir()] == [CONFIG]
+        return only_plan and (folder / CONFIG).read_text(encoding="utf-8") == plan.with_absolute_paths().to_yaml()
+    return False
 
 
 def new_folder(out: Path | None, app: str) -> Path:
@@ -90,6 +99,12 @@ def write_plan(plan: Plan, folder: Path) -> None:
         ]
 
     plan = plan.with_absolute_paths()
-    plan = replace(plan, data=written(plan.data, "data"), dev=written(plan.dev, "heldout"))
+    texts = [
+        each if isinstance(each, str) else [{"text": "" if is_missing(t) else t} for t in each]
+        for each in plan.unlabelled
+    ]
+    plan = replace(
+        plan, data=written(plan.data, "data"), dev=written(plan.dev, "heldout"), unlabelled=written(texts, "unlabelled")
+    )
     with atomic_write(folder / CONFIG) as partial:
         partial.write_text(plan.to_yaml(), encoding="utf-8")

@@ -19,10 +19,10 @@ _SECONDS_BETWEEN_LINES = 2
 class History(Callback):
     state_key = "History"
 
-    def __init__(self) -> None:
+    def __init__(self, says_scores: bool = True) -> None:
         self.rows: list[dict[str, Any]] = []
         self._loss_sum, self._steps = 0.0, 0
-        self._said_at = -math.inf
+        self._said_at = -math.inf if says_scores else math.inf
         self._bar = Bar("Training")
 
     def on_train_start(self, trainer: Trainer, module: AppModule) -> None:  # type: ignore[override]

@@ -1,7 +1,7 @@
 """Everything that decides a run: what `config.yaml` holds."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,12 +13,14 @@ from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Config, Training
 from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.checkpoints.places import CONFIG
-from rnnsuite.datamodules.settings import Loader, Reading, as_sources
+from rnnsuite.datamodules.settings import Loader, Reading, Sources, as_sources
 from rnnsuite.errors import UsageError, choices_hint
 from rnnsuite.settings import Settings, option
+from rnnsuite.training.teacher import Teacher
 
 if TYPE_CHECKING:
     from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
+    from rnnsuite.apps.common.predictor import Predictor
     from rnnsuite.datamodules.base import DataModule
 
 SECTIONS = ("model", "loader", "trainer")
@@ -34,6 +36,7 @@ class Device(Settings):
 @dataclass(frozen=True, kw_only=True)
 class Running(Device):
     tensorboard: bool = option(False, "also log to TensorBoard, in the run's folder")
+    refit: bool = option(False, "once dev has chosen the epochs, train again on train and dev together")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +58,9 @@ class Plan:
     model: Config
     loader: Loader
     trainer: dict[str, Any]
+    # For `distill`. Unlabelled data is files and folders, or lists of texts.
+    teacher: Teacher | None = None
+    unlabelled: Sequence[Any] = ()
 
     @classmethod
     def new(cls, name: str, base: "CheckpointModel | None", /, config: Any = None, **given: Any) -> Self:
@@ -65,14 +71,13 @@ class Plan:
             raise UsageError(f"{config} is for the {stated} app, not for {name}.")
         if (stated := values.pop("base", None)) and not base:
             base = open_checkpoint(stated)
-        if "data" not in values:
+        if "data" not in values and "teacher" not in values:
             if base:
                 raise UsageError("Fine-tuning needs data. Name a file or folder with --data.")
             values = _merged(app.example_settings, values, {"data": app.example})
         if base:
             values = _merged({"model": base.header.config}, values)
-            if values["model"].get("vectors") != base.header.config.get("vectors"):
-                raise UsageError("Fine-tuning keeps the base's embeddings. Leave out --model.vectors, or use `train`.")
+            _require_kept(base.config, values["model"])
         return cls._of(app, base.path if base else None, values)
 
     @classmethod
@@ -84,7 +89,14 @@ class Plan:
     @classmethod
     def _of(cls, app: App, base: Path | None, values: dict[str, Any]) -> Self:
         groups = (Reading, Training, Running, FineTuning)
-        known = ["data", "dev", *SECTIONS, *(name for group in groups for name in group.names())]
+        known = [
+            "data",
+            "dev",
+            "teacher",
+            "unlabelled",
+            *SECTIONS,
+            *(name for group in groups for name in group.names()),
+        ]
         for name in values:
             if name not in known:
                 raise UsageError(f"There is no option {name!r}. {choices_hint(str(name), known)}")
@@ -100,15 +112,26 @@ class Plan:
             app.config.of(values.get("model", {}), "--model."),
             app.loader.of(values.get("loader", {}), "--loader."),
             values.get("trainer", {}),
+            Teacher.of(values["teacher"]) if "teacher" in values else None,
+            as_sources(values.get("unlabelled")),
         )
+        if plan.teacher:
+            plan.teacher.device = plan.running.device
+        if bool(plan.teacher) != bool(plan.unlabelled):
+            raise UsageError("A teacher and unlabelled data go together: rnnsuite distill TEACHER --unlabelled SRC")
         if not base and plan.tuning != FineTuning():
             raise UsageError("keep_labels and freeze are for fine-tuning. Use `finetune`, or leave them out.")
         return plan
 
     def datamodule(self) -> "DataModule":
         settings = {**self.reading.to_dict(), **self.loader.to_dict()}
+        data = self.data
+        if self.teacher:
+            from rnnsuite.training.teaching import TeacherLabels
+
+            data = Sources([*data, TeacherLabels(self.teacher, self.unlabelled, self.reading)])
         return self.app.datamodule_class()(
-            self.data, self.dev, batch_size=self.training.batch_size, seed=self.training.seed, **settings
+            data, self.dev, batch_size=self.training.batch_size, seed=self.training.seed, **settings
         )
 
     def with_absolute_paths(self) -> Self:
@@ -121,6 +144,7 @@ class Plan:
             base=self.base and self.base.absolute(),
             data=[absolute(source) for source in self.data],
             dev=[absolute(source) for source in self.dev],
+            unlabelled=[absolute(source) for source in self.unlabelled],
             reading=replace(self.reading, media=absolute(self.reading.media)),
             # A base's settings name files that were read when it was trained.
             model=self.model if self.base else self.model.with_files(absolute),
@@ -130,6 +154,7 @@ class Plan:
         values = {
             "app": self.app.name,
             **({"base": str(self.base), **self.tuning.to_dict()} if self.base else {}),
+            **({"teacher": self.teacher.name, "unlabelled": list(map(str, self.unlabelled))} if self.teacher else {}),
             "data": [str(source) for source in self.data],
             "dev": [str(source) for source in self.dev],
             **self.reading.to_dict(),
@@ -140,6 +165,19 @@ class Plan:
             "trainer": {name: value for name, value in self.trainer.items() if is_plain(value)},
         }
         return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
+
+
+def run_plan(model: "Predictor") -> Plan | None:
+    """That of the run in whose folder the model lies, if it does."""
+    if not model.saved_as or not (config := model.saved_as[0].parent / CONFIG).is_file():
+        return None
+    return Plan.of_run(config.parent) if read_yaml(config).get("app") == model.app.name else None
+
+
+def _require_kept(base: Config, given: Mapping[str, Any]) -> None:
+    for name in set(base.kept_in_fine_tuning) & set(base.names()) & given.keys():
+        if str(given[name]) != str(getattr(base, name)):
+            raise UsageError(f"Fine-tuning keeps the base's embeddings. Leave out --model.{name}, or use `train`.")
 
 
 def is_plain(value: Any) -> bool:
@@ -155,7 +193,7 @@ def _read_config(config: Any) -> dict[str, Any]:
         return dict(config or {})
     path = Path(config).expanduser()
     values = read_yaml(path)
-    for key in values.keys() & {"data", "dev"}:
+    for key in values.keys() & {"data", "dev", "unlabelled"}:
         beside = {source: path.parent / source for source in as_sources(values[key]) if isinstance(source, str)}
         if beside and all(os.path.exists(each) for each in beside.values()):  # noqa: PTH110
             values[key] = [str(each) for each in beside.values()]

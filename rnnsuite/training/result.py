@@ -7,7 +7,11 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Run:
-    """`metrics` are the dev scores of `checkpoint`; `before` are the base's on the same data, after fine-tuning."""
+    """`metrics` are the dev scores of `checkpoint`; `before` are the base's on the same data, after fine-tuning.
+
+    With `refit`, they are those of the model that was trained without dev. After `distill`, `comparison` holds the
+    `score`, `bytes` and `inputs_per_second` of the `teacher` and of the `student`, and their `agreement`.
+    """
 
     app: str
     folder: Path
@@ -18,6 +22,7 @@ class Run:
     seconds: float
     samples: list[dict[str, str]]
     remarks: list[str]
+    comparison: dict[str, Any] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {name: str(value) if isinstance(value, Path) else value for name, value in vars(self).items()}

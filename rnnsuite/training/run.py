@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+import shlex
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,27 +12,25 @@ import torch
 from pytorch_lightning import Trainer
 
 from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
-from rnnsuite.apps.common.loading.torch_runner import choose_device
 from rnnsuite.apps.common.module import AppModule
-from rnnsuite.apps.common.training.freezing import freeze_parts
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.places import BEST, CONFIG, LAST
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.formats.sources import is_in_memory
-from rnnsuite.errors import CheckpointError, DataError, UsageError
-from rnnsuite.terminal import count, reporting
-from rnnsuite.training.changes import report_changes
+from rnnsuite.errors import CheckpointError, DataError, Error, UsageError
+from rnnsuite.terminal import count, quiet, reporting
+from rnnsuite.training.building import fill_cache, new_module
 from rnnsuite.training.checkpointing import RunCheckpoint
-from rnnsuite.training.folder import discard, locked, new_folder, require_unused, write_plan
+from rnnsuite.training.folder import discard, is_waiting, locked, new_folder, require_unused, write_plan
 from rnnsuite.training.history import History
 from rnnsuite.training.plan import Plan
+from rnnsuite.training.refit import best_epochs, refit
 from rnnsuite.training.report import report
 from rnnsuite.training.result import Run
+from rnnsuite.training.teaching import check_teaching
 from rnnsuite.training.trainer import MisconfiguredError, add_loggers, misconfiguration_as_message, new_trainer
 
 log = logging.getLogger(__name__)
-_REMEMBERED = ("source", "target", "rename", "label_separator", "date_order")
 
 
 # Once more, because importing Lightning has turned its messages on again.
@@ -41,19 +39,18 @@ def start(plan: Plan, out: str | os.PathLike[str] | None, again: bool = False) -
     """`again` says that `out` is this run's own folder already."""
     out = None if out is None else Path(out).expanduser()
     trainer, saver = _new_trainer(plan)
+    again = again or (out is not None and is_waiting(out, plan))
     if trainer.is_global_zero and out is not None and not again:
         require_unused(out)
-    with _quiet_on_other_ranks(trainer), torch.random.fork_rng():
-        torch.manual_seed(plan.training.seed)
+    with quiet(not trainer.is_global_zero), torch.random.fork_rng():
+        if not plan.base:
+            plan.model.check_sources()
         data = plan.datamodule()
-        module = _fine_tuned(plan, plan.base, data) if plan.base else _new(plan, data)
+        if plan.teacher:
+            out, again = _label(plan, data, out, again, trainer.is_global_zero), True
+        module = new_module(plan, data)
         plan = replace(plan, reading=data.corpus.reading)
-        reading = plan.reading.to_dict()
-        module.origin[-1].update(
-            data=["in memory" if is_in_memory(source) else Path(source).absolute().name for source in plan.data],
-            reading={name: reading[name] for name in _REMEMBERED if reading[name]},
-        )
-        _encode(module, data)
+        fill_cache(module, data)
         # Only now, so that bad data or a wrong flag leaves no folder behind.
         if trainer.is_global_zero:
             saver.folder = out if out and again else new_folder(out, plan.app.name)
@@ -98,13 +95,16 @@ def resume(run: str | os.PathLike[str], epochs: int | None, minutes: float | Non
         data, CheckpointModel.open(plan.base).predictor() if plan.base and plan.tuning.keep_labels else None
     )
     if last["callbacks"][RunCheckpoint.state_key]["finished"] and epochs is None and minutes is None:
+        if plan.running.refit:
+            with locked(folder) if os.environ.get("LOCAL_RANK", "0") == "0" else nullcontext():
+                refit(plan, folder, data, best_epochs(folder))
         log.info(f"{folder} has finished. To train it further, add --epochs or --minutes.")
-        return report(folder, module, data)
+        return report(folder, module, data, plan.teacher)
 
     trainer, saver = _new_trainer(plan)
     saver.folder = folder
-    with _quiet_on_other_ranks(trainer), torch.random.fork_rng():
-        _encode(module, data)
+    with quiet(not trainer.is_global_zero), torch.random.fork_rng():
+        fill_cache(module, data)
         return _fit(plan, trainer, saver, module, data, folder / LAST)
 
 
@@ -129,20 +129,27 @@ def _fit(
         add_loggers(trainer, plan, saver.folder)
         with misconfiguration_as_message(plan):
             saver.fit(trainer, module, data, last)
-    result: Any = report(saver.folder, module, data) if first else None
+        if plan.running.refit:
+            refit(plan, saver.folder, data, trainer.strategy.broadcast(best_epochs(saver.folder) if first else None))
+    result: Any = report(saver.folder, module, data, plan.teacher) if first else None
     return trainer.strategy.broadcast(result)
 
 
-@contextmanager
-def _quiet_on_other_ranks(trainer: Trainer) -> Iterator[None]:
-    """Every process of a run has the same to say, and the first says it."""
-    ours = logging.getLogger("rnnsuite")
-    level = ours.level
-    ours.setLevel(level if trainer.is_global_zero else logging.ERROR)
+def _label(plan: Plan, data: DataModule, out: Path | None, again: bool, first: bool) -> Path | None:
+    """Have the teacher label the data. That may take hours, so the run gets its folder first, to be resumed from."""
+    check_teaching(data.corpus.data[-1], data)
+    if first and not again:
+        write_plan(plan, out := new_folder(out, plan.app.name))
     try:
-        yield
-    finally:
-        ours.setLevel(level)
+        data.records("train")
+    except Error:
+        if first and out and not again:
+            discard(out)
+        raise
+    except (KeyboardInterrupt, SystemExit):
+        log.info(f"Stopped. The labels so far are kept. Go on with: rnnsuite resume {shlex.quote(str(out))}")
+        raise
+    return out
 
 
 def require_same_data(data: DataModule, header: Header, folder: Path) -> None:
@@ -151,40 +158,6 @@ def require_same_data(data: DataModule, header: Header, folder: Path) -> None:
             f"{data.corpus.place} has changed since the run {folder} began. Put it back as it was, "
             "or name the data with --data to `rnnsuite finetune` or `rnnsuite evaluate`."
         )
-
-
-def _new(plan: Plan, data: DataModule) -> AppModule:
-    module = plan.app.module_class()(plan.model, **plan.training.to_dict())
-    module.fit_to(data)
-    return module
-
-
-def _fine_tuned(plan: Plan, path: Path, data: DataModule) -> AppModule:
-    base = CheckpointModel.open(path)
-    module = plan.app.module_class().from_saved(base, plan.model, **plan.tuning.to_dict(), **plan.training.to_dict())
-    freeze_parts(module.network, plan.tuning.freeze)  # A wrong name should not wait for the data.
-    remembered = base.header.origin[-1].get("reading", {})
-    # What 0 and 1 meant in a shipped model's corpus says nothing of a user's own labels.
-    data.corpus.inherit({name: each for name, each in remembered.items() if name != "rename" or not base.header.card})
-    module.network.to(choose_device(plan.running.device))
-    module.fit_to(data)
-    freeze_parts(module.network, plan.tuning.freeze)
-    report_changes(base.codecs, module)
-    module.origin[-1]["base"] = path.absolute().parent.name if path.name in (BEST, LAST) else path.stem
-    metric = module.scorer.metric
-    log.info(f"Before fine-tuning: dev {metric} {module.origin[-1]['before'][metric]:.2f}.")
-    return module
-
-
-def _encode(module: AppModule, data: DataModule) -> None:
-    """Fill the cache before the clock starts."""
-    for split in ("train", "dev"):
-        data.examples(split)
-    weights = sum(weight.numel() for weight in module.network.state_dict().values())
-    log.info(
-        f"Training {module.app.name} on {count(len(data.training_records()), 'example')}, "
-        f"with {len(data.records('dev')):,} for dev. The network has {weights:,} weights."
-    )
 
 
 def _extended(

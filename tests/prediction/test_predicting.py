@@ -49,7 +49,9 @@ def test_a_table_keeps_its_columns_and_holds_no_formula(predict, tmp_path):
     assert predict("--input", "in.csv", "--output", "out.csv").status == 0
     rows = read_csv(tmp_path / "out.csv")
     assert (
-        (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfid,Review,note,predicted_label,predicted_score\r")
+        (tmp_path / "out.csv")
+        .read_bytes()
+        .startswith(b"\xef\xbb\xbfid,Review,note,predicted_label,predicted_score,predicted_scores\r")
     )
     assert [list(row.values())[:4] for row in rows] == [
         ["01", "I loved it.", "'=1+1", "positive"],

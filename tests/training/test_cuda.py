@@ -39,6 +39,16 @@ def test_a_run_moves_between_devices(tmp_path, devices):
     assert history(tmp_path)[-1]["train_loss"] < history(tmp_path)[0]["train_loss"]
 
 
+@pytest.mark.parametrize("app", ["sentiment", "ner"])
+def test_a_model_on_a_text_encoder_is_refitted_on_the_gpu_and_teaches_there(bert, tmp_path, app):
+    settings = {"epochs": 2, "learning_rate": 0.01, "device": "cuda"}
+    model, example = tiny.MODELS[app], apps.get(app).example
+    run = rnnsuite.train(app, out=tmp_path / "run", model=model | {"encoder": bert}, refit=True, **settings)
+    assert rnnsuite.evaluate(run, device="cpu").metrics == pytest.approx(run.metrics, abs=2.5)
+    student = rnnsuite.distill(run, example, dev=example, out=tmp_path / "student", model=model, **settings)
+    assert student.comparison["agreement"] > 30
+
+
 @pytest.mark.parametrize("cell", CELLS)
 def test_the_layer_gives_the_cpu_s_outputs_and_gradients(cell):
     torch.manual_seed(0)

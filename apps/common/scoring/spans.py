@@ -7,7 +7,9 @@ from typing import TypeVar
 import numpy as np
 
 from rnnsuite.apps.common.scorer import Scorer, label_figures, precision_recall_f1
+from rnnsuite.apps.common.scoring.lookup import Lookup
 from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
+from rnnsuite.apps.common.text.predictor import remedies_for
 from rnnsuite.datamodules.formats.records import Span, TaggedText
 from rnnsuite.settings import Settings
 
@@ -18,6 +20,7 @@ Predictions = Sequence[list[Span]]
 
 class SpanScorer(Scorer[TaggedText, list[Span], Tagging, Settings]):
     metric = "f1"
+    needs_baselines = trains_a_baseline = True
 
     def predict(self, model: Tagging, records: Records, options: Settings) -> list[list[Span]]:
         return [[span for span, _ in spans] for spans in model.tag([record.tokens for record in records])]
@@ -31,6 +34,19 @@ class SpanScorer(Scorer[TaggedText, list[Span], Tagging, Settings]):
 
     def from_tallies(self, total: np.ndarray) -> float:
         return precision_recall_f1(*total.tolist())["f1"]
+
+    def remedies(self, model: Tagging) -> list[str]:
+        return remedies_for(model, "cased")
+
+    def lookup_baseline(
+        self, what: str, train: Records, records: Records, other: str | None
+    ) -> list[tuple[str, float]]:
+        """A dictionary of the training spans, if there are any. `other` is the label of a token that none covers."""
+        if not train:
+            return []
+        lookup = Lookup(train)
+        guesses = [list(lookup.find(record.tokens, other)) for record in records]
+        return [(f"a lookup of the training {what}", self.metrics(records, guesses)[self.metric])]
 
 
 class LabelledSpanScorer(SpanScorer[Tagging]):

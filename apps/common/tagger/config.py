@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from rnnsuite.apps.common.config import WordConfig, cell_option, layers_option, rate_option, size_option
+from rnnsuite.apps.common.config import cell_option, layers_option, rate_option, size_option
+from rnnsuite.apps.common.text.config import EncoderConfig, encoder_layers_option
 from rnnsuite.settings import option
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TaggerConfig(WordConfig):
+class TaggerConfig(EncoderConfig):
     cell: str = cell_option("lstm")
     embedding_size: int = size_option(64, "features of a token")
     hidden_size: int = size_option(128, "the state's size in each direction over the tokens")
@@ -21,6 +22,7 @@ class TaggerConfig(WordConfig):
     bidirectional: bool = option(True, "read the sentence in both directions")
     dropout: float = rate_option(0.35, "the share of features dropped in training")
     word_dropout: float = rate_option(0.0, "how often a token's embedding, spelling or vector is hidden in training")
+    encoder_layers: int = encoder_layers_option(4)
 
     named_axes: ClassVar = {
         "embedding.weight": ("words",),
@@ -47,6 +49,7 @@ class TaggerConfig(WordConfig):
             "characters": speller,
             "vectors": self.word_vectors(codecs),
             "pairs": pairs,
+            "pretrained": self.text_encoder(codecs),
         }
         encoder = Recurrent(
             width_of(features), self.hidden_size, self.cell, self.layers, self.bidirectional, self.dropout

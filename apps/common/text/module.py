@@ -1,19 +1,30 @@
-"""The two ways in which a new network takes `--model.vectors`."""
+"""How a new network takes what is pretrained: `--model.vectors`, in two ways, and `--model.encoder`."""
 
 import logging
+from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 from torch import Tensor, nn
 
 from rnnsuite.apps.common.config import TextConfig, WordConfig
 from rnnsuite.apps.common.module import AppModule
 from rnnsuite.apps.common.predictor import M
+from rnnsuite.apps.common.text.config import EncoderConfig
+from rnnsuite.apps.common.text.encoder import codec_of, open_encoder
+from rnnsuite.apps.common.text.predictor import WordPredictor
 from rnnsuite.apps.common.text.vectors import read_table, start_from_vectors
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import C
+from rnnsuite.datamodules.codecs.text.encoder import Spaced
 from rnnsuite.datamodules.codecs.text.features import W
+from rnnsuite.datamodules.pipeline.binding import FrozenEncoder
+from rnnsuite.datamodules.pipeline.cache import content_hash
 from rnnsuite.datamodules.pipeline.task import R
+from rnnsuite.generics import TypeVar
 
 log = logging.getLogger(__name__)
+Reading = TypeVar("Reading", bound=WordPredictor, default=Any)
 
 
 class EmbeddingModule(AppModule[R, C, M]):
@@ -56,3 +67,25 @@ class WordModule(AppModule[R, W, M]):
         network = self.new_network(codecs)
         network.get_buffer("vectors.table").copy_(table)
         return codecs, network
+
+
+class EncoderModule(WordModule[R, W, Reading]):
+    """For a network that may also read a frozen encoder's outputs."""
+
+    config: EncoderConfig[W]
+
+    def fit_codecs(self, data: DataModule[R, W]) -> W:
+        codecs = super().fit_codecs(data)
+        if self.config.encoder and not self.codecs:
+            found = open_encoder(self.config.encoder)
+            codecs["encoder"] = codec_of(found, found.config.hidden_size)
+        return codecs
+
+    def frozen_encoder(self) -> FrozenEncoder | None:
+        if "encoder" not in self.codecs:
+            return None
+        codec = self.codecs["encoder"]
+        return FrozenEncoder(self._read, content_hash(codec.sha256, codec.tokenizer, self.config.encoder_layers))
+
+    def _read(self, texts: Sequence[Spaced]) -> list[np.ndarray]:
+        return self.predictor().encode(texts)

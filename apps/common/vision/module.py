@@ -53,7 +53,7 @@ class VisionModule(EmbeddingModule[R, V, M]):
     def frozen_encoder(self) -> FrozenEncoder | None:
         if not self.config.borrows_encoder:
             return None
-        return FrozenEncoder(self._look, f"{self.codecs['encoder'].sha256} {self.config.grid}")
+        return FrozenEncoder(self._look, f"{self.codecs['encoder'].sha256} {self.config.grid} {self.codecs['pixels']}")
 
     def _look(self, pixels: np.ndarray) -> np.ndarray:
         return TorchRunner(self.network)("look", pixels=pixels)

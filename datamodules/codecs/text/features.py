@@ -16,6 +16,8 @@ from typing import Any, ClassVar, Generic, NotRequired, TypedDict, cast
 
 import numpy as np
 
+from rnnsuite.datamodules.codecs.text.encoder import Spaced, TextEncoder, spaced_words
+from rnnsuite.datamodules.codecs.text.ngrams import Ngrams
 from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import fold, split_words
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Names, Vocabulary
@@ -36,10 +38,12 @@ class WordCodecs(TypedDict):
     pairs: NotRequired[Vocabulary]
     characters: NotRequired[Vocabulary]
     vectors: NotRequired[Vectors]
+    encoder: NotRequired[TextEncoder]
 
 
 class ClassifierCodecs(WordCodecs):
     labels: Labels
+    ngrams: NotRequired[Ngrams]
 
 
 W = TypeVar("W", bound=WordCodecs, default=Any)
@@ -169,14 +173,18 @@ class PretrainedVectors(Feature[Vectors]):
 
 
 class Features:
-    """All that one kind of network may read. The first is `Words`."""
+    """All that one kind of network may read. The first is `Words`.
 
-    def __init__(self, *features: Feature) -> None:
-        self.features = features
+    A frozen encoder's outputs come beside them as `encoded`. `spaced` gives it the tokens as a text.
+    """
+
+    def __init__(self, *features: Feature, spaced: Callable[[Sequence[str]], Spaced] = spaced_words) -> None:
+        self.features, self.spaced = features, spaced
 
     def fit(self, texts: Texts, sample: Callable[[], Texts], base: Mapping[str, object], most: int) -> WordCodecs:
         counts = Counter(token for tokens in texts for token in tokens)
         fitted = {each.codec: each.fit(counts, sample(), base.get(each.codec), most) for each in self.features}
+        fitted["encoder"] = base.get("encoder")
         return cast(WordCodecs, {name: codec for name, codec in fitted.items() if codec is not None})
 
     def used_by(self, codecs: Mapping[str, object]) -> Iterator[tuple[Feature, Names]]:
@@ -196,7 +204,8 @@ class Features:
 
     def inputs(self, batch: Mapping[str, Array]) -> dict[str, Array]:
         """The network's arguments among a batch's fields."""
-        found = {name: batch[name] for feature in self.features for name in feature.inputs if name in batch}
+        names = [*(name for feature in self.features for name in feature.inputs), "encoded"]
+        found = {name: batch[name] for name in names if name in batch}
         return found | ({"lengths": batch["words_lengths"]} if "words_lengths" in batch else {})
 
     def encode_batch(self, texts: Sequence[Sequence[str]], codecs: Mapping[str, object]) -> Batch:
@@ -214,7 +223,9 @@ class Features:
 
 CLASSIFIER = Features(Words(), Pairs(min_count=3), PretrainedVectors())
 WORD_TAGGER = Features(Words(word_form), Characters(), PretrainedVectors())
-SEGMENTER = Features(Words(word_form), Pairs(min_count=2, form=word_form, closed=True), PretrainedVectors())
+SEGMENTER = Features(
+    Words(word_form), Pairs(min_count=2, form=word_form, closed=True), PretrainedVectors(), spaced=list
+)
 TREE = Features(Words(), PretrainedVectors())
 
 
