@@ -43,7 +43,7 @@ def fit_linear_paths(
     frozen: Container[str],
     trusted: bool,
 ) -> None:
-    """Fit the regressions of the `model`'s network, but for the `frozen` ones, and set the mixture to expect.
+    """Fit the regressions of the `model`'s network, but for the `frozen` ones, and on few records its mixture.
 
     `trusted` says that the recurrent path knows the labels already.
     """
@@ -69,7 +69,6 @@ def fit_linear_paths(
         expected = rows.targets.toarray()[real] > 0.5
         mixture = fit_mixture(np.stack(held_out, axis=1)[real], expected, multi_label, prior, _LOOSE)
         network.mixture.copy_(torch.from_numpy(mixture))
-    network.expected_mixture.copy_(network.mixture)
 
 
 class _Rows(NamedTuple):

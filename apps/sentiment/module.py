@@ -21,6 +21,7 @@ from rnnsuite.models.search.probabilities import probabilities
 from rnnsuite.settings import Settings
 
 _MIXTURE_DEVIATION = 0.12
+_LEAST_WEIGHT_OF_A_BASE = 0.4
 _SMALL_DEV = 500
 
 
@@ -60,14 +61,14 @@ class SentimentModule(EncoderModule[LabelledText, ClassifierCodecs, SentimentPre
         if "ngrams" not in self.codecs:
             return
         trusted = base is not None and set(self.codecs["labels"].names) <= set(base.labels)
+        was_alone = trusted and base is not None and "ngrams" not in base.codecs
         if not trusted:
             network.mixture.copy_(network.default_mixture())
-        elif base and "ngrams" not in base.codecs:
-            network.mixture[0] = 1 / network.temperature
-        network.eval()
         frozen = [name for name in ("ngrams", "mean") if name in self.frozen or name.removesuffix("s") in self.frozen]
-        fit_linear_paths(network, self.scoring_predictor(), data.labelled("train"), frozen, trusted)
-        network.train()
+        fit_linear_paths(network.eval(), self.scoring_predictor(), data.labelled("train"), frozen, trusted)
+        if was_alone:  # It was a whole model, and has been judged before it could adapt.
+            network.mixture[0].clamp_(min=_LEAST_WEIGHT_OF_A_BASE)
+        network.train().expected_mixture.copy_(network.mixture)
 
     def checkpoint_rank(self) -> tuple[float, float]:
         """With the regressions, all epochs are about as accurate, and on few rows the best is only the luckiest."""

@@ -79,8 +79,9 @@ class Classifier(TextNetwork):
         return torch.cat([F.normalize(x.sum(dim=1), dim=1) for x in real], dim=1)
 
     def default_mixture(self) -> Tensor:
-        """The recurrent path learns its data by heart, and its logits are several times too large."""
-        return torch.tensor([0.2, 0.6, 0.6] if self.mean else [0.15, 1.0])
+        """The recurrent path learns its data by heart, so it counts for little, unless it stands on an encoder."""
+        recurrent = 0.6 if "pretrained" in self._feature_names else 0.15
+        return torch.tensor([recurrent, 0.6, 0.6] if self.mean else [recurrent, 1.0])
 
     def calibration(self) -> tuple[Tensor, Tensor]:
         return self.temperature, self.thresholds
