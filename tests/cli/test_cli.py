@@ -85,9 +85,10 @@ def test_every_recipe_is_a_valid_config(cli, pytestconfig):
     recipes = sorted(pytestconfig.rootpath.glob("recipes/*.yaml"))
     assert len(recipes) >= len(apps.NAMES)
     for recipe in recipes:
-        app = yaml.safe_load(recipe.read_text(encoding="utf-8"))["app"]
-        plan = yaml.safe_load(cli("train", app, "--config", recipe, "--data", "x", "--print_config").out)
-        assert plan["minutes"] or plan["epochs"]
+        given = yaml.safe_load(recipe.read_text(encoding="utf-8"))
+        plan = yaml.safe_load(cli("train", given["app"], "--config", recipe, "--data", "x", "--print_config").out)
+        assert (plan["minutes"], plan["epochs"]) == (given.get("minutes"), given.get("epochs")), recipe.name
+        assert plan["model"] | given.get("model", {}) == plan["model"], recipe.name
 
 
 @pytest.mark.parametrize(
