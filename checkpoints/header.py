@@ -24,6 +24,11 @@ class Header:
     card: dict[str, Any] = field(default_factory=dict)
     format: int = FORMAT
 
+    @property
+    def refitted(self) -> bool:
+        """Whether these weights have learned from their run's dev data too."""
+        return bool(self.origin and self.origin[-1].get("refit"))
+
     def store_in(self, checkpoint: dict[str, Any]) -> None:
         checkpoint[KEY] = asdict(self)
 

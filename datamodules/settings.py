@@ -32,6 +32,9 @@ class Reading(Settings):
     sheet: str | None = option(None, "a workbook's sheet, by name or number from 1")
     media: str | None = option(None, "the folder that audio and image paths start from")
     date_order: str | None = option(None, "how dates such as 01/02/2024 are meant", choices=("dmy", "mdy"))
+    corrections: tuple[str, ...] = option(
+        (), "a file of examples that replace those with the same input", one_a_flag=True
+    )
     skip_bad: bool = option(False, "go on without the bad rows")
 
 

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def unlabelled_sources(given: Any) -> Sources:
-    """One string is a path. A list of strings, or a column, is the texts themselves."""
+    """One string is a path. A list of strings, or a column, is the texts themselves, unless all of them are files."""
     if isinstance(given, Sources):
         return given
     if given is None or isinstance(given, str | os.PathLike):
@@ -29,35 +29,45 @@ def unlabelled_sources(given: Any) -> Sources:
     if isinstance(given, Mapping) or not isinstance(given, Iterable) or hasattr(given, "columns"):
         raise UsageError("unlabelled takes a path, a list of texts, or one column of a table.")
     items = list(given)
-    return Sources(items if items and all(isinstance(each, os.PathLike) for each in items) else [items])
+    return Sources(items if items and all(map(_is_path, items)) else [items])
+
+
+def _is_path(item: object) -> bool:
+    return isinstance(item, os.PathLike) or (isinstance(item, str) and os.path.isfile(item))  # noqa: PTH113
 
 
 def unlabelled_texts(
-    model: "Predictor", sources: Sequence[Any], reading: Reading, problems: "Problems"
-) -> Iterator[tuple["Place", str]]:
-    """A row that cannot be read goes to `problems`. A wrong name is refused before any source is gone through."""
-    from rnnsuite.apps.common.predictor import as_text, is_missing
+    model: "Predictor", sources: Sequence[Any], reading: Reading, problems: "Problems", columns: Sequence[str] = ()
+) -> Iterator[tuple["Item", "Place", str]]:
+    """A row that cannot be read goes to `problems`. A wrong name is refused before any source is gone through.
+
+    `columns` are read where a table has them, as those that the model was trained on are by default.
+    """
+    from rnnsuite.apps.common.predictor import as_cell, as_text
     from rnnsuite.datamodules.formats.records import Place
 
     reading = Reading(**{name: getattr(reading, name) for name in FOR_PREDICTION})
-    reader = model.app.inputs_class()(reading, model.trained_reading.get("source", ()))
+    reader = model.app.inputs_class()(reading, columns or model.trained_reading.get("source", ()))
 
-    def opened(source: Any) -> Iterator[tuple[Place, object]]:
+    def opened(source: Any) -> Iterator["Item"]:
         if isinstance(source, list):
-            return ((Place("the unlabelled texts", row), each) for row, each in enumerate(source, 1))
+            return (reader.item(as_cell(each), Place("the unlabelled texts", n)) for n, each in enumerate(source, 1))
+        if source == "-":
+            raise UsageError("--unlabelled may be read more than once, which a pipe cannot be. Save it as a file.")
         name = os.path.expanduser(source)  # noqa: PTH111
         if not name.startswith("hf:") and not os.path.exists(name):  # noqa: PTH110
             raise UsageError(f"--unlabelled: there is no file or folder {name[:200]!r}.")
-        return (
-            (item.place or Place(item.file or name), item.value)
-            for item in _without_tests(reader.from_source(name).items, name)
-        )
+        return _without_tests(reader.from_source(name).items, name)
 
-    for place, value in chain(*[opened(source) for source in sources]):
-        with problems.row(place):
-            if isinstance(value, DataError):
-                raise value
-            yield place, "" if is_missing(value) else as_text(value)
+    has_text = False
+    for item in chain(*[opened(source) for source in sources]):
+        with problems.row(place := item.place or Place(item.file or "--unlabelled")):
+            if isinstance(item.value, DataError):
+                raise item.value
+            has_text = has_text or bool(as_text(item.value).strip())
+            yield item, place, as_text(item.value)
+    if not has_text and not problems.bad_rows:
+        raise DataError("--unlabelled: it holds no text. Name a file or folder that does.")
 
 
 def _without_tests(items: Iterable["Item"], source: str) -> Iterator["Item"]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import cycle, islice
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast, runtime_checkable
 
@@ -180,8 +181,7 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
             raise UsageError("predict takes inputs, not a whole table. Pass one of its columns.")
         single = self.is_single(inputs)
         if not single and self.app.inputs_class().kind == "text":
-            # A column's missing cell is an empty text, as it is in a file.
-            inputs = ("" if is_missing(each) else each for each in inputs)
+            inputs = map(as_cell if hasattr(inputs, "dtype") else _without_missing, inputs)
         results: list[Out] = []
         for result in self.results([inputs] if single else inputs, self.options_of(options)):
             if isinstance(result, DataError):
@@ -263,6 +263,15 @@ def is_missing(cell: object) -> bool:
         or type(cell).__name__ in ("NAType", "NaTType")
         or (isinstance(cell, float | np.floating) and np.isnan(cell))
     )
+
+
+def as_cell(cell: object) -> object:
+    """A column's cell as a file would give it: a number is its digits, and a missing one is an empty text."""
+    return str(cell) if isinstance(cell := _without_missing(cell), Real) else cell
+
+
+def _without_missing(cell: object) -> object:
+    return "" if is_missing(cell) else cell
 
 
 def as_text(item: object) -> str:

@@ -98,16 +98,17 @@ class Scorer(RenamedMethods, ABC, Generic[R, P, M, Options]):
         return []
 
     def shortfall(self, model: M, score: float, baselines: Sequence[tuple[str, float]], examples: int) -> list[str]:
-        """A note where a baseline does better, for an app that has remedies and a metric in percent."""
-        method, best = max(baselines, key=lambda each: each[1])
-        if round(score, 2) >= round(best, 2) or not (remedies := self.remedies(model)):
+        """A note where a baseline does better."""
+        method, best = (min if self.lower_is_better else max)(baselines, key=lambda each: each[1])
+        if figure(score) == figure(best) or (score < best) == self.lower_is_better:
             return []
-        *others, last = remedies
+        loses = f"The model loses to a baseline ({method}): {self.metric} {figure(score)} against {figure(best)}"
+        if not (remedies := self.remedies(model)):
+            return [f"{loses}."]
+        # The apps that have remedies score in percent.
         chance = ", which may be chance" * (best - score < (best * (100 - best) / examples) ** 0.5)
-        return [
-            f"The model loses to a baseline ({method}): {self.metric} {figure(score)} against {figure(best)}"
-            f"{chance}. Try {', '.join(others)}{' or ' * bool(others)}{last}."
-        ]
+        *others, last = remedies
+        return [f"{loses}{chance}. Try {', '.join(others)}{' or ' * bool(others)}{last}."]
 
     def notes(self, model: M, records: Sequence[R]) -> list[str]:
         """What a reader of the figures needs to know."""

@@ -8,35 +8,39 @@ from pathlib import Path
 
 import regex
 
-from rnnsuite.datamodules.codecs.text.words import fold, word_offsets
+from rnnsuite.datamodules.codecs.text.words import fold
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, Span
 from rnnsuite.datamodules.formats.tables import is_table, names, read_table
+from rnnsuite.datamodules.formats.tagging.spans import offsets_split_at
 from rnnsuite.datamodules.formats.text import quoted, read_lines
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, UsageError
 
 # Letters of scripts that are written without spaces end an address, since no space would.
 _LETTER = r"[[\w]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
-_IN_URL = r"""[[!-~\p{Latin}]--[<>"()\[\]]]"""
+_IN_URL = rf"""[[!-~{_LETTER}]--[<>"()\[\]]]"""
+_DASH = r"[\p{Pd}\N{MINUS SIGN}]"
 READY = {
     "email": rf"""(?x)
         (?<![{_LETTER}.+%-]) {_LETTER}[{_LETTER}.+%'-]{{0,63}}
         @ (?:[{_LETTER}-]{{1,63}}+\.){{1,8}} {_LETTER}{{2,63}}""",
-    "url": rf"(?i)(?<!{_LETTER})(?:https?://|www\.)(?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,;:!?'])",
-    # 8 to 15 digits in groups, but no date, time, decimal or amount in thousands.
+    "url": rf"""(?ix)
+        (?<!{_LETTER}) (?:https?://|www\.) (?:{_IN_URL} | \({_IN_URL}*+\) | \[{_IN_URL}*+\])+ (?<![.,;:!?'])""",
+    # 8 digits or more in groups, but no date, time, decimal, amount in thousands or serial number.
+    # Numbers with only spaces between them are taken as one, since a cut in the wrong place would leave digits behind.
     "phone": rf"""(?x)
-        (?<![{_LETTER}+/] | \d[.,:\ -])
-        (?! (?:\d{{4}}[-.]\d\d[-.]\d\d | \d\d?[-.]\d\d?[-.]\d{{4}} | (?:19|20)\d\d\ ?-\ ?(?:19|20)\d\d
-              | \d+\.\d+(?![.-]\d) | [1-9]\d?(?:[\ .]\d{{3}})++(?![\ .-]?\d)) (?!\d) )
-        \+?\(?\d (?: \)?[\ \xa0.-]?\(?\d ){{7,14}}
-        (?![{_LETTER}] | [,:]\d)""",
+        (?<![{_LETTER}+] | \d[.\ -] | (?<![\d.-] | \d\ )\d{{1,6}}[,:/])
+        (?! (?:\d{{4}}[-.]\d\d[-.]\d\d | \d\d?[-.]\d\d?[-.]\d{{4}} | (?:19|20)\d\d\ ?{_DASH}\ ?(?:19|20)\d\d
+              | \d+\.\d+(?![.-]\d) | [1-9]\d?(?:[\ .]\d{{3}})++(?![\ .-]?\d) | \d{{16,}}) (?!\d) )
+        \+?\(?\d (?: \)? (?:\ ?{_DASH}\ ? | [\ \xa0.])? \(?\d ){{7,60}} (?i:\ ?(?:x|ext\.?)\ ?\d{{1,6}})?
+        (?![{_LETTER}] | [,:]\d{{1,6}}+(?![\ .-]?\d))""",
 }
 _SECONDS_A_TEXT = 10
 
 
 class Patterns:
-    """Phrases match whole tokens in any letter case, and regular expressions match as they are written."""
+    """Phrases match whole words in any letter case, and regular expressions match as they are written."""
 
     def __init__(self, sources: Sequence[str]) -> None:
         # By their first token.
@@ -55,7 +59,7 @@ class Patterns:
 
     def find(self, text: str) -> Iterator[Span]:
         """In characters. They may overlap."""
-        offsets = word_offsets(text) if self._phrases else []
+        offsets = _words(text) if self._phrases else []
         tokens = tuple(fold(text[start:end]) for start, end in offsets)
         for at, token in enumerate(tokens):
             for length in self._lengths.get(token, ()):
@@ -74,7 +78,7 @@ class Patterns:
         if not entries:
             raise SourceError(Place(str(path)), "It holds no pattern. Add some.")
         for place, label, phrase, expression in entries:
-            if tokens := tuple(fold(phrase[start:end]) for start, end in word_offsets(phrase)):
+            if tokens := tuple(fold(phrase[start:end]) for start, end in _words(phrase)):
                 self._phrases[tokens[0]][tokens] = label
             try:
                 self._expressions += [(label, regex.compile(expression))] if expression else []
@@ -96,6 +100,11 @@ def patterns_of(sources: Sequence[str]) -> Patterns:
 @lru_cache(maxsize=2)
 def _patterns(sources: tuple[str, ...], versions: object) -> Patterns:
     return Patterns(sources)
+
+
+def _words(text: str) -> list[tuple[int, int]]:
+    """The tokens' offsets, cut at hyphens too, so that `aspirin` is found in `aspirin-based`."""
+    return offsets_split_at(text, (edge for hyphen in regex.finditer(_DASH, text) for edge in hyphen.span()))
 
 
 def _lines(path: Path) -> Iterator[tuple[Place, str, str, str]]:

@@ -12,7 +12,7 @@ from rnnsuite.apps.common.outputs.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text, made_up_texts, when_set
 from rnnsuite.apps.common.text.predictor import WordPredictor
 from rnnsuite.apps.sentiment import APP
-from rnnsuite.apps.sentiment.config import SentimentOptions
+from rnnsuite.apps.sentiment.config import SentimentConfig, SentimentOptions
 from rnnsuite.apps.sentiment.evidence import Evidence, evidence_in, marked
 from rnnsuite.datamodules.codecs.text.encoder import Spaced, spaced_text
 from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs, folded_words
@@ -71,6 +71,7 @@ class SentimentPredictor(WordPredictor[Text, Classification, ClassifierCodecs, S
     app = APP
     codec_types = get_type_hints(ClassifierCodecs)
     optional_columns = ("evidence",)
+    config: SentimentConfig
 
     @property
     def columns(self) -> tuple[str, ...]:  # type: ignore[override]

@@ -77,6 +77,8 @@ class SentimentScorer(Scorer[LabelledText, Classification, SentimentPredictor, S
         return list(marked(prediction.text, model.explained(prediction).evidence or []))
 
     def remedies(self, model: SentimentPredictor) -> list[str]:
+        if not model.config.linear:
+            return ["leaving out --model.linear false", *remedies_for(model, "english")]
         return [*["`rnnsuite finetune` on this data"] * ("ngrams" not in model.codecs), *remedies_for(model, "english")]
 
     def case(self, record: LabelledText, prediction: Classification) -> Case:

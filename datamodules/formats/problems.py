@@ -1,5 +1,6 @@
 """What is wrong with the data, gathered so that one run reports all of it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -36,6 +37,11 @@ class SourceError(DataError):
 
     def __str__(self) -> str:
         return str(self.problem)
+
+    @property
+    def cause(self) -> str:
+        """The message's first sentence, for a caller that has a remedy of its own."""
+        return re.split(r"(?<=\.) (?=[A-Z])", self.problem.message)[0]
 
 
 class NoRowsError(SourceError):

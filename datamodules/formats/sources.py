@@ -52,6 +52,11 @@ def set_splits(source: str | Path) -> list[InMemory]:
     return [InMemory(str(source), data)]
 
 
+def held_parts(source: Any) -> list[InMemory]:
+    """Every split of data that is held in memory."""
+    return [part for parts in _held_splits(_name_of(source), source).values() for part in parts]
+
+
 def save_source(source: Any, folder: Path, name: str) -> Path:
     """Write data that is held in memory into `folder` as JSON Lines, and give the path that reads the same.
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from shlex import quote
 
+import numpy as np
+
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.text import loose_key
@@ -45,6 +47,20 @@ def check_unseen_labels(
         problems.warn(
             first[label], f"{split} has the label {label!r}, which train lacks. Add examples, or --rename it."
         )
+
+
+def check_relabelled(task: Task[R], records: Sequence[R], problems: Problems) -> None:
+    """Warn where a later file gives an input other labels than an earlier one, as a corrected export does."""
+    _, first, same = np.unique(fingerprints(map(task.key, records)), return_index=True, return_inverse=True)
+    for index in np.flatnonzero(first[same] != np.arange(len(records))).tolist():
+        old, new = records[int(first[same[index]])], records[index]
+        if old.place.file != new.place.file and sorted(task.labels(old)) != sorted(task.labels(new)):
+            problems.warn(
+                new.place,
+                f"{old.place} has the same {task.key_name} with other labels, and both are learned. "
+                f"If this file corrects that one, give it as --corrections in place of --data.",
+            )
+            return
 
 
 def check_overlaps(task: Task[R], splits: Mapping[str, Sequence[R]], problems: Problems) -> dict[str, dict[str, int]]:

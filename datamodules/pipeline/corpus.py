@@ -16,7 +16,8 @@ from rnnsuite.datamodules.formats.problems import Problem, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sources import is_in_memory
 from rnnsuite.datamodules.formats.tables import read_table
-from rnnsuite.datamodules.pipeline.audit import check_spellings, check_unseen_labels
+from rnnsuite.datamodules.pipeline.audit import check_relabelled, check_spellings, check_unseen_labels
+from rnnsuite.datamodules.pipeline.corrections import Corrections
 from rnnsuite.datamodules.pipeline.holdout import FEWEST_GROUPS, MOST_HELD_OUT, fingerprints, hold_out
 from rnnsuite.datamodules.pipeline.prepared import Prepared, Taught
 from rnnsuite.datamodules.pipeline.store import Records, Store
@@ -61,6 +62,10 @@ class Corpus(Generic[R]):
             found = self._splits_of(source)
             streams["dev"].append(next(found[name] for name in ("dev", "all", "test", "train") if name in found))
         return dict(streams)
+
+    @cached_property
+    def _corrections(self) -> Corrections[R]:
+        return Corrections(self.task, self.reading, self.problems)
 
     def _splits_of(self, source: object) -> Mapping[str, Iterator[R]]:
         if isinstance(source, Prepared):
@@ -119,6 +124,7 @@ class Corpus(Generic[R]):
             first = len(self._store.sizes)
             self._read[split] = Records(self._store, np.arange(0))  # what is left of it if the file has a fault
             for record in track(chain(*self._streams.get(split, [])), "Labelling" if split == "taught" else "Reading"):
+                record = self._corrections.applied_to(record)
                 if self.renames and (split == "taught" or not self._is_prepared):
                     self._labels_seen.update(self.task.labels(record))
                     record = self.task.renamed(record, self.renames)
@@ -162,8 +168,16 @@ class Corpus(Generic[R]):
         for old in sorted(self.renames.keys() - self._labels_seen):
             known = ", ".join(repr(label[:40]) for label in sorted(self._labels_seen)[:20])
             self.problems.warn(self.place, f"--rename: no example has the label {old!r}. The labels are {known}.")
-        self.task.check_whole(train, self.problems)
+        self._corrections.warn_of_unused()
+        try:
+            self.task.check_whole(train, self.problems)
+        except SourceError as error:
+            if self.names:
+                raise
+            raise DataError(f"The teacher's labels are too alike. {error.cause} Add more varied texts.") from error
         check_spellings(labelled)
+        if len(self._streams.get("train", []) + self._streams.get("all", [])) > 1:
+            check_relabelled(self.task, train, self.problems)
         check_unseen_labels(self.task, train, "dev", self.records("dev"), self.problems)
 
     def for_training(self, dev_fraction: float, seed: int) -> dict[str, Sequence[R]]:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rnnsuite.apps.common.config import MinScore
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
@@ -101,6 +102,9 @@ def evaluate(
     theirs = other and score(other, with_baselines=False)
     metrics = {metric: float(value) for metric, value in scorer.metrics(records, ours.predictions).items()}
     baselines = [{"method": method, "score": float(score)} for method, score in ours.baselines]
+    notes = [*examples.notes, *ours.notes, *(f"--against: {note}" for note in (theirs.notes if theirs else []))]
+    if withholds := isinstance(decoding, MinScore) and decoding.min_score > 0:
+        notes.append("An answer that --min_score withholds counts as missed, while the baselines always answer.")
     evaluation = Evaluation(
         app=predictor.app.name,
         split=examples.split,
@@ -111,9 +115,9 @@ def evaluate(
         baseline=baselines[0],
         baselines=baselines,
         labels=scorer.by_label(records, ours.predictions),
-        notes=ours.notes + [f"--against: {note}" for note in (theirs.notes if theirs else [])],
-        advice=scorer.shortfall(predictor, metrics[scorer.metric], ours.baselines, len(records)),
-        coverage=coverage(scorer.answers(records, ours.predictions)),
+        notes=notes,
+        advice=[] if withholds else scorer.shortfall(predictor, metrics[scorer.metric], ours.baselines, len(records)),
+        coverage=[] if withholds else coverage(scorer.answers(records, ours.predictions)),
         against=compared(scorer, records, ours, theirs) if theirs else None,
         folds=ours.folds,
     )

@@ -12,11 +12,11 @@ from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.apps.common.scorer import TrainingData
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.formats.records import Record
-from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import Error, UsageError
 from rnnsuite.loading import load
 from rnnsuite.terminal import quiet
+from rnnsuite.training.comparison import ONLY_AGREEMENT
 from rnnsuite.training.plan import run_plan
 from rnnsuite.training.refit import BEFORE_REFIT
 from rnnsuite.training.run import require_same_data
@@ -30,6 +30,7 @@ class Examples(NamedTuple):
     records: Sequence[Record]
     task: DataModule
     train: TrainingData
+    notes: Sequence[str] = ()
 
 
 def split_named(split: str | None) -> str | None:
@@ -72,25 +73,20 @@ def examples_to_score(model: Predictor, data: Any, split: str | None, reading: R
             return own
         return task.corpus.records("train") if split != "train" else []
 
-    return Examples(split, records, task, train)
+    return Examples(split, records, task, train, [ONLY_AGREEMENT] * (not task.corpus.names))
 
 
 def examples_for_folds(model: Predictor, data: Any, splits: Sequence[str], reading: Reading) -> Examples:
     """Those of the `splits` that the data has, and its rows that are in no split."""
     task = _datamodule(model, data, reading)
     names = [name for name in task.corpus.names if name in (*splits, "all")]
+    if not task.corpus.names:
+        raise UsageError("This student's run has only its teacher's labels. Name true ones with --data.")
     if not names:
         raise UsageError(f"{task.corpus.place} has no {' or '.join(splits)} data. Name some with --data.")
     parts = [task.corpus.records(name) if name == "all" else task.corpus.for_scoring(name)[1] for name in names]
     task.corpus.stop_at_bad_rows()
     return Examples(" and ".join(names), reduce(add, parts), task, list)
-
-
-def overlap_notes(model: Predictor, examples: Examples) -> list[str]:
-    if not model.saved_as:
-        return []
-    header, keys = model.saved_as[1], fingerprints(map(examples.task.key, examples.records))
-    return TrainingSet.of(header.origin, header.fingerprints).overlap_notes(keys)
 
 
 def _datamodule(model: Predictor, data: Any, reading: Reading) -> DataModule:
@@ -105,7 +101,7 @@ def _datamodule(model: Predictor, data: Any, reading: Reading) -> DataModule:
 
 
 def _is_refitted(model: Predictor) -> bool:
-    return bool(model.saved_as and model.saved_as[1].origin[-1].get("refit"))
+    return bool(model.saved_as and model.saved_as[1].refitted)
 
 
 def _as_trained(model: Predictor, task: DataModule) -> DataModule:

@@ -11,10 +11,11 @@ from rnnsuite.apps.common.scorer import Scorer
 from rnnsuite.datamodules.formats.records import Record
 from rnnsuite.errors import UsageError
 from rnnsuite.evaluation.bootstrap import paired_interval
-from rnnsuite.evaluation.examples import Examples, overlap_notes
+from rnnsuite.evaluation.examples import Examples
 from rnnsuite.loading import load
 from rnnsuite.settings import Settings
 from rnnsuite.training.folds import recipe_of, trained_folds
+from rnnsuite.training.seen import overlap_notes
 
 
 @dataclass
@@ -33,7 +34,7 @@ def scored(model: Predictor, examples: Examples, options: Settings, with_baselin
     records = examples.records
     predictions = scorer.predict(model, records, options)
     baselines = scorer.baselines(model, records, examples.train) if with_baselines else []
-    notes = overlap_notes(model, examples) + scorer.notes(model, records)
+    notes = overlap_notes(model, examples.task, records) + scorer.notes(model, records)
     return Scored(predictions, [model] * len(records), baselines, notes)
 
 
@@ -54,7 +55,7 @@ def scored_in_folds(
         (each[0][0], float(np.mean([score for _, score in each]))) for each in zip(*baselines, strict=False)
     ]
     sources = [*([plan.teacher.model] if plan.teacher else []), *([load(plan.base, "cpu")] if plan.base else [])]
-    if any(overlap_notes(source, examples) for source in sources):
+    if any(overlap_notes(source, examples.task, examples.records) for source in sources):
         found.notes.append("The run's base or teacher was trained on these inputs, so the score may flatter it.")
     return found
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rnnsuite.apps.common.inputs import Item
+from rnnsuite.apps.common.outputs.annotations import own_cells
 from rnnsuite.apps.common.outputs.answers import Predictions
 from rnnsuite.apps.common.predictor import Predictor, Result
 from rnnsuite.datamodules.formats.records import Place
@@ -15,7 +16,7 @@ class Finding:
     """`predicted` is the `result` in a few words. `label` is None for an input that has none."""
 
     place: Place
-    text: str
+    item: Item
     label: str | None
     predicted: str
     doubt: float
@@ -23,7 +24,8 @@ class Finding:
 
     def to_dict(self) -> dict[str, Any]:
         given = {} if self.label is None else {"label": self.label}
-        return {**self.place._asdict(), "text": self.text, **given, "predicted": self.predicted, "doubt": self.doubt}
+        found = {"predicted": self.predicted, "doubt": self.doubt}
+        return {**self.place._asdict(), "text": str(self.item.value), **given, **found}
 
 
 def as_predictions(model: Predictor, findings: Sequence[Finding]) -> Predictions:
@@ -31,7 +33,9 @@ def as_predictions(model: Predictor, findings: Sequence[Finding]) -> Predictions
 
     def cells(each: Finding) -> dict[str, Any]:
         given = {} if each.label is None else {"given_label": each.label}
-        return {"text": each.text, **given, "doubt": round(each.doubt, 4), **each.place._asdict()}
+        ours = {"text": str(each.item.value), **given, "doubt": round(each.doubt, 4), **each.place._asdict()}
+        own = {name: cell for name, cell in each.item.cells.items() if (name, cell) not in ours.items()}
+        return ours | own_cells(own, str(each.item.value), ours.keys())
 
-    answers = [(Item(each.text, cells(each), each.place), each.result) for each in findings]
-    return Predictions(model, answers, list(answers[0][0].cells) if answers else ["text"])
+    answers = [(each.item._replace(cells=cells(each)), each.result) for each in findings]
+    return Predictions(model, answers, [*dict.fromkeys(name for item, _ in answers for name in item.cells)] or ["text"])

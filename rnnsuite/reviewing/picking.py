@@ -1,23 +1,27 @@
 """The inputs most worth labelling: those that the model is least sure of, but no two that are much alike."""
 
 import heapq
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from rnnsuite.apps.common.inputs import Item
 from rnnsuite.apps.common.labelling import Labelling
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.codecs.text.features import folded_words
 from rnnsuite.datamodules.codecs.text.ngrams import Ngrams
 from rnnsuite.datamodules.formats.problems import Problems
-from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.formats.records import Place, Record
+from rnnsuite.datamodules.pipeline.holdout import fingerprint, fingerprints
 from rnnsuite.datamodules.settings import Reading
-from rnnsuite.errors import DataError
+from rnnsuite.errors import DataError, Error
+from rnnsuite.evaluation.examples import examples_for_folds
 from rnnsuite.reviewing.findings import Finding
-from rnnsuite.terminal import count, track
+from rnnsuite.terminal import count, quiet, track
 from rnnsuite.unlabelled import unlabelled_texts
 
 # Variety is sought among the most uncertain, this many for each that is picked.
@@ -28,6 +32,7 @@ _MOST_NGRAMS, _WORDS_COMPARED = 100_000, 200
 
 class Candidate(NamedTuple):
     uncertainty: float
+    item: Item
     place: Place
     text: str
     predicted: str
@@ -40,9 +45,10 @@ def worth_labelling(
     labelling, problems = model.app.labelling_class()(model), Problems()
     texts, total = track(unlabelled_texts(model, sources, reading, problems), "Predicting"), 0
     best: dict[str, Candidate] = {}
+    is_labelled = _in_own_data(model)
     while some := list(islice(texts, _TEXTS_AT_ONCE)):
         total += len(some)
-        for candidate in _candidates(labelling, some):
+        for candidate in _candidates(labelling, some, is_labelled):
             best.setdefault(" ".join(folded_words(candidate.text)), candidate)
         most = max(_FEWEST_CANDIDATES, _CANDIDATES_A_PICK * wanted)
         best = dict(heapq.nlargest(most, best.items(), key=lambda each: each[1].uncertainty))
@@ -50,21 +56,32 @@ def worth_labelling(
         bad = count(len(problems.bad_rows), "bad row")
         raise DataError(f"{problems.bad_rows[0]}\n{bad} in all. Mend them, or pass --skip_bad to go on without.")
     if not best:
-        raise DataError("--unlabelled: it holds no text. Name a file or folder that does.")
+        raise DataError("--unlabelled: it holds no text that is not labelled yet. Name a file or folder that does.")
     picked = _varied(list(best.values()), wanted)
     results = model.predict([each.text for each in picked])
     return total, [
-        Finding(each.place, each.text, None, each.predicted, each.uncertainty, result)
+        Finding(each.place, each.item, None, each.predicted, each.uncertainty, result)
         for each, result in zip(picked, results, strict=True)
     ]
 
 
-def _candidates(labelling: Labelling, texts: list[tuple[Place, str]]) -> Iterator[Candidate]:
+def _in_own_data(model: Predictor) -> Callable[[Record], bool]:
+    """Whether a record is in the data of the model's run. A model that has left its run knows of none."""
+    with suppress(Error), quiet():
+        _, records, task, *_ = examples_for_folds(model, None, ["train", "dev"], Reading())
+        keys = set(fingerprints(map(task.key, records)).tolist())
+        return lambda record: fingerprint(task.key(record)) in keys
+    return lambda record: False
+
+
+def _candidates(
+    labelling: Labelling, texts: list[tuple[Item, Place, str]], is_labelled: Callable[[Record], bool]
+) -> Iterator[Candidate]:
     """A text of several sentences is as uncertain as the most uncertain of them."""
     scorer = labelling.model.app.new_scorer()
-    parts = [list(labelling.unlabelled(place, text)) for place, text in texts]
+    parts = [list(filterfalse(is_labelled, labelling.unlabelled(place, text))) for _, place, text in texts]
     outputs = iter(labelling.outputs([record for records in parts for record in records]))
-    for (place, text), records in zip(texts, parts, strict=True):
+    for (item, place, text), records in zip(texts, parts, strict=True):
         found = [
             (labelling.uncertainty(own["probabilities"]), record, own)
             for record, own in zip(records, outputs, strict=False)
@@ -72,7 +89,7 @@ def _candidates(labelling: Labelling, texts: list[tuple[Place, str]]) -> Iterato
         if found:
             uncertainty, record, own = max(found, key=lambda each: each[0])
             case = scorer.case(labelled := labelling.labelled(record, own), labelling.as_prediction(labelled))
-            yield Candidate(uncertainty, place, text, case.predicted)
+            yield Candidate(uncertainty, item, place, text, case.predicted)
 
 
 def _varied(candidates: list[Candidate], wanted: int) -> list[Candidate]:

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -9,6 +10,7 @@ from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 from rnnsuite.apps.common.loading.torch_runner import choose_device
 from rnnsuite.apps.common.module import AppModule
 from rnnsuite.apps.common.training.freezing import freeze_parts
+from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.places import short_name
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.formats.sources import is_in_memory
@@ -44,9 +46,7 @@ def _fine_tuned(plan: Plan, path: Path, data: DataModule) -> AppModule:
     base = CheckpointModel.open(path)
     module = plan.app.module_class().from_saved(base, plan.model, **plan.tuning.to_dict(), **plan.training.to_dict())
     freeze_parts(module.network, plan.tuning.freeze)  # A wrong name should not wait for the data.
-    remembered = base.header.origin[-1].get("reading", {})
-    # What 0 and 1 meant in a shipped model's corpus says nothing of a user's own labels.
-    data.corpus.inherit({name: each for name, each in remembered.items() if name != "rename" or not base.header.card})
+    data.corpus.inherit(remembered_reading(base.header))
     module.to(choose_device(plan.running.device)).fit_to(data)
     freeze_parts(module.network, plan.tuning.freeze)
     report_changes(base.codecs, module)
@@ -54,6 +54,12 @@ def _fine_tuned(plan: Plan, path: Path, data: DataModule) -> AppModule:
     metric = module.scorer.metric
     log.info(f"Before fine-tuning: dev {metric} {module.origin[-1]['before'][metric]:.2f}.")
     return module
+
+
+def remembered_reading(header: Header) -> dict[str, Any]:
+    remembered = header.origin[-1].get("reading", {})
+    # What 0 and 1 meant in a shipped model's corpus says nothing of a user's own labels.
+    return {name: each for name, each in remembered.items() if name != "rename" or not header.card}
 
 
 def fill_cache(module: AppModule, data: DataModule) -> None:

@@ -8,10 +8,11 @@ from typing import Any
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
+from rnnsuite.training.seen import overlap_notes
 from rnnsuite.training.teacher import Teacher
 from rnnsuite.training.teaching import labelled_by
 
+ONLY_AGREEMENT = "Dev has the teacher's labels, so its score is agreement. For a true one, add --data or --dev."
 _MOST_TIMED, _SECONDS_TIMED = 2048, 2.0
 
 
@@ -39,14 +40,17 @@ def compare(teacher: Teacher, student: Predictor, checkpoint: Path, data: DataMo
     }
 
 
-def caveats(teacher: Teacher, data: DataModule) -> list[str]:
-    if not data.corpus.names:
-        return ["Dev has the teacher's labels, so its score is agreement. For a true one, add --data or --dev."]
-    header = teacher.model.saved_as and teacher.model.saved_as[1]
-    keys = fingerprints(map(data.key, data.records("dev")))
-    if header and TrainingSet.of(header.origin, header.fingerprints).overlap_notes(keys):
-        return ["The teacher was trained on many of the dev inputs, so its score flatters it."]
-    return []
+def caveats(teacher: Teacher, student: Predictor, data: DataModule) -> list[str]:
+    notes = [ONLY_AGREEMENT] * (not data.corpus.names)
+    if not notes and overlap_notes(teacher.model, data, data.records("dev")):
+        notes.append("The teacher was trained on many of the dev inputs, so its score flatters it.")
+    taught = {data.corpus.renames.get(label, label) for label in teacher.model.labels} - {"O"}
+    if lacking := sorted(taught.difference(student.labels)):
+        notes.append(
+            f"The student lacks {', '.join(map(repr, lacking[:10]))}, which the teacher gave to none of its texts. "
+            "Add texts of that kind."
+        )
+    return notes
 
 
 def _borrowed_bytes(model: Predictor) -> int:

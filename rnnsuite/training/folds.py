@@ -15,8 +15,9 @@ from rnnsuite.apps.common.loading.open import open_checkpoint
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.checkpoints.places import BEST
 from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Record
-from rnnsuite.datamodules.pipeline.holdout import FEWEST_GROUPS, TrainingSet, assign_folds, fingerprints
+from rnnsuite.datamodules.pipeline.holdout import FEWEST_GROUPS, assign_folds, fingerprints
 from rnnsuite.datamodules.pipeline.prepared import Prepared
 from rnnsuite.datamodules.settings import Reading, Sources
 from rnnsuite.errors import UsageError
@@ -26,6 +27,7 @@ from rnnsuite.training.checkpointing import RunCheckpoint
 from rnnsuite.training.history import History
 from rnnsuite.training.plan import Plan, run_plan
 from rnnsuite.training.refit import best_epochs, refit
+from rnnsuite.training.seen import overlap_notes
 from rnnsuite.training.trainer import new_trainer
 
 log = logging.getLogger(__name__)
@@ -48,8 +50,7 @@ def recipe_of(model: Predictor, task: DataModule, records: Sequence[Record], dev
         if not model.saved_as:
             raise UsageError("Folds need a saved model. Name a run's folder or a checkpoint.")
         path, header = model.saved_as
-        seen = TrainingSet.of(header.origin, header.fingerprints).overlap_notes(fingerprints(map(task.key, records)))
-        base = None if seen else open_checkpoint(path)
+        base = None if overlap_notes(model, task, records) else open_checkpoint(path)
         plan = Plan.new(model.app.name, base, data=[], model=header.config)
         log.info(
             "The model is not in a run's folder, so each fold "
@@ -57,7 +58,7 @@ def recipe_of(model: Predictor, task: DataModule, records: Sequence[Record], dev
         )
     return replace(
         plan,
-        reading=replace(plan.reading, skip_bad=True) if plan.teacher else Reading(skip_bad=True),
+        reading=replace(plan.reading, skip_bad=True, corrections=()) if plan.teacher else Reading(skip_bad=True),
         running=replace(plan.running, device=device, tensorboard=False),
         trainer={name: value for name, value in plan.trainer.items() if name not in _OF_THE_RUN_ALONE},
     )
@@ -78,7 +79,13 @@ def trained_folds(plan: Plan, task: DataModule, records: Sequence[Record], folds
             [each for each, n in zip(records, numbers, strict=True) if (n == number) == side] for side in (True, False)
         )
         log.info(f"Fold {number + 1} of {folds}: training on {count(len(train), 'example')}.")
-        model = _trained(replace(plan, data=Sources([Prepared(train)]), dev=[]))
+        try:
+            model = _trained(replace(plan, data=Sources([Prepared(train)]), dev=[]))
+        except SourceError as error:
+            raise UsageError(
+                f"Without fold {number + 1}, too little is left to learn from. {error.cause} "
+                "Add more examples that differ, or raise --folds."
+            ) from error
         yield Fold(model, np.flatnonzero(numbers == number).tolist(), held, train)
 
 

@@ -129,7 +129,7 @@ class Plan:
         if self.teacher:
             from rnnsuite.training.teaching import TeacherLabels
 
-            data = Sources([*data, TeacherLabels(self.teacher, self.unlabelled, self.reading)])
+            data = Sources([*data, TeacherLabels(self.teacher, self.unlabelled, self.reading, bool(data))])
         return self.app.datamodule_class()(
             data, self.dev, batch_size=self.training.batch_size, seed=self.training.seed, **settings
         )
@@ -145,7 +145,11 @@ class Plan:
             data=[absolute(source) for source in self.data],
             dev=[absolute(source) for source in self.dev],
             unlabelled=[absolute(source) for source in self.unlabelled],
-            reading=replace(self.reading, media=absolute(self.reading.media)),
+            reading=replace(
+                self.reading,
+                media=absolute(self.reading.media),
+                corrections=tuple(map(absolute, self.reading.corrections)),
+            ),
             # A base's settings name files that were read when it was trained.
             model=self.model if self.base else self.model.with_files(absolute),
         )

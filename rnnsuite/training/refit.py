@@ -34,7 +34,7 @@ class Best(NamedTuple):
 def best_epochs(folder: Path) -> Best | None:
     """When the run's best model was saved, or None where that is refitted already."""
     best = format.load(folder / BEST)
-    return None if Header.of(best).origin[-1].get("refit") else Best(best["epoch"] + 1, best["global_step"])
+    return None if Header.of(best).refitted else Best(best["epoch"] + 1, best["global_step"])
 
 
 def refit(plan: Plan, folder: Path, data: DataModule, best: Best | None) -> None:

@@ -7,6 +7,7 @@ from rnnsuite.apps.common.module import AppModule
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.places import BEST, LAST
 from rnnsuite.datamodules.base import DataModule
+from rnnsuite.errors import CheckpointError
 from rnnsuite.terminal import count
 from rnnsuite.training.checkpointing import MIN_DEV_EXAMPLES
 from rnnsuite.training.comparison import caveats, compare
@@ -20,7 +21,9 @@ def report(folder: Path, module: AppModule, data: DataModule, teacher: Teacher |
     """From the folder's files, since the training may have been another process's."""
     best, last = CheckpointModel.open(folder / BEST), format.load(folder / LAST)
     final, notes = best, []
-    if best.header.origin[-1].get("refit"):
+    if best.header.refitted:
+        if not (folder / BEFORE_REFIT).exists():
+            raise CheckpointError(f"{folder} has finished, and its {BEFORE_REFIT} is gone. Use its {BEST} as it is.")
         best = CheckpointModel.open(folder / BEFORE_REFIT)
         examples = count(final.header.origin[-1]["examples"], "example")
         notes.append(f"{BEST} was then trained again on all {examples}. The dev scores are those of {BEFORE_REFIT}.")
@@ -28,7 +31,7 @@ def report(folder: Path, module: AppModule, data: DataModule, teacher: Teacher |
     module.cpu().eval().network.load_state_dict(best.weights)
     module.scores = best.header.scores
     cases = module.scorer.samples(module.scoring_predictor(), data.records("dev"))
-    remarks = [*module.remarks(data), *notes, *(caveats(teacher, data) if teacher else [])]
+    remarks = [*module.remarks(data), *notes, *(caveats(teacher, module.predictor(), data) if teacher else [])]
     if (dev := len(data.records("dev"))) < MIN_DEV_EXAMPLES:
         remarks.insert(0, f"Dev has only {count(dev, 'example')}: its score says little, and the last epoch was kept.")
     before = best.header.origin[-1].get("before")

@@ -17,9 +17,10 @@ from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.places import BEST, CONFIG, LAST
 from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import CheckpointError, DataError, Error, UsageError
 from rnnsuite.terminal import count, quiet, reporting
-from rnnsuite.training.building import fill_cache, new_module
+from rnnsuite.training.building import fill_cache, new_module, remembered_reading
 from rnnsuite.training.checkpointing import RunCheckpoint
 from rnnsuite.training.folder import discard, is_waiting, locked, new_folder, require_unused, write_plan
 from rnnsuite.training.history import History
@@ -27,6 +28,7 @@ from rnnsuite.training.plan import Plan
 from rnnsuite.training.refit import best_epochs, refit
 from rnnsuite.training.report import report
 from rnnsuite.training.result import Run
+from rnnsuite.training.teacher import Teacher
 from rnnsuite.training.teaching import check_teaching
 from rnnsuite.training.trainer import MisconfiguredError, add_loggers, misconfiguration_as_message, new_trainer
 
@@ -45,6 +47,8 @@ def start(plan: Plan, out: str | os.PathLike[str] | None, again: bool = False) -
     with quiet(not trainer.is_global_zero), torch.random.fork_rng():
         if not plan.base:
             plan.model.check_sources()
+        if plan.teacher and plan.data:
+            plan = replace(plan, reading=_reading_as_taught(plan, plan.teacher))
         data = plan.datamodule()
         if plan.teacher:
             out, again = _label(plan, data, out, again, trainer.is_global_zero), True
@@ -133,6 +137,13 @@ def _fit(
             refit(plan, saver.folder, data, trainer.strategy.broadcast(best_epochs(saver.folder) if first else None))
     result: Any = report(saver.folder, module, data, plan.teacher) if first else None
     return trainer.strategy.broadcast(result)
+
+
+def _reading_as_taught(plan: Plan, teacher: Teacher) -> Reading:
+    """The true labels are often the teacher's own training data, and are then read as it read them."""
+    corpus = replace(plan, teacher=None).datamodule().corpus
+    corpus.inherit(remembered_reading(teacher.model.saved_as[1]) if teacher.model.saved_as else {})
+    return corpus.reading
 
 
 def _label(plan: Plan, data: DataModule, out: Path | None, again: bool, first: bool) -> Path | None:

@@ -10,7 +10,7 @@ from rnnsuite.apps.common.loading.open import open_model
 from rnnsuite.checkpoints.encoders import file_hash
 from rnnsuite.checkpoints.hub import NotOnHubError
 from rnnsuite.checkpoints.places import ModelName, locate, shipped, short_name
-from rnnsuite.errors import UsageError
+from rnnsuite.errors import Error, UsageError
 
 if TYPE_CHECKING:
     from rnnsuite.apps.common.labelling import Labelling
@@ -72,7 +72,10 @@ class Teacher:
     def _opened(self) -> Opened:
         if found := self._transformer():
             return Opened(_from_hub(found, self.device), [found.weights, found.folder / "config.json"])
-        saved = open_model(self.name)
+        try:
+            saved = open_model(self.name)
+        except Error as error:
+            raise type(error)(f"The teacher cannot be opened. {error}") from error
         saved.app.labelling_class()  # An app that cannot teach is refused before its weights are fetched.
         return Opened(saved.predictor(self.device), saved.files)
 

@@ -1,7 +1,7 @@
 """A teacher's labels for unlabelled data. They are cached as they are made, so labelling can be interrupted."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -23,6 +23,8 @@ class TeacherLabels(Taught):
     teacher: Teacher
     sources: Sequence[Any]
     reading: Reading
+    # Whether there is labelled data too, whose columns `--source` may name.
+    beside_data: bool
 
     @property
     def key(self) -> str:
@@ -32,7 +34,10 @@ class TeacherLabels(Taught):
         yield from labelled_by(self.teacher, self.unlabelled(problems))
 
     def unlabelled(self, problems: Problems) -> Iterator[Record]:
-        for place, text in unlabelled_texts(self.teacher.model, self.sources, self.reading, problems):
+        reading = replace(self.reading, source=()) if self.beside_data else self.reading
+        for _, place, text in unlabelled_texts(
+            self.teacher.model, self.sources, reading, problems, self.reading.source
+        ):
             yield from self.teacher.labelling.unlabelled(place, text)
 
 
@@ -48,8 +53,7 @@ def check_teaching(source: TeacherLabels, data: DataModule) -> None:
     teacher, corpus = source.teacher, data.corpus
     if not isinstance(data, teacher.model.app.datamodule_class()):
         raise UsageError(f"The teacher {teacher.title} is a {teacher.model.app.name} model, and this run's app is not.")
-    if next(source.unlabelled(Problems()), None) is None:
-        raise DataError("--unlabelled: it holds no text. Name a file or folder that does.")
+    next(source.unlabelled(Problems()), None)
     known = list(dict.fromkeys(corpus.renames.get(label, label) for label in teacher.model.labels))
     given = {label for record in corpus.trainable() + corpus.records("dev") for label in data.labels(record)}
     if unknown := sorted(given.difference(known)):

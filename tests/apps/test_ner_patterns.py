@@ -28,6 +28,10 @@ def ner():
         "访问{https://example.cn/a}了解。 Not example.org or awww.nice",
         "Call {+44 20 7946 0958}, {(202) 555-0143} or {202.555.0143}; {+1-202-555-0143}.",
         "Tel: {+49 (0)30 901820} or {06 12 34 56 78}. 电话{13812345678}。 {0412 345 678}",
+        "Try {555-123-4567 555-987-6543}, {5551234567},{5559876543} or {555-123-4567},{555-987-6543}; tel/{0612345678}",
+        "Try {555-123-4567x12}, {555–123–4567}, {+1 (555) 123 - 4567} or {(212) 555-0123}/{(212) 555-0124}.",
+        "See {https://ru.example.org/wiki/Иван_Петров} and [{https://example.org/?x=[2]}]",
+        "In 1990–2000, pi was 3,14159265",
         "On 2024-03-31 14:30 or 31.03.2024, in 1990-2000, pi was 3.14159265 and 12 345 678 paid 1,234,567.89",
         "Order A12345678 and 1234567, card 1234567812345678, at 10:30:45",
     ],
@@ -60,7 +64,7 @@ def test_a_table_gives_phrases_and_expressions(ner, tmp_path, name, content):
 def test_a_word_list_is_labelled_by_its_name_and_read_again_when_it_changes(ner, tmp_path):
     for word in ("aspirin", "阿司匹林"):
         (tmp_path / "drug.txt").write_text(f"\n{word}\n", encoding="utf-8")
-        found = ner.predict("aspirin or 阿司匹林片", patterns=tmp_path / "drug.txt").entities
+        found = ner.predict("aspirin-based or 阿司匹林片", patterns=tmp_path / "drug.txt").entities
         assert [(each.text, each.score) for each in found if each.label == "DRUG"] == [(word, 1)]
 
 

@@ -107,3 +107,15 @@ def test_min_score_drops_the_entities_that_the_table_says(trained):
     assert model.predict(text, min_score=least).entities == [
         e for e in model.predict(text).entities if e.score >= least
     ]
+
+
+def test_withheld_answers_are_not_held_against_the_model(trained):
+    found = rnnsuite.evaluate(trained("sentiment"), min_score=0.999)
+    assert found.metrics["accuracy"] < found.baseline["score"] and "counts as missed" in found.notes[-1]
+    assert not found.advice and not found.coverage
+
+
+def test_a_lower_error_of_a_baseline_is_a_loss_too(trained):
+    found = rnnsuite.evaluate(trained("forecast"))
+    assert found.metrics[found.metric] > min(each["score"] for each in found.baselines)
+    assert found.advice[0].startswith("The model loses to a baseline")

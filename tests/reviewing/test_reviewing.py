@@ -81,3 +81,48 @@ def test_what_cannot_be_reviewed_is_refused(trained, cli):
     assert "which lm does not" in cli("review", trained("lm").folder).err
     assert "one at a time" in cli("review", "ner", "--data", "a", "--unlabelled", "b").err
     assert "Name some with --data" in cli("review", "ner").err
+
+
+def test_a_base_that_has_learned_the_wrong_labels_does_not_hide_them(spoiled, tmp_path):
+    run, data, lines = spoiled
+    tuned = rnnsuite.finetune(run, data, out=tmp_path, epochs=1)
+    assert len(lines & {each["line"] for each in rnnsuite.review(tuned, folds=3)}) >= 8
+
+
+def test_a_corrected_export_replaces_the_old_rows_and_is_not_learned_beside_them(cli, tmp_path):
+    rows = [["id", "message", "queue"], *([n, row["text"], row["label"]] for n, row in enumerate(tiny.topics(40, 1)))]
+    data = "--data", tiny.write_csv(tmp_path / "a.csv", rows), "--source", "message", "--target", "queue"
+    fixed = [{"text": rows[1][1], "label": ["fixed"]}, {"text": "never seen", "label": ["0"]}]
+    (tmp_path / "fixed.jsonl").write_text("\n".join(map(json.dumps, fixed)))
+    (found,) = cli("check", "sentiment", *data, "--corrections", "fixed.jsonl", "--json").json()
+    assert found["splits"]["train"]["examples"] == 40 and found["splits"]["train"]["labels"]["fixed"] == 1
+    assert [each["line"] for each in found["problems"] if "this correction" in each["message"]] == [2]
+    tiny.write_csv(tmp_path / "b.csv", [rows[0], [0, rows[1][1], "fixed"]])
+    assert "give it as --corrections" in cli("check", "sentiment", *data, "--data", "b.csv").out
+
+
+def test_a_tagger_s_findings_keep_their_text_tokens_and_columns(trained, cli, tmp_path):
+    texts = [f'😀 {name}  (b. 1815) can\'t write to a@x.org:\n"Hi"' for name in ("Ada", "Bob", "Cyd", "Dee")]
+    rows = [{"id": n, "text": text, "label": [[2, 5, "PER"]]} for n, text in enumerate(texts)]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    command = "review", trained("ner").folder, "--folds", 2, "--count", 4, "--data"
+    written = map(json.loads, cli(*command, "a.jsonl", "--format", "doccano").out.splitlines())
+    assert {(each.get("id", each.get("input_id")), each["text"]) for each in written} == set(enumerate(texts))
+    assert {each["text"] for each in rnnsuite.review(trained("ner"), rows, folds=2, count=4)} == set(texts)
+    (tmp_path / "a.conll").write_text("".join(f"{name} B-PER\ncan't O\nand/or O\n\n" for name in "ABCD"))
+    assert cli(*command, "a.conll", "--format", "conll").out.split()[2::6] == ["can't"] * 4
+
+
+def test_picks_keep_their_columns_and_leave_out_what_is_labelled(spoiled, cli, tmp_path):
+    run = spoiled[0]
+    texts = [row["text"] for row in tiny.topics(300, 1)[:50] + tiny.topics(3, 9)]
+    tiny.write_csv(tmp_path / "new.csv", [["ticket", "text"], *enumerate(texts)])
+    cli("review", run.folder, "--unlabelled", "new.csv", "--output", "picks.jsonl")
+    picks = map(json.loads, (tmp_path / "picks.jsonl").read_text().splitlines())
+    assert sorted(each["ticket"] for each in picks) == ["50", "51", "52"]
+
+
+def test_a_fold_that_cannot_be_learned_from_is_not_blamed_on_the_file(spoiled):
+    rows = [{"text": text, "label": label} for text, label in [("one", "a"), ("two", "b"), ("three", "a")]]
+    with pytest.raises(rnnsuite.UsageError, match=r"Without fold \d, too little is left.*raise --folds"):
+        rnnsuite.review(spoiled[0], rows, folds=2)

@@ -134,3 +134,23 @@ def test_a_teacher_of_another_task_is_refused_at_once(trained, bert, cli, tmp_pa
         done = cli("distill", teacher, "--unlabelled", source)
         assert done.status == 2 and message in done.err
     assert "needs texts to label" in cli("distill", "ner").err and not (tmp_path / "runs").exists()
+
+
+def test_true_labels_are_read_as_the_teacher_s_were_and_the_texts_may_have_other_columns(cli, tmp_path):
+    rows = [["subject", "message", "queue"], *(["hi", row["text"], row["label"]] for row in tiny.topics(60, 1))]
+    data = tiny.write_csv(tmp_path / "own.csv", rows)
+    teacher = rnnsuite.train("sentiment", data, source=["subject", "message"], target="queue", out="teacher", **SMALL)
+    files = [str(tiny.write_csv(tmp_path / f"{n}.csv", [["id", "text"], *enumerate(texts(20, n))])) for n in (2, 3)]
+    run = rnnsuite.distill(teacher, files, data, out="student", **SMALL)
+    assert rnnsuite.info(run)["origin"][0]["examples"] == 54 + 40
+    (tmp_path / "teacher").rename(tmp_path / "gone")
+    assert "The teacher cannot be opened" in cli("evaluate", "student").err
+
+
+def test_a_student_says_which_labels_it_lacks_and_that_its_score_is_agreement(teacher, tmp_path):
+    given = rnnsuite.load(teacher).predict(texts(100, 2))
+    run = rnnsuite.distill(teacher, [each.text for each in given if each.label != "3"], out=tmp_path / "a", **SMALL)
+    assert any(remark.startswith("The student lacks '3'") for remark in run.remarks)
+    assert any("its score is agreement" in note for note in rnnsuite.evaluate(run).notes)
+    with pytest.raises(rnnsuite.DataError, match=r"too alike\. Every example has the label '3'"):
+        rnnsuite.distill(teacher, [each.text for each in given if each.label == "3"], out=tmp_path / "b", **SMALL)

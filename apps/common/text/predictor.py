@@ -33,10 +33,8 @@ class WordPredictor(Predictor[P, Out, W, Options]):
 
 def remedies_for(model: WordPredictor, encoder: str) -> list[str]:
     """What may help a model that scores badly. `encoder` is the short name that suits the app."""
-    refitted = model.saved_as and model.saved_as[1].origin[-1].get("refit")
     return [
         *[f"`train` with --model.encoder {encoder} (or multilingual)"] * ("encoder" not in model.codecs),
-        *["--refit"] * (not refitted),
         "more examples",
         "`rnnsuite review` to find wrong labels",
     ]
