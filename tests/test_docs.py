@@ -136,7 +136,7 @@ def test_a_user_s_own_trainer_callback_and_search(tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_commands_parse(page):
     text = page.read_text(encoding="utf-8")
-    for target, anchor in re.findall(r"\]\((?!http|[A-Z]{3}\))([^)#]*)(?:#([^)]*))?\)", text):
+    for target, anchor in re.findall(r"\]\((?!http|[A-Z]{3}\))([^)#]*)(?:#([^)]*))?\)", FENCE.sub("", text)):
         path = page.parent / target if target else page
         assert path.exists(), target
         headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE) if anchor else []

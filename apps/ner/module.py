@@ -18,6 +18,12 @@ log = logging.getLogger(__name__)
 class NerModule(TaggerModule[Tags, NerPredictor]):
     app = APP
 
+    @property
+    def peak_learning_rate(self) -> float:
+        """An encoder's features are many times as wide, so a step of the same rate goes further."""
+        is_halved = self.config.encoder and not self.settings.learning_rate
+        return super().peak_learning_rate * (0.5 if is_halved else 1)
+
     def new_teacher(self, base: NerPredictor, data: DataModule[TaggedText, TaggerCodecs[Tags]]) -> Rehearsal | None:
         marked = {span.label for record in data.records("train") for span in record.spans}
         if not self.keep_labels or not (kept := sorted(set(base.codecs["tags"].labels) - marked)):

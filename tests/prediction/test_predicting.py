@@ -63,6 +63,7 @@ def test_a_table_keeps_its_columns_and_holds_no_formula(predict, tmp_path):
         *list(rows[0])[3:],
         "predicted_2_label",
         "predicted_2_score",
+        "predicted_2_scores",
     ]
 
 
