@@ -22,6 +22,7 @@ TEXT_ENCODERS = {
     "cased": "hf:google-bert/bert-base-cased",
     "multilingual": "hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
+SPEECH_ENCODERS = {"english": "hf:facebook/wav2vec2-base-960h", "multilingual": "hf:openai/whisper-small"}
 WEIGHTS = "model.safetensors"
 # How many tensors each has, and the shape of its classifier: enough to tell it from other networks.
 _SIGNATURES = {"resnet18": (122, (1000, 512)), "resnet50": (320, (1000, 2048))}

@@ -1,25 +1,27 @@
-"""A `transformers` model from the Hub or a folder: a text encoder, or a teacher. None of its files is ever run."""
+"""A `transformers` model from the Hub or a folder: an encoder, or a teacher. None of its files is ever run."""
 
 import json
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import nn
 
-from rnnsuite.checkpoints.encoders import WEIGHTS
+from rnnsuite.checkpoints.encoders import WEIGHTS, file_hash, known_folder, note_folder, require_hash
 from rnnsuite.checkpoints.hub import NotOnHubError, hub_file
-from rnnsuite.errors import CheckpointError
+from rnnsuite.errors import CheckpointError, UsageError, choices_hint
 
 _SETTINGS = "config.json"
 # Without the first, a tokeniser is put together from those of the others that there are.
 _TOKENIZERS = ("tokenizer.json", "vocab.txt", "vocab.json", "merges.txt", "sentencepiece.bpe.model", "spiece.model")
 _ONLY_SAFETENSORS = "Pickled weights, such as pytorch_model.bin, could run code and are never opened."
+# Checkpoints often lack these, and an encoder never uses them.
+_UNUSED = ("pooler.", "masked_spec_embed")
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 
 
@@ -43,6 +45,34 @@ class Transformer:
         # These make `transformers` import the repository's code, fetch kernels, or open other files.
         if self.settings.keys() & {"auto_map", "quantization_config", "transformers_weights"}:
             raise CheckpointError(f"{source} needs remote code of its own, which is never run. Choose another model.")
+
+    @classmethod
+    def of_setting(cls, given: str, short_names: Mapping[str, str], remedy: str) -> Self:
+        """`given` is the value of `--model.encoder`."""
+        source = short_names.get(given, given)
+        if not source.startswith("hf:") and not os.path.isdir(os.path.expanduser(source)):  # noqa: PTH111, PTH112
+            hint = choices_hint(given, [*short_names, f"hf:{given}" if "/" in given.strip("./~") else "hf:NAME"])
+            raise UsageError(f"--model.encoder: {given!r} is no folder, and no encoder's name. {hint}")
+        return cls(source, remedy)
+
+    def identity(self) -> tuple[str, str, str | None]:
+        """The name, the hash and the revision by which a trained model finds it `again`."""
+        sha256, on_hub = file_hash(self.weights), self.source.startswith("hf:")
+        if not on_hub:
+            note_folder(self.folder, sha256)
+        return self.source if on_hub else self.folder.absolute().name, sha256, self.revision
+
+    @classmethod
+    def again(cls, name: str, sha256: str, revision: str | None, given: str) -> Self:
+        """The encoder that a model was trained with. `given` is its setting, which may name the folder."""
+        remedy = f"Set RNNSUITE_ENCODER to a folder with the config.json and model.safetensors of {name}."
+        if folder := known_folder(sha256, given):
+            return cls(str(folder), remedy)
+        if not name.startswith("hf:"):
+            raise CheckpointError(f"This model's encoder, the folder {name}, has moved or changed. {remedy}")
+        found = cls(name, remedy, revision)
+        require_hash(found.weights, name, sha256)
+        return found
 
     @property
     def is_bert_like(self) -> bool:
@@ -76,7 +106,7 @@ class Transformer:
             packed = zlib.compress(found.backend_tokenizer.to_str().encode())
         return {"tokenizer": packed, "padding": found.pad_token_id or 0, "most_pieces": most}
 
-    def network(self, head: str = "") -> nn.Module:
+    def network(self, head: str = "", attention: str = "eager") -> nn.Module:
         """Frozen, in float32. `head` is the end of an `AutoModel` class's name, such as ForTokenClassification."""
         folder = self.weights.parent
         # Drawing the weights of an unused pooler must not move the caller's random numbers.
@@ -85,12 +115,12 @@ class Transformer:
                 folder,
                 use_safetensors=True,
                 use_kernels=False,
-                attn_implementation="eager",
+                attn_implementation=attention,
                 dtype=torch.float32,
                 output_loading_info=True,
                 **_LOCAL,
             )
-        if missing := sorted(name for name in found["missing_keys"] if head or not name.startswith("pooler.")):
+        if missing := sorted(name for name in found["missing_keys"] if head or not name.startswith(_UNUSED)):
             raise CheckpointError(f"{self.weights} lacks {missing[0]}, which its settings name. {self._remedy}")
         return model.eval().requires_grad_(False)
 

@@ -32,6 +32,8 @@ class Reading(Settings):
     sheet: str | None = option(None, "a workbook's sheet, by name or number from 1")
     media: str | None = option(None, "the folder that audio and image paths start from")
     date_order: str | None = option(None, "how dates such as 01/02/2024 are meant", choices=("dmy", "mdy"))
+    tier: tuple[str, ...] = option((), "the ELAN or Praat tier to read; may be repeated, or hold a *", one_a_flag=True)
+    verbatim: bool = option(False, "keep the capitals and punctuation of speech's transcripts")
     corrections: tuple[str, ...] = option(
         (), "a file of examples that replace those with the same input", one_a_flag=True
     )
@@ -80,6 +82,10 @@ class SpeechLoader(Loader):
     speed_change: float = option(0.12, "how far tempo and pitch vary in training", least=0, most=0.5)
     vary_microphone: bool = option(True, "vary loudness, tone, hiss and bandwidth in training")
     spec_augment: bool = option(True, "mask runs of bands and frames in training")
+    noisy_copies: int = option(
+        1, "on an encoder, learn each clip also this many times with noise, echo or a narrow band", least=0, most=20
+    )
+    clean_share: float = option(1.0, "the share of those clips that is learned as recorded too", least=0, most=1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
-"""Recordings and their transcripts, as log-mel frames and characters."""
+"""Recordings and their transcripts, as log-mel frames or an encoder's features, and characters."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -8,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rnnsuite.datamodules.base import DataModule
+from rnnsuite.datamodules.base import DataModule, Examples
 from rnnsuite.datamodules.codecs.speech.audio import stream_audio
-from rnnsuite.datamodules.codecs.speech.augment import change_microphone, change_speed, mask
+from rnnsuite.datamodules.codecs.speech.augment import change_microphone, change_speed, change_tempo, mask
 from rnnsuite.datamodules.codecs.speech.mels import (
     FRAMES_A_SECOND,
     FRAMES_A_STEP,
@@ -21,11 +22,13 @@ from rnnsuite.datamodules.codecs.speech.mels import (
     log_mel,
     pad_with_silence,
 )
-from rnnsuite.datamodules.codecs.speech.transcripts import normalise
+from rnnsuite.datamodules.codecs.speech.transcripts import dropped, loses_spelling, spelling
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.datamodules.common.sounds import EncodedClips
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Media, Utterance
 from rnnsuite.datamodules.formats.speech import utterances
+from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
 from rnnsuite.datamodules.pipeline.cache import content_hash
 from rnnsuite.datamodules.pipeline.task import MOST_STEPS
@@ -36,7 +39,10 @@ _CLIPS_FOR_STATISTICS = 500
 
 
 class SpeechDataModule(DataModule[Utterance, SpeechCodecs]):
-    """A batch holds `features` (batch, frames, bands), normalised, and `targets` (batch, characters)."""
+    """A batch holds `features` (batch, frames, bands), normalised, and `targets` (batch, characters).
+
+    For a model on an encoder, `features` are (batch, steps, size).
+    """
 
     Settings = SpeechLoader
     settings: SpeechLoader
@@ -62,7 +68,7 @@ class SpeechDataModule(DataModule[Utterance, SpeechCodecs]):
         return record.speaker
 
     def check_trainable(self, record: Utterance, size: int) -> None:
-        text, lasts = normalise(record.text), f"The clip of {record.audio.name} lasts {size / FRAMES_A_SECOND:g} s"
+        text, lasts = spelling(record), f"The clip of {record.audio.name} lasts {size / FRAMES_A_SECOND:g} s"
         if size > MOST_STEPS:
             raise DataError(
                 f"{lasts}, and the limit for training is {MOST_STEPS // FRAMES_A_SECOND} s. Mark its parts: give "
@@ -75,8 +81,20 @@ class SpeechDataModule(DataModule[Utterance, SpeechCodecs]):
             )
 
     def check_whole(self, records: Sequence[Utterance], problems: Problems) -> None:
-        if not any(normalise(record.text) for record in records):
+        if not any(spelling(record) for record in records):
             raise SourceError(self.corpus.place, "No transcript has a word. Name the text's column with --target.")
+        if first := next(filter(loses_spelling, records), None):
+            problems.warn(
+                first.place,
+                f"Normalising drops {' '.join(self.summary(records)['dropped'])} and all capitals, so that "
+                f"{quoted(first.text)} is learned as {quoted(spelling(first))}. Pass --verbatim to keep the spelling.",
+            )
+
+    def summary(self, records: Sequence[Utterance]) -> dict[str, Any]:
+        counts: Counter[str] = Counter()
+        for record in records:
+            counts.update(dropped(record))
+        return {"dropped": dict(counts.most_common())} if counts else {}
 
     def inputs(self, records: Sequence[Utterance]) -> Sequence[object]:
         """A record says which part of its recording to transcribe."""
@@ -84,25 +102,39 @@ class SpeechDataModule(DataModule[Utterance, SpeechCodecs]):
 
     def fit_codecs(self, records: Sequence[Utterance], base: SpeechCodecs | None, keep_labels: bool) -> SpeechCodecs:
         sizes = self.corpus.sizes_of(records).tolist()
+        texts = chain(" ", *(spelling(record) for record in records))
+        characters = Vocabulary.fit(texts, base["characters"] if base else None)
+        if getattr(self.binding.config, "encoder", None):
+            return {"characters": characters}  # The module adds the encoder.
         if base:
             # The weights were learned on features scaled by the base's statistics.
             mels = replace(base["mels"], typical=median_high(sizes), longest=max(*sizes, base["mels"].longest))
         else:
             bands, sample = self.settings.bands, records[:: 1 + len(records) // _CLIPS_FOR_STATISTICS]
             mels = Mels.fit((_frames(record, bands) for record in sample), bands, median_high(sizes), max(sizes))
-        characters = chain(" ", *(normalise(record.text) for record in records))
-        return {"mels": mels, "characters": Vocabulary.fit(characters, base["characters"] if base else None)}
+        return {"mels": mels, "characters": characters}
 
     def encode(self, record: Utterance) -> Example:
         frames = _frames(record, self.codecs["mels"].bands)
-        return {"frames": frames, "targets": self.codecs["characters"].encode(normalise(record.text))}
+        return {"frames": frames, "targets": self._targets(record)}
+
+    def examples(self, split: str) -> tuple[Examples, np.ndarray]:
+        if (encoder := self.binding.encoder) and split not in self._examples:
+            records, settings = self.records(split), self.settings
+            versions = (settings.noisy_copies, settings.clean_share) if split == "train" else (0, 1)
+            clips = EncodedClips(records, list(map(self._targets, records)), self.codecs["encoder"], encoder, *versions)
+            self._examples[split] = clips, self.corpus.sizes_of(records)[clips.owners]
+        return super().examples(split)
 
     def augment(self, example: Example, rng: np.random.Generator) -> Example:
         settings, targets = self.settings, example["targets"]
         tempo, pitch = 1 + settings.speed_change * rng.uniform(-1, 1, 2) * (1, 2 / 3)
-        frames = change_speed(example["frames"], tempo, pitch)
-        frames = change_microphone(frames, rng) if settings.vary_microphone else pad_with_silence(frames)
-        features = self._features(frames, targets)
+        if "encoded" in example:
+            features = change_tempo(example["encoded"], tempo, steps_needed(targets.tolist()))
+        else:
+            frames = change_speed(example["frames"], tempo, pitch)
+            frames = change_microphone(frames, rng) if settings.vary_microphone else pad_with_silence(frames)
+            features = self._features(frames, targets)
         if settings.spec_augment:
             mask(features, rng)
         return {"features": features, "targets": targets}
@@ -110,8 +142,14 @@ class SpeechDataModule(DataModule[Utterance, SpeechCodecs]):
     def collate(self, examples: Sequence[Example]) -> Batch:
         return pad([example if "features" in example else self._unvaried(example) for example in examples])
 
+    def _targets(self, record: Utterance) -> np.ndarray:
+        return self.codecs["characters"].encode(spelling(record))
+
     def _unvaried(self, example: Example) -> Example:
-        frames, targets = example["frames"], example["targets"]
+        targets = example["targets"]
+        if "encoded" in example:
+            return {"features": change_tempo(example["encoded"], 1, steps_needed(targets.tolist())), "targets": targets}
+        frames = example["frames"]
         if max(len(frames), len(targets)) > MOST_STEPS:
             # A dev recording may last hours. It counts in the scores, but its loss would not fit in memory.
             frames, targets = frames[:0], targets[:0]
@@ -123,8 +161,12 @@ class SpeechDataModule(DataModule[Utterance, SpeechCodecs]):
 
 
 def frames_needed(symbols: Sequence[object]) -> int:
+    return FRAMES_A_STEP * steps_needed(symbols)
+
+
+def steps_needed(symbols: Sequence[object]) -> int:
     """CTC needs a step for each symbol, and a blank between two that are the same."""
-    return FRAMES_A_STEP * (len(symbols) + sum(left == right for left, right in pairwise(symbols)))
+    return len(symbols) + sum(left == right for left, right in pairwise(symbols))
 
 
 def _frames(record: Utterance, bands: int) -> np.ndarray:

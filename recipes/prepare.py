@@ -5,6 +5,7 @@ python recipes/prepare.py etth1 CORPORA/etth1 prepared/etth1
 
 import argparse
 import csv
+import gzip
 import json
 import re
 import shutil
@@ -84,7 +85,57 @@ def _as_sentence(caption: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
-CORPORA = {"etth1": etth1, "easy-vqa": easy_vqa, "daquar": daquar, "flickr8k": flickr8k, "coco-flickr": coco_flickr}
+def english_speech(source: Path, out: Path) -> None:
+    """`source` holds `librispeech-5h`, `librispeech-test-sample`, `speechocean762`, `tatoeba-de-en` and `goemotions`.
+
+    Every tenth of speechocean's training speakers is for dev. Of the others every second clip is taken, which
+    keeps all their voices at half the cost. Its test split becomes `accented.jsonl`.
+    """
+
+    def read(manifest: str) -> list[dict[str, str]]:
+        rows = map(json.loads, (source / manifest).read_text(encoding="utf-8").splitlines())
+        return [row | {"audio_filepath": str((source / manifest).parent / row["audio_filepath"])} for row in rows]
+
+    def accented(split: str) -> list[dict[str, str]]:
+        files, texts, speakers = (
+            dict(line.split(maxsplit=1) for line in (ocean / split / name).read_text(encoding="utf-8").splitlines())
+            for name in ("wav.scp", "text", "utt2spk")
+        )
+        return [
+            {"audio_filepath": str(ocean / files[key]), "text": text, "speaker": f"ocean-{speakers[key]}"}
+            for key, text in texts.items()
+        ]
+
+    def column(table: str, number: int) -> list[str]:
+        with gzip.open(source / table, "rt", encoding="utf-8") as file:
+            return [line.rstrip("\n").split("\t")[number] for line in file][1:]
+
+    source = source.absolute()
+    ocean = source / "speechocean762"
+    learners = accented("train")
+    for_dev = sorted({row["speaker"] for row in learners})[::10]
+    for name, rows in {
+        "train": read("librispeech-5h/train.jsonl") + [row for row in learners[::2] if row["speaker"] not in for_dev],
+        "dev": read("librispeech-5h/dev.jsonl") + [row for row in learners if row["speaker"] in for_dev],
+        "test": read("librispeech-test-sample/test.jsonl"),
+        "accented": accented("test"),
+    }.items():
+        lines = (json.dumps({key: str(row[key]) for key in ("audio_filepath", "text", "speaker")}) for row in rows)
+        (out / f"{name}.jsonl").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    sentences = dict.fromkeys(column("tatoeba-de-en/train.tsv.gz", 1) + column("goemotions/train.tsv.gz", 0))
+    # Tatoeba is full of Tom and Mary, and GoEmotions has [NAME] in place of a name.
+    general = (line for line in sentences if not re.search(r"\b(Tom|Mary)\b|\[", line))
+    (out / "sentences.txt").write_text("".join(f"{line}\n" for line in general), encoding="utf-8")
+
+
+CORPORA = {
+    "etth1": etth1,
+    "easy-vqa": easy_vqa,
+    "daquar": daquar,
+    "flickr8k": flickr8k,
+    "coco-flickr": coco_flickr,
+    "english-speech": english_speech,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -3,6 +3,7 @@
 import sys
 
 from rnnsuite.aliases import MovedModules
+from rnnsuite.aligning import align
 from rnnsuite.checking import Check, check
 from rnnsuite.errors import CheckpointError, DataError, Error, UsageError
 from rnnsuite.evaluation import Evaluation, evaluate
@@ -28,6 +29,7 @@ __all__ = [
     "Review",
     "Run",
     "UsageError",
+    "align",
     "catalogue",
     "check",
     "distill",

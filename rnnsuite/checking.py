@@ -59,6 +59,7 @@ def check(app: str, data: Any = None, *, dev: Any = None, **options: Any) -> Che
             "examples": len(records),
             "labels": dict(Counter(label for each in records for label in task.labels(each)).most_common()),
             "lengths": {"unit": task.steps_name, "min": min(sizes), "median": median(sizes), "max": max(sizes)},
+            **task.summary(records),
             **overlaps[name],
         }
     bad_rows = [row.to_dict() | ({"level": "warning"} if reading.skip_bad else {}) for row in corpus.bad_rows()]

@@ -37,3 +37,22 @@ FORMATS = [
     ("ipod", "aac", 44_100, "stereo"),
     ("webm", "libopus", 48_000, "stereo"),
 ]
+
+
+def save_speech_encoder(folder, kind, **settings):
+    """A tiny Whisper or wav2vec2 with random weights, saved as the Hub's are."""
+    import torch
+    import transformers
+
+    if kind == "whisper":
+        sizes = {"d_model": 16, "encoder_layers": 3, "decoder_layers": 1, "encoder_ffn_dim": 32, "decoder_ffn_dim": 8}
+        config = transformers.WhisperConfig(encoder_attention_heads=2, decoder_attention_heads=2, **sizes | settings)
+    else:
+        sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
+        config = transformers.Wav2Vec2Config(conv_dim=[8] * 7, num_conv_pos_embedding_groups=2, **sizes | settings)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        model = transformers.AutoModel.from_config(config).eval()
+    transformers.logging.disable_progress_bar()
+    model.save_pretrained(folder)
+    return folder

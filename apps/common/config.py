@@ -26,7 +26,7 @@ class Config(Settings, ABC, Generic[C]):
     named_axes: ClassVar[dict[str, tuple[str | None, ...]]] = {}
     # For the weights whose names start with a key, the multiple of the learning rate that they get.
     lr_scales: ClassVar[dict[str, float]] = {}
-    # The buffers that `dev_predictions` fits. `--refit` has no dev data, and takes them over.
+    # The buffers and codecs that `dev_predictions` fits. `--refit` has no dev data, and takes them over.
     tuned_on_dev: ClassVar[tuple[str, ...]] = ()
     # The settings that say what the base's weights were trained on top of.
     kept_in_fine_tuning: ClassVar[tuple[str, ...]] = ("vectors",)

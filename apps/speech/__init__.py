@@ -1,4 +1,4 @@
-"""Speech recognition: log-mel frames, a recurrent network and CTC."""
+"""Speech recognition: log-mel frames or a frozen encoder, a recurrent network and CTC."""
 
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.controls import LiveMicrophone
@@ -16,7 +16,13 @@ APP = App(
     predictor="rnnsuite.apps.speech.predictor:SpeechPredictor",
     scorer="rnnsuite.apps.speech.scorer:SpeechScorer",
     inputs="rnnsuite.apps.speech.inputs:SpeechInputs",
-    packages=("av",),
+    writers={
+        ".srt": "rnnsuite.apps.speech.writers:write_srt",
+        ".vtt": "rnnsuite.apps.speech.writers:write_vtt",
+        ".eaf": "rnnsuite.apps.speech.writers:write_elan",
+        ".textgrid": "rnnsuite.apps.speech.writers:write_textgrid",
+    },
+    packages=("av", "praatio", "pympi-ling", "pysubs2", "rapidfuzz"),
     controls=(LiveMicrophone(),),
 )
 __getattr__ = APP.export

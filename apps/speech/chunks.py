@@ -3,7 +3,7 @@
 Cuts fall in pauses, so that a chunk resembles a training clip. Where nobody pauses, chunks overlap.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -28,30 +28,37 @@ class Segment(NamedTuple):
     """Outputs (steps, symbols) that begin and end between words. `start` is the first step's frame.
 
     The steps may reach into silent margins: what was recorded runs from frame `first` to `last`.
+    A `step` is that many frames.
     """
 
     start: int
     log_probs: np.ndarray
     first: int
     last: int
+    step: int = FRAMES_A_STEP
 
 
 def is_silent(frames: np.ndarray) -> bool:
     """Whether nothing happens. A network that has only heard speech would make up a word."""
     if len(frames) < _SHORTEST_SOUND or frames.max() < SILENCE + 1:
         return True
-    return len(frames) >= 50 and np.ptp(_loudness(frames, 10)[10:-10]) < STEADY
+    return len(frames) >= 50 and np.ptp(loudness_of(frames, 10)[10:-10]) < STEADY
 
 
-def split_into_chunks(blocks: Iterable[np.ndarray], typical: int) -> Iterator[Chunk]:
-    """Blocks of (frames, bands) as chunks of at most `typical` frames where pauses allow, and else `WINDOW`."""
+def split_into_chunks(
+    blocks: Iterable[np.ndarray], typical: int, spectra: Callable[[np.ndarray], np.ndarray] = np.asarray
+) -> Iterator[Chunk]:
+    """Blocks of frames as chunks of at most `typical` frames where pauses allow, and else `WINDOW`.
+
+    `spectra` gives the log-mels of frames that are of another kind.
+    """
     start, protected, waiting = 0, 0, None
     for block in chain(blocks, [None]):
         if block is not None:
             waiting = block if waiting is None else np.concatenate([waiting, block])
         while waiting is not None and len(waiting) > (0 if block is None else WINDOW):
             window = waiting[:WINDOW]
-            cuts = [0, *(at for at in _cuts(window, typical) if at > protected)]
+            cuts = [0, *(at for at in _cuts(spectra(window), typical) if at > protected)]
             if len(waiting) <= WINDOW:
                 cuts.append(len(waiting))
             if len(cuts) > 1:
@@ -65,7 +72,7 @@ def split_into_chunks(blocks: Iterable[np.ndarray], typical: int) -> Iterator[Ch
 
 def _cuts(frames: np.ndarray, typical: int) -> list[int]:
     """Cut at the longest pause, and then likewise in each part that is still too long."""
-    loudness = _loudness(frames, 3)
+    loudness = loudness_of(frames, 3)
     quiet = np.percentile(loudness, 5)
     is_pause = loudness < quiet + max(STEADY, 0.2 * (loudness.max() - quiet))
     pauses = np.flatnonzero(np.diff(is_pause, prepend=False, append=False)).reshape(-1, 2).tolist()
@@ -83,7 +90,7 @@ def _cuts(frames: np.ndarray, typical: int) -> list[int]:
     return sorted(cuts)[1:-1]
 
 
-def _loudness(frames: np.ndarray, smoothing: int) -> np.ndarray:
+def loudness_of(frames: np.ndarray, smoothing: int) -> np.ndarray:
     return _smoothed(frames.mean(axis=1, dtype=np.float32), smoothing)
 
 
@@ -92,23 +99,23 @@ def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
     return np.convolve(extended, np.full(width, 1 / width), mode="valid")
 
 
-def segments(outputs: Iterable[tuple[Chunk, np.ndarray]], space: int) -> Iterator[Segment]:
+def segments(outputs: Iterable[tuple[Chunk, np.ndarray]], space: int, step: int = FRAMES_A_STEP) -> Iterator[Segment]:
     """Each chunk comes with its outputs, margins included. Every step is in exactly one segment."""
     earlier: Segment | None = None
     for chunk, log_probs in outputs:
-        segment = Segment(chunk.start - MARGIN, log_probs, chunk.start, chunk.start + len(chunk.frames))
+        segment = Segment(chunk.start - MARGIN, log_probs, chunk.start, chunk.start + len(chunk.frames), step)
         if earlier:
             segment, earlier = earlier._replace(log_probs=_spliced(earlier, segment), last=segment.last), None
         if chunk.overlaps_next:
-            gap = _last_gap(segment.log_probs[: -(OVERLAP + 2 * MARGIN) // FRAMES_A_STEP], space)
-            earlier = segment._replace(start=segment.start + gap * FRAMES_A_STEP, log_probs=segment.log_probs[gap:])
+            gap = _last_gap(segment.log_probs[: -(OVERLAP + 2 * MARGIN) // step], space)
+            earlier = segment._replace(start=segment.start + gap * step, log_probs=segment.log_probs[gap:])
             segment = segment._replace(log_probs=segment.log_probs[:gap])
         yield segment
 
 
 def _spliced(left: Segment, right: Segment) -> np.ndarray:
     """Change over where the two agree best: elsewhere, a letter that they place apart is lost or doubled."""
-    offset = (right.start - left.start) // FRAMES_A_STEP
+    offset = (right.start - left.start) // left.step
     shared = len(left.log_probs) - offset
     apart = np.abs(np.exp(left.log_probs[offset:]) - np.exp(right.log_probs[:shared])).sum(axis=1)
     # Near its edge a chunk lacks context, so only the middle half is in question.

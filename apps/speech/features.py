@@ -1,4 +1,4 @@
-"""Whatever a user gives as sound, as blocks of log-mel frames."""
+"""Whatever a user gives as sound, as blocks of samples or of frames."""
 
 import os
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from rnnsuite.errors import DataError
 
 
 class Clip(NamedTuple):
-    """A recording as log-mel (frames, bands)."""
+    """A recording as its model's frames: log-mel (frames, bands), or for an encoder (frames, samples)."""
 
     name: str | None
     frames: np.ndarray
@@ -30,21 +30,26 @@ def is_samples(item: Any) -> bool:
 def frames_of(item: Any, bands: int, options: SpeechOptions) -> tuple[str | None, Iterator[np.ndarray]]:
     if isinstance(item, Clip):
         return item.name, iter([item.frames])
+    name, samples = samples_of(item, options)
+    return name, log_mel(samples, bands)
+
+
+def samples_of(item: Any, options: SpeechOptions) -> tuple[str | None, Iterator[np.ndarray]]:
     if isinstance(item, Utterance):
-        return item.audio.name, log_mel(stream_audio(item.audio, item.start, item.end), bands)
+        return item.audio.name, stream_audio(item.audio, item.start, item.end)
     if is_samples(item):
-        return None, log_mel(stream_audio(item), bands)
+        return None, stream_audio(item)
     if isinstance(item, BufferedIOBase):
-        return None, log_mel(stream_pipe(item, options.rate), bands)
+        return None, stream_pipe(item, options.rate)
     if isinstance(item, Iterator):
-        return None, log_mel(_of_chunks(item), bands)
+        return None, _of_chunks(item)
     if isinstance(item, bytes):
-        return None, log_mel(stream_audio(Media("given", item)), bands)
+        return None, stream_audio(Media("given", item))
     if isinstance(item, str | os.PathLike | Media):
         media = item if isinstance(item, Media) else Media(os.fspath(item))
         if options.rate:
-            return media.name, log_mel(_of_raw_file(media, options.rate), bands)
-        return media.name, log_mel(stream_audio(media), bands)
+            return media.name, _of_raw_file(media, options.rate)
+        return media.name, stream_audio(media)
     raise DataError(f"This model hears sound, and was given {type(item).__name__}. Pass a path, or (samples, rate).")
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from rnnsuite.apps.common.inputs import AudioInputs, Item
 from rnnsuite.datamodules.formats.records import Utterance
-from rnnsuite.datamodules.formats.speech.utterances import CHAPTER, part_reader
+from rnnsuite.datamodules.formats.speech.parts import part_reader
+from rnnsuite.datamodules.formats.speech.utterances import CHAPTER
 from rnnsuite.datamodules.formats.tables.columns import media_input
 from rnnsuite.datamodules.formats.tables.rows import Row, Table
 from rnnsuite.datamodules.settings import Reading

@@ -1,5 +1,6 @@
 """What the search knows of the language, beside what the network hears."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Protocol, runtime_checkable
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from rnnsuite.apps.common.loading.open import open_model
 from rnnsuite.datamodules.codecs.speech.ngrams import EDGE, NgramCounts
-from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN, Vocabulary
 from rnnsuite.errors import UsageError
 from rnnsuite.models.search.ctc import BLANK
 from rnnsuite.models.search.ngram import START, KneserNey
@@ -17,14 +18,23 @@ class NgramLanguageModel:
     """The model's own n-gram of characters, as the `language` of a `Fusion`."""
 
     def __init__(self, grams: NgramCounts, characters: Vocabulary) -> None:
-        rows = np.array([[START if each == EDGE else characters.rows[each] for each in gram] for gram in grams.counts])
-        rows[rows[:, -1] == START, -1] = BLANK
-        model = KneserNey(rows, len(characters), np.array(list(grams.counts.values())))
-        self._context = model.order - 1
-        self._after = lru_cache(maxsize=1 << 12)(model.after)
+        self._characters = characters
+        self._model = KneserNey(self._rows(grams), len(characters), np.array(list(grams.counts.values())))
+        self._context = self._model.order - 1
+        self._after = lru_cache(maxsize=1 << 12)(self._model.after)
 
     def __call__(self, prefix: tuple[int, ...], symbol: int) -> float:
         return float(self._after(prefix[max(0, len(prefix) - self._context) :])[symbol])
+
+    def log_prob(self, texts: Iterable[str]) -> float:
+        grams = NgramCounts.fit(texts, self._model.order)
+        return float(self._model.log_probs(self._rows(grams)) @ list(grams.counts.values()))
+
+    def _rows(self, grams: NgramCounts) -> np.ndarray:
+        known = self._characters.rows | {EDGE: START}
+        rows = np.array([[known.get(each, UNKNOWN) for each in gram] for gram in grams.counts])
+        rows[rows[:, -1] == START, -1] = BLANK
+        return rows
 
 
 class PrefixScorer(Protocol):

@@ -1,44 +1,36 @@
 """From a recording to its words and their times."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from io import BufferedIOBase
 from itertools import chain, islice
 from typing import Any, get_type_hints
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, trace_lengths, when_set, with_alternatives
+from rnnsuite.apps.common.predictor import Predictor, trace_lengths
 from rnnsuite.apps.speech import APP
+from rnnsuite.apps.speech.boundaries import Loudness
 from rnnsuite.apps.speech.chunks import WINDOW, Chunk, is_silent, segments, split_into_chunks
 from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
-from rnnsuite.apps.speech.features import Clip, frames_of, is_samples
+from rnnsuite.apps.speech.features import Clip, frames_of, is_samples, samples_of
 from rnnsuite.apps.speech.language_models import NeuralLanguageModel, NgramLanguageModel
 from rnnsuite.apps.speech.listener import Listener
-from rnnsuite.apps.speech.search import Alternative, Search, alternatives
+from rnnsuite.apps.speech.notice import NarrowModelNotice
+from rnnsuite.apps.speech.search import Search, alternatives
+from rnnsuite.apps.speech.transcript import Transcript
 from rnnsuite.apps.speech.words import Word, timed_words
-from rnnsuite.datamodules.codecs.speech.mels import SpeechCodecs, concat_frames, pad_with_silence
+from rnnsuite.datamodules.codecs.speech.encoder import FRAMES_AT_ONCE, SpeechEncoder
+from rnnsuite.datamodules.codecs.speech.mels import SpeechCodecs, concat_frames, front_end, pad_with_silence
 from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.models.search.ctc import BLANK, Fusion, align
 
-_CHUNKS_AT_ONCE = 32
-
-
-@dataclass(frozen=True)
-class Transcript(Result):
-    """`audio` is the file's name, or None for samples."""
-
-    audio: str | None
-    text: str
-    words: list[Word]
-    alternatives: list[Alternative] | None = when_set()
-
-    def __str__(self) -> str:
-        return with_alternatives(self.text, self.alternatives)
+# An encoder takes one chunk at a time anyway, and its features are large.
+_CHUNKS_AT_ONCE, _ENCODED_AT_ONCE = 32, 4
 
 
 class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, SpeechOptions]):
@@ -46,7 +38,7 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
 
     app = APP
     config: SpeechConfig
-    codec_types = get_type_hints(SpeechCodecs)
+    codec_types = get_type_hints(SpeechCodecs, localns={"SpeechEncoder": SpeechEncoder})
     columns = ("text",)
     chunk_size, batch_size = 64, 32
 
@@ -58,33 +50,33 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
 
         So is any by a one-direction model, whose text is then that of its stream.
         """
-        mels = self.codecs["mels"]
-        name, blocks = frames_of(item, mels.bands, options)
+        name, blocks = self._frames_of(item, options)
         if self.writes_in_parts and not options.nbest:
             words = list(self._stream_words(blocks, options))
             return Transcript(name, join_spoken([word.word for word in words]), words)
-        head, length = [], 0
-        for block in blocks:
-            head.append(block)
-            length += len(block)
-            if length > min(mels.longest, WINDOW):
-                chunks = split_into_chunks(chain(head, blocks), mels.typical)
-                return self._transcript(name, self._run_network(chunks), options)
-        return Clip(name, concat_frames(head, mels.bands))
+        if isinstance(found := self._whole_or_chunks(blocks), np.ndarray):
+            return Clip(name, found)
+        return self._transcript(name, self._run_network(found), options)
 
     def infer(self, prepared: Sequence[Clip | Transcript], options: SpeechOptions) -> list[Transcript]:
         outputs = self._run_network(Chunk(0, clip.frames) for clip in prepared if isinstance(clip, Clip))
-        return [
+        results = [
             self._transcript(each.name, [next(outputs)], options) if isinstance(each, Clip) else each
             for each in prepared
         ]
+        self._notice.check([word for result in results for word in result.words])
+        return results
+
+    @property
+    def is_verbatim(self) -> bool:
+        return bool(self.trained_reading.get("verbatim"))
 
     @property
     def writes_in_parts(self) -> bool:  # type: ignore[override]
-        return not self.config.bidirectional
+        return self.config.can_stream
 
     def check_streaming(self, options: SpeechOptions) -> None:
-        if self.config.bidirectional:
+        if not self.config.can_stream:
             raise UsageError(
                 "This model cannot stream: it also reads a recording backward, and so must wait for its end. Use the "
                 "shipped speech-stream, or train one that can: rnnsuite train speech --model.bidirectional false"
@@ -93,11 +85,22 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
             raise UsageError("A stream's words are final, so it has no alternatives. Leave out --nbest.")
 
     def trace_calls(self, size: int) -> None:
-        mels, rng = self.codecs["mels"], np.random.default_rng(size)
-        clips = [rng.normal(mels.mean, 2, (10 * length, mels.bands)) for length in trace_lengths(size)]
+        rng, mels = np.random.default_rng(size), self.codecs.get("mels")
+        shapes = [(10 * length, front_end(self.codecs).width) for length in trace_lengths(size)]
+        clips = [rng.normal(mels.mean, 2, each) if mels else rng.standard_normal(each, np.float32) for each in shapes]
         list(self._run_network(Chunk(0, frames) for frames in clips))
         if self.writes_in_parts:
             list(self._stream_words(clips, SpeechOptions()))
+
+    def encode(self, clips: Iterable[np.ndarray]) -> list[np.ndarray]:
+        """The frozen encoder's (steps, size) features of each clip's frames."""
+        return [self.codecs["encoder"].encode(frames, partial(self.run, "read")) for frames in clips]
+
+    def outputs(self, item: object, options: SpeechOptions) -> tuple[str | None, Iterator[tuple[Chunk, np.ndarray]]]:
+        """A recording's name, and its chunks, each with its log-probabilities."""
+        name, blocks = self._frames_of(item, options)
+        found = self._whole_or_chunks(blocks)
+        return name, self._run_network([Chunk(0, found)] if isinstance(found, np.ndarray) else found)
 
     def listen(self, **options: Any) -> Listener:
         """For sound that is handed over chunk by chunk. Takes the options of `rnnsuite predict`."""
@@ -109,9 +112,24 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
         if isinstance(item, DataError):
             raise item
         before: list[str] = []
-        for word in self._stream_words(frames_of(item, self.codecs["mels"].bands, options)[1], options):
+        for word in self._notice.checking(self._stream_words(self._frames_of(item, options)[1], options)):
             yield join_spoken([*before, word.word])[len("".join(before)) :]
             before = [word.word]
+
+    def _frames_of(self, item: object, options: SpeechOptions) -> tuple[str | None, Iterator[np.ndarray]]:
+        if "mels" in self.codecs:
+            return frames_of(item, self.codecs["mels"].bands, options)
+        name, samples = samples_of(item, options)
+        return name, self.codecs["encoder"].frames(samples)
+
+    def _whole_or_chunks(self, blocks: Iterator[np.ndarray]) -> np.ndarray | Iterator[Chunk]:
+        front, head, length = front_end(self.codecs), [], 0
+        for block in blocks:
+            head.append(block)
+            length += len(block)
+            if length > min(front.longest, WINDOW):
+                return split_into_chunks(chain(head, blocks), front.typical, front.spectra)
+        return concat_frames(head, front.width)
 
     def _listener(self, options: SpeechOptions) -> Listener:
         self.check_streaming(options)
@@ -125,15 +143,22 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
 
     def _run_network(self, chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, np.ndarray]]:
         """Each chunk with its log-probabilities, (steps, symbols)."""
-        chunks = iter(chunks)
-        while some := list(islice(chunks, _CHUNKS_AT_ONCE)):
-            examples = [{"features": self.codecs["mels"].normalise(pad_with_silence(chunk.frames))} for chunk in some]
+        chunks, front = iter(chunks), front_end(self.codecs)
+        while some := list(islice(chunks, _CHUNKS_AT_ONCE if "mels" in self.codecs else _ENCODED_AT_ONCE)):
+            examples = self._examples([chunk.frames for chunk in some])
             outputs = self.batched(examples, [len(each["features"]) for each in examples], self._log_probs)
             for chunk, log_probs in zip(some, outputs, strict=True):
                 log_probs[:, UNKNOWN] = -np.inf
-                if is_silent(chunk.frames):
+                if is_silent(front.spectra(chunk.frames)):
                     log_probs[:], log_probs[:, BLANK] = -np.inf, 0
                 yield chunk, log_probs
+
+    def _examples(self, clips: list[np.ndarray]) -> list[Example]:
+        if mels := self.codecs.get("mels"):
+            return [{"features": mels.normalise(pad_with_silence(frames))} for frames in clips]
+        if self.cached_encoder:
+            return list(self.cached_encoder.features(clips, FRAMES_AT_ONCE, len))
+        return [{"features": each} for each in self.encode(clips)]
 
     def _log_probs(self, examples: list[Example]) -> Iterator[np.ndarray]:
         batch = pad(examples)
@@ -143,23 +168,26 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
     def _transcript(
         self, name: str | None, outputs: Iterable[tuple[Chunk, np.ndarray]], options: SpeechOptions
     ) -> Transcript:
-        characters, search = self.codecs["characters"], self._search(options)
+        characters, search, front = self.codecs["characters"], self._search(options), front_end(self.codecs)
         words: list[Word] = []
-        choices = []
-        for segment in segments(outputs, characters.rows[" "]):
+        choices, loudness = [], Loudness(front.spectra)
+        for segment in segments(loudness.noting(outputs), characters.rows[" "], front.step):
             found = search.whole(segment.log_probs, characters.rows[" "])
             if best := found[0].symbols:
                 words += timed_words(segment, best, align(segment.log_probs, best), characters)
             if options.nbest:
                 choices.append([("".join(characters.decode(symbols)), score) for symbols, score in found])
-        result = Transcript(name, join_spoken([word.word for word in words]), words)
+        if "encoder" in self.codecs:
+            words = loudness.widened_words(words)
+        result = Transcript(name, join_spoken([word.word for word in words]), words, duration=loudness.seconds)
         return replace(result, alternatives=alternatives(choices, options.nbest)) if options.nbest else result
 
     def _search(self, options: SpeechOptions) -> Search:
-        return Search.of(options, self.codecs["characters"], self._fusion(options))
+        return Search.of(options, self.codecs["characters"], self._fusion(options), self.is_verbatim)
 
     def _fusion(self, options: SpeechOptions) -> Fusion | None:
-        if not options.lm_weight or not (options.lm or "grams" in self.codecs):
+        grams = self.codecs.get("grams")
+        if not options.lm_weight or not (options.lm or (grams and grams.helps)):
             return None
         if options.lm not in self._languages:
             characters = self.codecs["characters"]
@@ -169,6 +197,11 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
                 else NgramLanguageModel(self.codecs["grams"], characters)
             )
         return Fusion(self._languages[options.lm], options.lm_weight, options.lm_bonus)
+
+    @cached_property
+    def _notice(self) -> NarrowModelNotice:
+        is_narrow = self.saved_as and self.saved_as[1].card and "mels" in self.codecs
+        return NarrowModelNotice(self.codecs.get("grams") if is_narrow else None)
 
     @cached_property
     def _languages(self) -> dict[str | None, NgramLanguageModel | NeuralLanguageModel]:

@@ -33,8 +33,8 @@ class Search(NamedTuple):
     nbest: int | None
 
     @classmethod
-    def of(cls, options: SpeechOptions, characters: Vocabulary, fusion: Fusion | None) -> Self:
-        lexicon = lexicon_of(options.words, characters) if options.words else None
+    def of(cls, options: SpeechOptions, characters: Vocabulary, fusion: Fusion | None, verbatim: bool = False) -> Self:
+        lexicon = lexicon_of(options.words, characters, verbatim) if options.words else None
         beam = options.beam or (_DEFAULT_BEAM if lexicon or fusion or options.nbest else 1)
         return cls(beam, lexicon, fusion, options.nbest)
 

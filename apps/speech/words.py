@@ -8,7 +8,7 @@ import numpy as np
 
 from rnnsuite.apps.common.predictor import Result
 from rnnsuite.apps.speech.chunks import Segment
-from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_SECOND, FRAMES_A_STEP
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_SECOND
 from rnnsuite.datamodules.codecs.speech.transcripts import word_spans
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 
@@ -27,7 +27,7 @@ def timed_words(segment: Segment, symbols: Sequence[int], spans: np.ndarray, cha
     """spans: (symbols, 2), where each lies among the segment's steps."""
     peaks = [segment.log_probs[a:b, symbol].max() for (a, b), symbol in zip(spans, symbols, strict=True)]
     # A letter may be written in the silent margin, which is not part of the recording.
-    frames = np.clip(segment.start + spans * FRAMES_A_STEP, segment.first, segment.last)
+    frames = np.clip(segment.start + spans * segment.step, segment.first, segment.last)
     seconds = (frames / FRAMES_A_SECOND).tolist()
     text = "".join(characters.decode(symbols))
     for start, end in word_spans(text):

@@ -93,6 +93,17 @@ class Utterance(Record):
 
 
 @dataclass(frozen=True, slots=True)
+class Verbatim(Utterance):
+    """One whose text is learned and scored as it is spelled. The field gives it another hash than a plain one."""
+
+    verbatim: bool = True
+
+    @classmethod
+    def of(cls, plain: Utterance) -> "Verbatim":
+        return cls(plain.place, plain.audio, plain.text, plain.start, plain.end, plain.speaker)
+
+
+@dataclass(frozen=True, slots=True)
 class CaptionedImage(Record):
     """A picture with all its captions."""
 

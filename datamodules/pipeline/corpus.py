@@ -94,7 +94,9 @@ class Corpus(Generic[R]):
         if wanted:
             self.reading = replace(self.reading, **wanted)
             self.renames = _renames(self.reading.rename)
-            flags = (f"--{name} {each}" for name, value in wanted.items() for each in as_sources(value))
+            flags = (
+                f"--{name}" + f" {each}" * (each is not True) for name in wanted for each in as_sources(wanted[name])
+            )
             log.info(f"Reading with {' '.join(flags)}, as the model was trained.")
 
     def _fit(self, columns: Mapping[str, Any]) -> bool:

@@ -55,5 +55,9 @@ class Task(ABC, Generic[R]):
                 "Split it into shorter ones."
             )
 
+    def summary(self, records: Sequence[R]) -> dict[str, Any]:
+        """What `check` says of a split, beside what it says for every app."""
+        return {}
+
     def check_whole(self, records: Sequence[R], problems: Problems) -> None:
         """Look for faults that show only over all the training records. Raises SourceError, or warns."""

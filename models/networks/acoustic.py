@@ -1,4 +1,4 @@
-"""The speech network: log-mel frames in, a distribution over characters and CTC's blank out."""
+"""The speech networks: log-mel frames or an encoder's features in, a distribution over characters and the blank out."""
 
 from typing import cast
 
@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from rnnsuite.models.layers.padding import is_padding
+from rnnsuite.models.layers.speech_encoders import PretrainedSpeech
 from rnnsuite.models.recurrent import Recurrent
 
 
@@ -59,6 +60,39 @@ class AcousticModel(nn.Module):
             x, after = block(x, lengths, state[:, depth : depth + 1])
             states.append(after)
         return self.output(x).float().log_softmax(dim=-1), torch.cat(states, dim=1)
+
+
+class AcousticHead(nn.Module):
+    """The same recurrent layers on a frozen encoder, whose features `read` gives apart so that they can be cached."""
+
+    def __init__(
+        self,
+        pretrained: PretrainedSpeech,
+        size: int,
+        symbols: int,
+        *,
+        cell: str = "lstm",
+        hidden_size: int = 128,
+        layers: int = 2,
+        bidirectional: bool = True,
+        dropout: float = 0.1,
+    ) -> None:
+        super().__init__()
+        self.projection = nn.Sequential(nn.Linear(size, hidden_size), nn.GELU(), nn.LayerNorm(hidden_size))
+        self.encoder = nn.ModuleList(_Block(hidden_size, cell, bidirectional, dropout) for _ in range(layers))
+        self.output = nn.Linear(hidden_size, symbols)
+        self.pretrained = pretrained
+
+    def read(self, samples: Tensor) -> Tensor:
+        """samples: (1, steps * 320). Returns (1, steps, size)."""
+        return self.pretrained(samples)
+
+    def forward(self, features: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """features: (batch, steps, size), in any precision. Returns (batch, steps, symbols), and `lengths`."""
+        x = self.projection(features.float())
+        for block in self.encoder:
+            x, _ = block(x, lengths)
+        return self.output(x).float().log_softmax(dim=-1), lengths
 
 
 class Subsampling(nn.Module):

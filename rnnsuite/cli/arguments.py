@@ -43,8 +43,9 @@ def sections(parser: Parser) -> None:
         for title, section, kind in (("the network", "model", app.config), ("the datamodule", "loader", app.loader)):
             group = parser.add_argument_group(title)
             for each in fields(kind):
-                nargs = "?" if kind_of(each) is bool else None
-                group.add_argument(f"--{section}.{each.name}", help=_help(each), action=_InSection, nargs=nargs)
+                bare = "true" if kind_of(each) is bool else each.metadata["bare"]
+                arity: dict[str, Any] = {"nargs": "?", "const": bare} if bare else {}
+                group.add_argument(f"--{section}.{each.name}", help=_help(each), action=_InSection, **arity)
     else:
         parser.epilog += "\n`rnnsuite train APP --help` lists an app's --model.* and --loader.* options."
     words: list[str] = []

@@ -112,6 +112,12 @@ def _review(json: bool = False, unlabelled: Sequence[str] = (), **options: Any) 
         show.print_result(found.to_dict(), json, partial(show.review, whole="count" in options))
 
 
+def _align(json: bool = False, **options: Any) -> None:
+    found = rnnsuite.align(**options)
+    if json or "output" not in options:
+        show.print_result(found.to_dict(), json, lambda _: map(str, found.lines))
+
+
 def _with_sections(options: dict[str, Any]) -> dict[str, Any]:
     """Each section's (name, value) pairs, as the dict that the Python API takes."""
     found = {section: dict(options[section]) for section in options.keys() & {"model", "loader"}}
@@ -252,6 +258,21 @@ _RECORDS = [
             app_options,
         ],
         takes_rest="inputs",
+    ),
+    Command(
+        "align",
+        "MODEL AUDIO",
+        "find the times of a known transcript's words and lines",
+        _align,
+        [
+            _MODEL,
+            argument("audio", "a recording", "AUDIO"),
+            argument("--text", "what is said: plain text, subtitles, ELAN or Praat (default: AUDIO's .txt)", "FILE"),
+            _JSON,
+            argument("--output", "a .srt, .vtt, .eaf, .TextGrid or .json file, or a table such as .jsonl", "FILE"),
+            settings("reading --text", Reading, only=("encoding", "tier")),
+            _DEVICE,
+        ],
     ),
     Command("info", "MODEL", "what a model holds", _printing(rnnsuite.info, show.info), [_MODEL, _JSON]),
     Command(

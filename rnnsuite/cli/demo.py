@@ -24,4 +24,5 @@ def demo(run: Callable[[list[str]], object]) -> None:
         echo(f"$ {shlex.join(['rnnsuite', *arguments])}")
         run(arguments)
         echo("")
+    echo("With a recording in English, try: rnnsuite predict speech-english FILE (it fetches 380 MB, once)")
     echo("With a photograph of yours, try: rnnsuite predict caption FILE (it fetches 100 MB, once)")

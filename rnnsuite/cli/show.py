@@ -43,6 +43,9 @@ def check(result: dict[str, Any]) -> Lines:
         )
         total = sum(labels.values())
         yield from _table(_some([label, f"{n:,}", f"{n / total:.1%}"] for label, n in labels.items()), numbers=True)
+        if dropped := split.get("dropped"):
+            listing = "  ".join(f"{character} ({n:,})" for character, n in dropped.items())
+            yield f"  Normalising drops these characters, which --verbatim keeps: {listing}"
     problems = result["problems"]
     yield ""
     for problem in problems:

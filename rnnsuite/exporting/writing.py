@@ -12,6 +12,7 @@ from rnnsuite.errors import Error, UsageError
 from rnnsuite.exporting import Export
 from rnnsuite.exporting.calls import difference, recorded, seconds_for
 from rnnsuite.exporting.graphs import store_in_8_bits, trace
+from rnnsuite.models.precision import exact_products
 from rnnsuite.terminal import track
 
 # The graphs are checked on other sizes than they were traced with, so one that has frozen a size fails.
@@ -21,6 +22,7 @@ _TOLERANCE = {"float32": 1e-3, "int8": 0.1}
 _PACKAGES = ["numpy", "onnxruntime", "platformdirs", "python-calamine", "PyYAML", "regex", "rich"]
 
 
+@exact_products()
 def write(saved: CheckpointModel, folder: Path, int8: bool) -> Export:
     runner = saved.runner("cpu")
     model = saved.app.predictor_class()(runner, saved.config, saved.codecs)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
 log = logging.getLogger(__name__)
+_FIRST_TAB = "speech-english"
 
 
 @reporting()
@@ -75,7 +76,7 @@ def _listening(host: str, port: int) -> socket.socket:
 
 def _loaded(models: Sequence[ModelName], device: str) -> dict[str, Any]:
     loaded = {}
-    for given in models or [f"shipped:{name}" for name in shipped()]:
+    for given in models or [f"shipped:{name}" for name in sorted(shipped(), key=lambda name: name != _FIRST_TAB)]:
         name, model = _named(given)
         if name in loaded or not name or "/" in name:
             raise UsageError(f"{given} cannot be served as {name!r}. Give each model a name of its own, as NAME=MODEL.")

@@ -179,9 +179,10 @@ def run_plan(model: "Predictor") -> Plan | None:
 
 
 def _require_kept(base: Config, given: Mapping[str, Any]) -> None:
-    for name in set(base.kept_in_fine_tuning) & set(base.names()) & given.keys():
-        if str(given[name]) != str(getattr(base, name)):
-            raise UsageError(f"Fine-tuning keeps the base's embeddings. Leave out --model.{name}, or use `train`.")
+    wanted = base.of(given, "--model.")
+    for name in set(base.kept_in_fine_tuning) & set(base.names()):
+        if getattr(wanted, name) != getattr(base, name):
+            raise UsageError(f"Fine-tuning keeps what the base was built on. Leave out --model.{name}, or use `train`.")
 
 
 def is_plain(value: Any) -> bool:

@@ -71,6 +71,7 @@ def _take_over(refitted: Path, folder: Path, tuned_on_dev: tuple[str, ...]) -> N
         if name in first["state_dict"] and first["state_dict"][name].shape == second["state_dict"][name].shape:
             second["state_dict"][name] = first["state_dict"][name]
     header = Header.of(second)
+    header.codecs |= {name: codec for name, codec in Header.of(first).codecs.items() if name in tuned_on_dev}
     header.scores, header.origin[-1]["refit"], second["standing"] = Header.of(first).scores, True, first["standing"]
     header.store_in(second)
     with atomic_write(folder / BEFORE_REFIT) as partial:

@@ -138,3 +138,11 @@ def test_the_demo_uses_the_shipped_models_and_fine_tunes_one(cli, tmp_path):
     done = cli("demo")
     assert done.status == 0 and "[Ada Lovelace](PER)" in done.out and "Dev after" in done.out
     assert (tmp_path / "runs/handwriting.svg").exists() and (tmp_path / "runs/sentiment-1/model.ckpt").exists()
+
+
+@pytest.mark.parametrize("arguments", [["speech"], ["speech-stream"], ["speech-stream", "--stream"]])
+def test_the_narrow_speech_models_name_speech_english_once_for_other_speech(cli, corpora, arguments):
+    clips = sorted((corpora / "aligned-speech").glob("*.opus"))[:2]
+    done = cli("predict", *arguments, *clips)
+    assert done.status == 0 and done.err.count("speech-english") == 1 and "speech-english" not in done.out
+    assert not cli("predict", *arguments, apps.get("speech").example / "numbers.ogg").err

@@ -1,4 +1,4 @@
-"""Other ways that a clip could have sounded. All act on cached log-mel frames, which costs next to nothing."""
+"""Other ways that a clip could have sounded. All act on what is cached, which costs next to nothing."""
 
 import numpy as np
 
@@ -33,6 +33,12 @@ def change_microphone(frames: np.ndarray, rng: np.random.Generator) -> np.ndarra
     # A microphone and a room colour the spectrum smoothly: a few slow cosines over the bands.
     waves = np.cos(np.pi * np.outer(np.arange(len(_TONE_SPREADS)), np.linspace(0, 1, bands)))
     return np.log(power * np.exp(rng.normal(0, _TONE_SPREADS) @ waves).astype(np.float32) + floor)
+
+
+def change_tempo(features: np.ndarray, tempo: float, least: int) -> np.ndarray:
+    """A copy of an encoder's (steps, size) with steps dropped or doubled, and at least `least` of them."""
+    steps = max(round(len(features) / tempo), least)
+    return features[np.arange(steps) * len(features) // steps]
 
 
 def mask(features: np.ndarray, rng: np.random.Generator) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NotRequired, Self, TypedDict
+from typing import TYPE_CHECKING, ClassVar, NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,6 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rnnsuite.datamodules.codecs.speech.audio import RATE
 from rnnsuite.datamodules.codecs.speech.ngrams import NgramCounts
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from rnnsuite.datamodules.codecs.speech.encoder import SpeechEncoder
 
 FRAMES_A_SECOND = 100
 FRAMES_A_STEP = 3  # the network gives one output for this many
@@ -85,9 +88,20 @@ class Mels:
     typical: int
     longest: int
 
+    step: ClassVar[int] = FRAMES_A_STEP
+
     @property
     def bands(self) -> int:
         return len(self.mean)
+
+    width = bands
+
+    def frames(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """Blocks of samples as blocks of (frames, bands)."""
+        return log_mel(blocks, self.bands)
+
+    def spectra(self, frames: np.ndarray) -> np.ndarray:
+        return frames
 
     @classmethod
     def fit(cls, clips: Iterable[np.ndarray], bands: int, typical: int, longest: int) -> Self:
@@ -116,6 +130,13 @@ class Mels:
 
 
 class SpeechCodecs(TypedDict):
-    mels: Mels
+    """A model has either `mels` or an `encoder`."""
+
+    mels: NotRequired[Mels]
+    encoder: NotRequired["SpeechEncoder"]
     characters: Vocabulary
     grams: NotRequired[NgramCounts]
+
+
+def front_end(codecs: SpeechCodecs) -> "Mels | SpeechEncoder":
+    return codecs.get("encoder") or codecs["mels"]

@@ -12,7 +12,10 @@ _MOST_GRAMS = 200_000
 
 @dataclass(frozen=True)
 class NgramCounts:
+    """`helps` is false where fine-tuning has found dev better without them. The search then leaves them out."""
+
     counts: dict[str, int]
+    helps: bool = True
 
     @classmethod
     def fit(cls, texts: Iterable[str], order: int, base: Self | None = None) -> Self:

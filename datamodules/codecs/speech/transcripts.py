@@ -1,14 +1,17 @@
 """Transcripts as they are learned and scored: what can be heard, and nothing else."""
 
 import unicodedata
+from collections import Counter
 
 import regex
 
 from rnnsuite.datamodules.codecs.text.words import is_unspaced
+from rnnsuite.datamodules.formats.records import Utterance, Verbatim
 
 _INVISIBLE = regex.compile(r"[\p{Cf}--[\u200c\u200d]]", regex.V1)  # The two joiners are part of spelling.
 _QUOTED = regex.compile(r"(?<!\w)‘([^‘]{1,500}?)’(?!\w)")
 _UNHEARD = regex.compile(r"(?:(?<=\d)[.,:/](?=\d)|(?<=\w)'|'(?=\w))(*SKIP)(*FAIL)|[[\p{P}\p{Cc}]--[%&@#]]", regex.V1)
+_BEFORE_A_LETTER = regex.compile(r"[^\w\s'’‘\"“„«(\[¿¡](?=\p{L})")
 _CHARACTER = regex.compile(r"\X")
 
 
@@ -17,6 +20,30 @@ def normalise(text: str) -> str:
     text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).replace("İ", "i").lower()
     text = _QUOTED.sub(r"\1", text).replace("’", "'").replace("‘", "'")
     return join_spoken(_UNHEARD.sub(" ", unicodedata.normalize("NFC", text)).split())
+
+
+def as_written(text: str) -> str:
+    """In NFC, with single spaces and nothing invisible."""
+    return join_spoken(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def spelling(record: Utterance) -> str:
+    """The text that is learned and scored."""
+    return as_written(record.text) if isinstance(record, Verbatim) else normalise(record.text)
+
+
+def dropped(record: Utterance) -> Counter[str]:
+    """The characters that `spelling` loses, apart from the case of letters."""
+    if isinstance(record, Verbatim):
+        return Counter()
+    written = as_written(record.text).replace("İ", "i").lower().replace("’", "'").replace("‘", "'")
+    return Counter(written.replace(" ", "")) - Counter(spelling(record))
+
+
+def loses_spelling(record: Utterance) -> bool:
+    """Whether something is dropped from within a word or its start, where it may be a letter of the language."""
+    within = (found for found in _BEFORE_A_LETTER.finditer(record.text) if not is_unspaced(record.text[found.end()]))
+    return not dropped(record).keys().isdisjoint(found[0] for found in within)
 
 
 def join_spoken(words: list[str]) -> str:

@@ -75,6 +75,7 @@ OFFSET = _role("offset", "offset")
 DURATION = _role("duration", "duration")
 START = _role("start", "start start_time begin begin_time start_s start_sec start_seconds")
 END = _role("end", "end end_time stop end_s end_sec end_seconds")
+TIER = _role("tier", "tier tier_id tier_name")
 SPEAKER = _role("speaker", "speaker_id client_id", "speaker spk spk_id")
 IMAGE = _role(
     "image",

@@ -53,7 +53,7 @@ def test_a_classifier_knows_words_that_only_the_vectors_held_and_needs_the_file_
     tuned = rnnsuite.finetune(run, rows, out=tmp_path / "tuned", epochs=1)
     tables = [torch.load(each.checkpoint)["state_dict"]["network.vectors.table"] for each in (run, tuned)]
     assert torch.equal(*tables)
-    with pytest.raises(rnnsuite.Error, match="keeps the base's embeddings"):
+    with pytest.raises(rnnsuite.Error, match="keeps what the base was built on"):
         rnnsuite.finetune(run, rows, model={"vectors": "other.txt"})
 
 
