@@ -21,6 +21,7 @@ from rnnsuite.errors import DataError
 KALDI_RECORDINGS = "wav.scp"
 _NOISE = re.compile(r"(?<!\S)(?:<\S+>|\[\S+\])(?!\S)")
 _DECODERS, _EFFECTS = {"flac", "sox", "ffmpeg", "sph2pipe"}, {"trim", "speed", "tempo", "remix", "-ss", "-to", "-af"}
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _ROWS_SEEN = 50
 
 
@@ -92,7 +93,7 @@ def is_ljspeech(path: Path, reading: Reading) -> bool:
 
 
 def from_ljspeech(path: Path, reading: Reading, problems: Problems) -> Iterator[Utterance]:
-    """Nothing in it is quoted. Of two texts the later has its numbers spelled out, and a short field is a speaker."""
+    """Of two texts the later has its numbers spelled out, and a short field is a speaker."""
     sample = list(islice(_piped_rows(path, reading), _ROWS_SEEN))
     lengths = {name: mean([len(row.cells[name]) for row in sample if row.cells.get(name)] or [0]) for name in "234"}
     columns = [name for name in "432" if 2 * lengths[name] >= max(lengths.values())]
@@ -111,4 +112,12 @@ def from_ljspeech(path: Path, reading: Reading, problems: Problems) -> Iterator[
 
 def _piped_rows(path: Path, reading: Reading) -> Iterator[Row]:
     lines = read_lines(path, reading.encoding)
-    return (row_of(Place(str(path), number), line.split("|")) for number, line in lines if line.strip())
+    return (row_of(Place(str(path), number), _fields(line)) for number, line in lines if line.strip())
+
+
+def _fields(line: str) -> list[str]:
+    """Quotation marks are text, unless a CSV writer has clearly put them there."""
+    return [
+        each[1:-1].replace('""', '"') if _QUOTED.fullmatch(each) and ('""' in each or line[0] == '"') else each
+        for each in line.split("|")
+    ]

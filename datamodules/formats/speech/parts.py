@@ -13,6 +13,7 @@ _UNIT = r"(_?time|_at)?(_(s|secs?|seconds|ms|msec|millis|milliseconds|ss_msec|hh
 _MILLISECONDS = re.compile(r"(?<![a-z])(?<!ss\.)(ms|msec|millis|milliseconds)\W*$", re.IGNORECASE)
 _START = re.compile(rf"((t|time|seg|segment)_?)?(start|begin|onset|from){_UNIT}|[tx]_?min|t0")
 _END = re.compile(rf"((t|time|seg|segment)_?)?(end|stop|offset|to){_UNIT}|[tx]_?max|t1")
+_OF_PRAAT, _TIME = re.compile(r"[tx]_?(min|max)"), re.compile(r"[\d.,:]+([eE][+-]?\d+)? ?s?")
 _OFFSET, _DURATION = re.compile(rf"offset{_UNIT}"), re.compile(rf"dur(ation)?{_UNIT}")
 
 
@@ -53,8 +54,9 @@ def _column(table: Table, role: names.Role, pattern: re.Pattern[str], taken: str
 
 
 def _holds_times(table: Table, column: str) -> bool:
-    values = table.values(column)
-    return 2 * sum(bool(re.fullmatch(r"[\d.,:]+ ?s?", str(each).strip())) for each in values) > len(values)
+    """One is enough, so that a spoiled cell is a bad row and does not hide its column."""
+    cells = (str(each).strip() for each in table.values(column))
+    return bool(_OF_PRAAT.fullmatch(names.key_of(column))) or any(map(_TIME.fullmatch, cells))
 
 
 def _seconds(row: Row, column: str | None) -> float | None:

@@ -35,8 +35,11 @@ def test_a_kaldi_entry_that_names_no_file_is_a_bad_row(write, read, entry, cause
     assert line == 1 and cause in message
 
 
-@pytest.mark.parametrize("content", ['A-1|"In 1450, he|"In fourteen fifty, he\n', 'A-1|"In fourteen fifty, he\n'])
-def test_ljspeech_s_table_gives_the_spelled_out_text_and_quotes_nothing(write, read, content):
+@pytest.mark.parametrize(
+    "content",
+    ['A-1|"In 1450, he|"In fourteen fifty, he\n', 'A-1|"In fourteen fifty, he\n', '"A-1"|"""In fourteen fifty, he"\n'],
+)
+def test_ljspeech_s_table_gives_the_spelled_out_text_with_its_quotation_marks(write, read, content):
     write("wavs/A-1.wav")
     path = write("metadata.csv", content)
     for source in (path, path.parent):
@@ -58,6 +61,12 @@ def test_other_names_for_times_are_times(write, read, part):
     names, times = part.split("\n")
     for table in (f"file,text,{names}\na.wav,hi,{times}\n", f"text,{names}\nhi,{times}\n"):
         assert rows(read(utterances, write("a.csv", table)).clean) == [("a.wav", "hi", 1.5, 2, None)]
+
+
+def test_a_spoiled_time_is_a_bad_row_and_people_are_no_times(write, read):
+    write("a.wav")
+    assert "not a time" in read(utterances, write("a.csv", "file,text,tmin,tmax\na.wav,hi,soon,2\n")).bad[0][1]
+    assert read(utterances, write("a.csv", "file,text,from,to\na.wav,hi,Ann,Bo\n")).clean[0].end is None
 
 
 def test_praat_s_table_of_several_tiers_needs_one_named(write, read, refusal):
