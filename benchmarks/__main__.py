@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import torch
 
-from benchmarks import crf, layers, ner, process, scale, serving, streaming, translate, trees
+from benchmarks import crf, layers, ner, process, scale, serving, speech, streaming, translate, trees
 from benchmarks.measure import Row
 from rnnsuite.errors import choices_hint
 
@@ -21,6 +21,7 @@ GROUPS: dict[str, Callable[[float], Iterator[Row]]] = {
     "translate": translate.beside_joey,
     "process": process.beside_import_torch,
     "serving": serving.beside_one_client,
+    "speech": speech.beside_real_time,
     "streaming": streaming.over_an_hour,
     "scale": scale.beside_a_tenth,
 }

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,6 +45,8 @@ def align(
 
     is_file = isinstance(audio, str | os.PathLike)
     audio = os.path.expanduser(audio) if is_file else audio  # noqa: PTH111
+    if isinstance(audio, Iterator):
+        raise UsageError("`align` reads its sound twice, so it takes no stream. Pass a path, bytes or (samples, rate).")
     if text is None:
         text = Path(audio).parent / f"{Path(audio).stem}.txt" if is_file else Path()
         if not text.is_file():
@@ -52,7 +55,7 @@ def align(
     if not isinstance(predictor := as_predictor(model, device), SpeechPredictor):
         raise UsageError(f"`align` needs a speech model, and this is a {predictor.app.name} model. Try speech-english.")
     path = Path(output).expanduser() if output else None
-    check_output(predictor, path, None, [audio, text])
+    check_output(predictor, path, None, [each for each in (audio, text) if _is_file(each)])
     found = align_text(predictor, audio, read_script(text, reading), SpeechOptions())
     if unmatched := [line for line in found.lines if line.unmatched]:
         most = " Check that the text is this recording's, and that the model knows its language."
@@ -63,6 +66,11 @@ def align(
     if path:
         _write(predictor, found, path)
     return found
+
+
+def _is_file(given: object) -> bool:
+    # Unlike pathlib, this answers for a text that is too long to be a file's name.
+    return isinstance(given, str | os.PathLike) and os.path.isfile(given)  # noqa: PTH113
 
 
 def _write(model: "Predictor", found: "Alignment", path: Path) -> None:

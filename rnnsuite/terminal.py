@@ -8,7 +8,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -104,7 +104,9 @@ def quiet(silent: bool = True) -> Iterator[None]:
 
 
 class Bar:
-    """The progress of one piece of work, with the time left. Quick work shows nothing."""
+    """The progress of one piece of work, with the time left. Quick work shows nothing, nor does a bar within one."""
+
+    _drawn: ClassVar["Bar | None"] = None
 
     def __init__(self, title: str) -> None:
         self.title = title
@@ -115,6 +117,7 @@ class Bar:
     def close(self) -> None:
         if self._live:
             self._live.stop()
+            Bar._drawn = None
 
     def update(self, fraction: float | None, status: str, least_seconds_left: float | None = None) -> None:
         """`fraction` is how much is done, or None where the end is not known."""
@@ -123,7 +126,7 @@ class Bar:
             self._first_fraction, self._began = fraction, now
         on_terminal = sys.stderr.isatty() or self._live is not None
         pause = 0.1 if self._live else _SECONDS_BEFORE_A_BAR if on_terminal else _SECONDS_BETWEEN_LINES
-        if now - self._said < pause or not log.isEnabledFor(logging.INFO):
+        if now - self._said < pause or Bar._drawn not in (None, self) or not log.isEnabledFor(logging.INFO):
             return
         self._said = now
         if least_seconds_left is not None:
@@ -151,6 +154,7 @@ class Bar:
             )
             self._task = self._live.add_task(status, total=None if fraction is None else 1)
             self._live.start()
+            Bar._drawn = self
         self._live.update(self._task, completed=fraction, description=status, refresh=True)
 
 

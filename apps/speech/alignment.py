@@ -21,13 +21,13 @@ from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_SECOND, front_end
 from rnnsuite.datamodules.codecs.speech.transcripts import word_spans
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.models.search.forced import WILD, Outputs, Placed, place_words
-from rnnsuite.terminal import track
 
 # Quick speech has about 18.
 MOST_LETTERS_A_SECOND = 30
 LEAST_SCORE = 0.5
 # The longest that one written character takes to say: a digit may stand for "seven hundred and".
 _SECONDS_A_CHARACTER = 0.8
+_STEPS_A_LETTER = 6
 _SHORTEST_WORD = 0.001
 
 
@@ -55,6 +55,14 @@ class _Token:
         return self.symbols == [WILD]
 
 
+class _Run(NamedTuple):
+    """Words that share the time from the first of these `steps` to the last. With no steps, they are not said."""
+
+    tokens: Sequence[_Token]
+    steps: np.ndarray
+    opens_line: bool = False
+
+
 def align_text(
     model: SpeechPredictor, audio: object, script: Iterable[ScriptLine], options: SpeechOptions
 ) -> Alignment:
@@ -66,7 +74,7 @@ def align_text(
         for start, end in word_spans(text)
     ]
     (name, outputs), loudness, space = model.outputs(audio, options), Loudness(front.spectra), characters.rows[" "]
-    heard = _heard(segments(loudness.noting(track(outputs, "Listening")), space, front.step), space)
+    heard = _heard(segments(loudness.noting(outputs), space, front.step), space)
     _place([token for token in tokens if token.symbols], heard, FRAMES_A_SECOND / front.step)
     timed = zip(tokens, _times(tokens, heard, loudness).tolist(), strict=True)
     lines = [_line(texts[number], list(own), heard) for number, own in groupby(timed, lambda each: each[0].line)]
@@ -138,29 +146,44 @@ def _share(unit: list[_Token], placed: Placed, heard: _Heard) -> None:
 
 
 def _times(tokens: Sequence[_Token], heard: _Heard, loudness: Loudness) -> np.ndarray:
-    """(tokens, 2) in seconds, in order and apart. Words that were not found share what is heard in their place."""
-    runs = [list(run) for _, run in groupby(tokens, lambda token: token.placed and id(token))]
-    spikes, found = [], []
-    for number, run in enumerate(runs):
-        if placed := run[0].placed:
-            first, last = placed.start, placed.end - 1
-        else:
-            before, after = (runs[at][0].placed if 0 <= at < len(runs) else None for at in (number - 1, number + 1))
-            letters = heard.letters(before.end if before else 0, after.start if after else len(heard.frames))
-            if not len(letters) or not any(token.symbols for token in run):
-                continue
-            first, last = letters[0], letters[-1]
-        spikes.append((heard.frames[first, 0], heard.frames[last, 1]))
-        found.append(number)
+    """(tokens, 2) in seconds, in order and apart."""
+    runs = list(_runs(tokens, heard))
+    found = [number for number, run in enumerate(runs) if len(run.steps)]
+    spikes = [(heard.frames[runs[at].steps[0], 0], heard.frames[runs[at].steps[-1], 1]) for at in found]
     spans = dict(zip(found, loudness.widened(np.reshape(spikes, (-1, 2))) / FRAMES_A_SECOND, strict=True))
     times: list[tuple[float, float]] = []
     for number, run in enumerate(runs):
-        # What is not said at all stands where the word before it ends, or before the first.
-        moment = times[-1][1] if times else spans[found[0]][0] - _SHORTEST_WORD * len(run) if found else 0.0
+        # What is not said at all stands beside the words of its own line.
+        moment = times[-1][1] if times else 0.0
+        if run.opens_line and number + 1 in spans:
+            moment = max(moment, spans[number + 1][0] - _SHORTEST_WORD * len(run.tokens))
         start, end = spans.get(number, (moment, moment))
-        shares = np.cumsum([0, *(len(token.text) for token in run)])
+        shares = np.cumsum([0, *(len(token.text) for token in run.tokens)])
         times += pairwise(start + (end - start) * shares / shares[-1])
     return _apart(np.array(times), loudness.seconds)
+
+
+def _runs(tokens: Sequence[_Token], heard: _Heard) -> Iterator[_Run]:
+    """Each word that was found, and the words between two such with whatever is heard in their place."""
+    anchors = [(at, token.line, token.placed) for at, token in enumerate(tokens) if token.placed]
+    first, last = (-1, -1, Placed(0, 0, [])), (len(tokens), -2, Placed(len(heard.frames), 0, []))
+    for (at, line, before), (to, next_line, after) in pairwise([first, *anchors, last]):
+        between = tokens[at + 1 : to]
+        tail = [token for token in between if token.line == line]
+        head = [token for token in between[len(tail) :] if token.line == next_line]
+        # The speech between two lines may not be in the text, so a line's ends claim only a little of it.
+        tail_end = after.start if line == next_line else min(after.start, before.end + _steps_for(tail))
+        cuts = before.end, tail_end, max(tail_end, after.start - _steps_for(head)), after.start
+        parts = tail, between[len(tail) : len(between) - len(head)], head
+        for part, (start, end) in zip(parts, pairwise(cuts), strict=True):
+            if part:
+                yield _Run(part, heard.letters(start, end if _steps_for(part) else start), part is head)
+        if to < len(tokens):
+            yield _Run([tokens[to]], np.array([after.start, after.end - 1]))
+
+
+def _steps_for(tokens: Sequence[_Token]) -> int:
+    return _STEPS_A_LETTER * sum(len(token.text) for token in tokens if token.symbols)
 
 
 def _apart(times: np.ndarray, duration: float) -> np.ndarray:

@@ -4,13 +4,15 @@ Cuts fall in pauses, so that a chunk resembles a training clip. Where nobody pau
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, SILENCE
+from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_SECOND, FRAMES_A_STEP, MARGIN, SILENCE
 from rnnsuite.models.search.ctc import BLANK
+from rnnsuite.terminal import Bar, clock
 
 # In frames. The first two are whole numbers of steps, so that the outputs of overlapping chunks line up.
 WINDOW, OVERLAP = 2100, 300
@@ -68,6 +70,13 @@ def split_into_chunks(
                 yield Chunk(start, window, overlaps_next=True)
                 done, protected = WINDOW - OVERLAP, OVERLAP
             start, waiting = start + done, waiting[done:]
+
+
+def with_progress(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    with closing(Bar("Listening")) as bar:
+        for chunk in chunks:
+            bar.update(None, f"{clock(chunk.start / FRAMES_A_SECOND)} of the recording heard")
+            yield chunk
 
 
 def _cuts(frames: np.ndarray, typical: int) -> list[int]:

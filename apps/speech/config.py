@@ -85,6 +85,9 @@ class SpeechOptions(Settings):
     rate: int | None = option(
         None, "sound that has no header is 16-bit mono samples at this rate", least=1000, most=768_000
     )
+    denoise: float = option(
+        0.9, "the share of steady noise that is filtered out before an encoder; 0 for none", least=0, below=1
+    )
     lm: str | None = file_option("guide the search by this language model, in place of the model's own n-gram")
     lm_weight: float = option(0.4, "how much the language model counts; 0 leaves it out", least=0, most=10)
     lm_bonus: float = option(

@@ -12,7 +12,7 @@ import numpy as np
 from rnnsuite.apps.common.predictor import Predictor, trace_lengths
 from rnnsuite.apps.speech import APP
 from rnnsuite.apps.speech.boundaries import Loudness
-from rnnsuite.apps.speech.chunks import WINDOW, Chunk, is_silent, segments, split_into_chunks
+from rnnsuite.apps.speech.chunks import WINDOW, Chunk, is_silent, segments, split_into_chunks, with_progress
 from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
 from rnnsuite.apps.speech.features import Clip, frames_of, is_samples, samples_of
 from rnnsuite.apps.speech.language_models import NeuralLanguageModel, NgramLanguageModel
@@ -21,6 +21,7 @@ from rnnsuite.apps.speech.notice import NarrowModelNotice
 from rnnsuite.apps.speech.search import Search, alternatives
 from rnnsuite.apps.speech.transcript import Transcript
 from rnnsuite.apps.speech.words import Word, timed_words
+from rnnsuite.datamodules.codecs.speech.denoising import without_noise
 from rnnsuite.datamodules.codecs.speech.encoder import FRAMES_AT_ONCE, SpeechEncoder
 from rnnsuite.datamodules.codecs.speech.mels import SpeechCodecs, concat_frames, front_end, pad_with_silence
 from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
@@ -56,10 +57,10 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
             return Transcript(name, join_spoken([word.word for word in words]), words)
         if isinstance(found := self._whole_or_chunks(blocks), np.ndarray):
             return Clip(name, found)
-        return self._transcript(name, self._run_network(found), options)
+        return self._transcript(name, self._run_network(found, options), options)
 
     def infer(self, prepared: Sequence[Clip | Transcript], options: SpeechOptions) -> list[Transcript]:
-        outputs = self._run_network(Chunk(0, clip.frames) for clip in prepared if isinstance(clip, Clip))
+        outputs = self._run_network((Chunk(0, clip.frames) for clip in prepared if isinstance(clip, Clip)), options)
         results = [
             self._transcript(each.name, [next(outputs)], options) if isinstance(each, Clip) else each
             for each in prepared
@@ -88,7 +89,7 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
         rng, mels = np.random.default_rng(size), self.codecs.get("mels")
         shapes = [(10 * length, front_end(self.codecs).width) for length in trace_lengths(size)]
         clips = [rng.normal(mels.mean, 2, each) if mels else rng.standard_normal(each, np.float32) for each in shapes]
-        list(self._run_network(Chunk(0, frames) for frames in clips))
+        list(self._run_network((Chunk(0, frames) for frames in clips), SpeechOptions()))
         if self.writes_in_parts:
             list(self._stream_words(clips, SpeechOptions()))
 
@@ -100,7 +101,7 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
         """A recording's name, and its chunks, each with its log-probabilities."""
         name, blocks = self._frames_of(item, options)
         found = self._whole_or_chunks(blocks)
-        return name, self._run_network([Chunk(0, found)] if isinstance(found, np.ndarray) else found)
+        return name, self._run_network([Chunk(0, found)] if isinstance(found, np.ndarray) else found, options)
 
     def listen(self, **options: Any) -> Listener:
         """For sound that is handed over chunk by chunk. Takes the options of `rnnsuite predict`."""
@@ -128,7 +129,8 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
             head.append(block)
             length += len(block)
             if length > min(front.longest, WINDOW):
-                return split_into_chunks(chain(head, blocks), front.typical, front.spectra)
+                chunks = split_into_chunks(chain(head, blocks), front.typical, front.spectra)
+                return with_progress(chunks) if "encoder" in self.codecs else chunks
         return concat_frames(head, front.width)
 
     def _listener(self, options: SpeechOptions) -> Listener:
@@ -141,11 +143,11 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
             yield from listener.feed_frames(frames)
         yield from listener.finish()
 
-    def _run_network(self, chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, np.ndarray]]:
+    def _run_network(self, chunks: Iterable[Chunk], options: SpeechOptions) -> Iterator[tuple[Chunk, np.ndarray]]:
         """Each chunk with its log-probabilities, (steps, symbols)."""
         chunks, front = iter(chunks), front_end(self.codecs)
         while some := list(islice(chunks, _CHUNKS_AT_ONCE if "mels" in self.codecs else _ENCODED_AT_ONCE)):
-            examples = self._examples([chunk.frames for chunk in some])
+            examples = self._examples([chunk.frames for chunk in some], options)
             outputs = self.batched(examples, [len(each["features"]) for each in examples], self._log_probs)
             for chunk, log_probs in zip(some, outputs, strict=True):
                 log_probs[:, UNKNOWN] = -np.inf
@@ -153,9 +155,10 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
                     log_probs[:], log_probs[:, BLANK] = -np.inf, 0
                 yield chunk, log_probs
 
-    def _examples(self, clips: list[np.ndarray]) -> list[Example]:
+    def _examples(self, clips: list[np.ndarray], options: SpeechOptions) -> list[Example]:
         if mels := self.codecs.get("mels"):
             return [{"features": mels.normalise(pad_with_silence(frames))} for frames in clips]
+        clips = [without_noise(frames.ravel(), options.denoise).reshape(frames.shape) for frames in clips]
         if self.cached_encoder:
             return list(self.cached_encoder.features(clips, FRAMES_AT_ONCE, len))
         return [{"features": each} for each in self.encode(clips)]

@@ -29,6 +29,21 @@ speech:
   limits: >-
     It does not know open speech: any other word comes out as letters and numbers. It heard only quiet rooms and close
     microphones, and mishears most synthetic voices. Fine-tune it for your own commands and voices.
+speech-english:
+  storage: float16
+  does: Transcribes open English. On first use it fetches its frozen wav2vec2 encoder (380 MB).
+  data: >-
+    4.5 hours of audiobooks from Mini LibriSpeech (Panayotov et al., 2015), and 1.2 hours of Mandarin-speaking children
+    and adults from speechocean762 (Zhang et al., 2021), with added noise, echo, telephone bandwidth and MP3
+    compression. The language model also counts English sentences of Tatoeba and of GoEmotions (Demszky et al., 2020).
+    The encoder is facebook/wav2vec2-base-960h (Baevski et al., 2020), and there is no teacher. The encoder has learned
+    from the audiobooks in dev, so the dev score flatters it. The test score is on a tenth of LibriSpeech's test-clean.
+  terms: >-
+    LibriSpeech and GoEmotions are under CC BY 4.0, Tatoeba (tatoeba.org, by way of www.manythings.org/anki) is under
+    CC BY 2.0, and speechocean762 is free for any use. The encoder is under Apache 2.0.
+  limits: >-
+    It is best on one adult who reads or speaks clearly. It makes many more errors on strong accents, children, names and
+    noise, and has heard no conversation. It writes no capitals, punctuation or digits, and cannot stream.
 translate:
   storage: float16
   does: Translates short descriptions of scenes from German to English.

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
 import rnnsuite
@@ -112,8 +113,9 @@ def _review(json: bool = False, unlabelled: Sequence[str] = (), **options: Any) 
         show.print_result(found.to_dict(), json, partial(show.review, whole="count" in options))
 
 
-def _align(json: bool = False, **options: Any) -> None:
-    found = rnnsuite.align(**options)
+def _align(text: str | None = None, json: bool = False, **options: Any) -> None:
+    # A single word is more likely a file's mistyped name than a whole text.
+    found = rnnsuite.align(text=Path(text) if text and len(text.split()) == 1 else text, **options)
     if json or "output" not in options:
         show.print_result(found.to_dict(), json, lambda _: map(str, found.lines))
 

@@ -63,6 +63,22 @@ def test_speech_before_and_after_the_text_is_passed_over(model):
     assert heard[0] < found.lines[0].start and found.lines[0].end < heard[3] and found.lines[0].score > 0.8
 
 
+@pytest.mark.parametrize("opening", ["—", "— Jump,"])
+def test_what_opens_a_line_and_is_not_said_stays_with_its_line(model, opening):
+    sound = np.concatenate([SAMPLES, SAMPLES, np.zeros(RATE), SAMPLES])
+    first, second = rnnsuite.align(
+        model, (sound, RATE), ["two four six eight …", f"{opening} two four six eight"]
+    ).lines
+    assert max(line.end - line.start for line in (first, second)) < SECONDS - 0.5
+
+
+@pytest.mark.parametrize("ending", [".srt", ".vtt", ".eaf", ".TextGrid"])
+def test_silence_gives_a_file_with_no_words(cli, tmp_path, ending):
+    (tmp_path / "a.wav").write_bytes(recording(np.zeros(RATE)).content)
+    assert cli("predict", "speech", "a.wav", "--output", f"a{ending}").status == 0
+    assert "no transcript yet" in cli("check", "speech", "--data", f"a{ending}").out
+
+
 def test_a_line_that_leaves_out_much_of_what_is_said_scores_lower(model):
     whole, gappy = (
         rnnsuite.align(model, CLIP, text).lines[0].score for text in ("two four six eight", "two four eight")
@@ -97,6 +113,7 @@ def test_a_word_reaches_from_its_spikes_to_the_pauses_or_halfway_to_its_neighbou
         (["speech", CLIP, "--text", "long.txt"], "long.txt:3: The text is far too long"),
         (["speech", CLIP, "--text", "empty.txt"], "empty.txt: It holds no words"),
         (["speech", CLIP, "--text", "missing.txt"], "missing.txt: It cannot be read"),
+        (["speech", CLIP, "--text", "notes"], "notes: It cannot be read"),
         (["speech", CLIP, "--text", "notes.docx"], "Save its words as .txt"),
         (["speech", CLIP], "--text"),
         (["speech", "missing.wav", "--text", "long.txt"], "missing.wav does not exist"),

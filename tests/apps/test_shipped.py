@@ -3,7 +3,9 @@
 import json
 import re
 import runpy
+from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
@@ -26,6 +28,7 @@ REACH = {
     "segment": ("ud-zh-gsdsimp", "f1", 91, 100),
     "pos": ("ud-en-ewt", "accuracy", 94.5, 100),
     "poems": ("tang-poems", "perplexity", 1, 188),  # the 5-gram's
+    "speech-english": ("librispeech-test-sample", "wer", 0, 8),
     "speech-stream": ("an4", "wer", 0, 5.17 + 6),  # six points from `speech`
 }
 CLOSING = re.compile(r"[.,;:!?%)]|\.\.\.|n't|'(s|re|ve|ll|d|m)?", re.IGNORECASE)
@@ -56,7 +59,8 @@ def test_a_card_says_what_it_is_and_names_the_recipe_that_made_it(cli, pytestcon
     assert all(f"\n{heading}\n" in shown for heading in ("Data", "Terms", "Limits", "Test score"))
     recipe = yaml.safe_load((pytestconfig.rootpath / found["card"]["recipe"]).read_text(encoding="utf-8"))
     config = apps.get(found["app"]).config
-    assert recipe["epochs"] and config.of(recipe.get("model", {})) == config.of(found["config"])
+    wanted = config.of(recipe.get("model", {})).with_files(lambda path: Path(path).name)
+    assert recipe["epochs"] and wanted == config.of(found["config"])
 
 
 @pytest.mark.parametrize("name", REACH)
@@ -137,6 +141,7 @@ def test_fine_tuning_a_shipped_model_leaves_the_user_s_labels_and_drops_the_card
 def test_the_demo_uses_the_shipped_models_and_fine_tunes_one(cli, tmp_path):
     done = cli("demo")
     assert done.status == 0 and "[Ada Lovelace](PER)" in done.out and "Dev after" in done.out
+    assert "rnnsuite predict speech-english" in done.out
     assert (tmp_path / "runs/handwriting.svg").exists() and (tmp_path / "runs/sentiment-1/model.ckpt").exists()
 
 
@@ -146,3 +151,15 @@ def test_the_narrow_speech_models_name_speech_english_once_for_other_speech(cli,
     done = cli("predict", *arguments, *clips)
     assert done.status == 0 and done.err.count("speech-english") == 1 and "speech-english" not in done.out
     assert not cli("predict", *arguments, apps.get("speech").example / "numbers.ogg").err
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_aligned_words_lie_where_another_aligner_puts_them(corpora, pytestconfig, joined):
+    measure = runpy.run_path(str(pytestconfig.rootpath / "recipes/pretrained/hearing.py"))["boundary_errors"]
+    errors = measure("speech-english", corpora / "aligned-speech", joined)
+    assert np.median(errors) <= 0.04 and np.mean(errors <= 0.15) >= 0.95
+
+
+def test_speech_english_writes_nothing_for_silence_or_hiss(corpora):
+    model, hiss = rnnsuite.load("speech-english"), np.random.default_rng(0).normal(0, 0.01, 48_000)
+    assert [model.predict((each, 16_000)).text for each in (hiss, hiss[:5000], 0 * hiss)] == [""] * 3

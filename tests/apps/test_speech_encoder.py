@@ -13,6 +13,7 @@ from rnnsuite.apps.speech.encoder import codec_of, network_of
 from rnnsuite.apps.speech.predictor import SpeechPredictor
 from rnnsuite.datamodules.codecs.speech import conditions
 from rnnsuite.datamodules.codecs.speech.audio import RATE, stream_audio
+from rnnsuite.datamodules.codecs.speech.denoising import without_noise
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.models.precision import exact_products
 from tests.sounds import save_speech_encoder
@@ -145,6 +146,18 @@ def test_noise_has_the_level_asked_for_and_a_telephone_its_band():
     tones = {hertz: np.sin(2 * np.pi * hertz * np.arange(RATE) / RATE) for hertz in (80, 1000, 6000)}
     low, middle, high = (decibels(tone, conditions.band_limited(tone)) for tone in tones.values())
     assert low > 25 and abs(middle) < 0.5 and high > 25
+
+
+def test_the_filter_takes_out_steady_noise_and_leaves_clean_speech():
+    def level(samples):
+        return 10 * np.log10(np.mean(samples**2))
+
+    clean = np.tile(np.pad(SAMPLES, RATE // 4), 2)
+    noisy = conditions.with_noise(clean, 5, np.random.default_rng(0))
+    assert level(without_noise(noisy, 0.9) - clean) < level(noisy - clean) - 5
+    assert level(without_noise(clean, 0.9) - clean) < level(clean) - 20
+    np.testing.assert_allclose(without_noise(noisy, 1e-6), noisy, atol=1e-5)
+    assert not without_noise(np.zeros(2 * RATE, np.float32), 0.9).any()
 
 
 def test_other_conditions_keep_a_clip_s_length_and_its_timing():
