@@ -20,8 +20,7 @@ _SETTINGS = "config.json"
 # Without the first, a tokeniser is put together from those of the others that there are.
 _TOKENIZERS = ("tokenizer.json", "vocab.txt", "vocab.json", "merges.txt", "sentencepiece.bpe.model", "spiece.model")
 _ONLY_SAFETENSORS = "Pickled weights, such as pytorch_model.bin, could run code and are never opened."
-# Checkpoints often lack these, and an encoder never uses them.
-_UNUSED = ("pooler.", "masked_spec_embed")
+_ONLY_FOR_TRAINING = "masked_spec_embed"
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 
 
@@ -120,7 +119,8 @@ class Transformer:
                 output_loading_info=True,
                 **_LOCAL,
             )
-        if missing := sorted(name for name in found["missing_keys"] if head or not name.startswith(_UNUSED)):
+        needed = (name for name in found["missing_keys"] if not name.endswith(_ONLY_FOR_TRAINING))
+        if missing := sorted(name for name in needed if head or not name.startswith("pooler.")):
             raise CheckpointError(f"{self.weights} lacks {missing[0]}, which its settings name. {self._remedy}")
         return model.eval().requires_grad_(False)
 

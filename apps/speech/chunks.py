@@ -17,6 +17,7 @@ from rnnsuite.terminal import Bar, clock
 # In frames. The first two are whole numbers of steps, so that the outputs of overlapping chunks line up.
 WINDOW, OVERLAP = 2100, 300
 _SHORTEST_PAUSE, _PAUSE_KEPT, _SHORTEST_SOUND = 15, 25, 4
+SHORTEST_HISS = 50  # a briefer steady sound may be a vowel
 STEADY = 0.5  # nats, about 2 dB: hiss and hum vary by less, and speech by ten times as much
 
 
@@ -40,11 +41,12 @@ class Segment(NamedTuple):
     step: int = FRAMES_A_STEP
 
 
-def is_silent(frames: np.ndarray) -> bool:
+def is_silent(frames: np.ndarray, shortest_hiss: int = SHORTEST_HISS) -> bool:
     """Whether nothing happens. A network that has only heard speech would make up a word."""
     if len(frames) < _SHORTEST_SOUND or frames.max() < SILENCE + 1:
         return True
-    return len(frames) >= 50 and np.ptp(loudness_of(frames, 10)[10:-10]) < STEADY
+    edge = min(10, len(frames) // 4)
+    return len(frames) >= shortest_hiss and np.ptp(loudness_of(frames, 10)[edge:-edge]) < STEADY
 
 
 def split_into_chunks(

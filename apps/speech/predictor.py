@@ -12,7 +12,15 @@ import numpy as np
 from rnnsuite.apps.common.predictor import Predictor, trace_lengths
 from rnnsuite.apps.speech import APP
 from rnnsuite.apps.speech.boundaries import Loudness
-from rnnsuite.apps.speech.chunks import WINDOW, Chunk, is_silent, segments, split_into_chunks, with_progress
+from rnnsuite.apps.speech.chunks import (
+    SHORTEST_HISS,
+    WINDOW,
+    Chunk,
+    is_silent,
+    segments,
+    split_into_chunks,
+    with_progress,
+)
 from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
 from rnnsuite.apps.speech.features import Clip, frames_of, is_samples, samples_of
 from rnnsuite.apps.speech.language_models import NeuralLanguageModel, NgramLanguageModel
@@ -151,7 +159,10 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
             outputs = self.batched(examples, [len(each["features"]) for each in examples], self._log_probs)
             for chunk, log_probs in zip(some, outputs, strict=True):
                 log_probs[:, UNKNOWN] = -np.inf
-                if is_silent(front.spectra(chunk.frames)):
+                # An encoder hears each chunk at full volume, and so finds letters even in a moment of hiss.
+                if is_silent(
+                    front.spectra(chunk.frames), shortest_hiss=0 if "encoder" in self.codecs else SHORTEST_HISS
+                ):
                     log_probs[:], log_probs[:, BLANK] = -np.inf, 0
                 yield chunk, log_probs
 

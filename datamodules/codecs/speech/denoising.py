@@ -33,4 +33,4 @@ def without_noise(samples: np.ndarray, strength: float) -> np.ndarray:
 def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
     """Along the first axis."""
     padded = np.pad(values, ((width // 2, width // 2), (0, 0)), "edge")
-    return sum(padded[at : at + len(values)] for at in range(width)) / np.float32(width)
+    return sliding_window_view(padded, width, axis=0).mean(axis=-1)
