@@ -55,7 +55,7 @@ def align(
     if not isinstance(predictor := as_predictor(model, device), SpeechPredictor):
         raise UsageError(f"`align` needs a speech model, and this is a {predictor.app.name} model. Try speech-english.")
     path = Path(output).expanduser() if output else None
-    check_output(predictor, path, None, [each for each in (audio, text) if _is_file(each)])
+    check_output(predictor, path, None, [audio, text])
     found = align_text(predictor, audio, read_script(text, reading), SpeechOptions())
     if unmatched := [line for line in found.lines if line.unmatched]:
         most = " Check that the text is this recording's, and that the model knows its language."
@@ -66,11 +66,6 @@ def align(
     if path:
         _write(predictor, found, path)
     return found
-
-
-def _is_file(given: object) -> bool:
-    # Unlike pathlib, this answers for a text that is too long to be a file's name.
-    return isinstance(given, str | os.PathLike) and os.path.isfile(given)  # noqa: PTH113
 
 
 def _write(model: "Predictor", found: "Alignment", path: Path) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rnnsuite.apps.speech.chunks import Chunk, loudness_of
+from rnnsuite.apps.speech.chunks import Chunk, loudness_of, runs_of
 from rnnsuite.apps.speech.words import Word
 from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_SECOND
 
@@ -62,7 +62,7 @@ def _gap(loudness: np.ndarray, after: int, before: int) -> tuple[float, float]:
         low, high = np.percentile(loudness[max(0, after - _AROUND) : before + _AROUND], (5, 95))
         low, first = max(low, high - _WIDEST_RANGE), max(0, after - _STRAY)
         is_quiet = loudness[first : before + _STRAY] < low + _QUIET_SHARE * (high - low)
-        runs = first + np.flatnonzero(np.diff(is_quiet, prepend=False, append=False)).reshape(-1, 2)
+        runs = first + runs_of(is_quiet)
         at_an_edge = (runs[:, 0] == 0) | (runs[:, 1] == len(loudness))
         if len(pauses := runs[(runs[:, 1] - runs[:, 0] >= _SHORTEST_PAUSE) | at_an_edge]):
             return min(pauses[0, 0], after + _LATEST), max(pauses[-1, 1], before - _EARLIEST)

@@ -86,7 +86,7 @@ def _cuts(frames: np.ndarray, typical: int) -> list[int]:
     loudness = loudness_of(frames, 3)
     quiet = np.percentile(loudness, 5)
     is_pause = loudness < quiet + max(STEADY, 0.2 * (loudness.max() - quiet))
-    pauses = np.flatnonzero(np.diff(is_pause, prepend=False, append=False)).reshape(-1, 2).tolist()
+    pauses = runs_of(is_pause).tolist()
     cuts = {0, len(frames)}
     for first, last in sorted(pauses, key=lambda pause: pause[0] - pause[1]):
         part = min(at for at in cuts if at >= last) - max(at for at in cuts if at <= first)
@@ -99,6 +99,11 @@ def _cuts(frames: np.ndarray, typical: int) -> list[int]:
         if last < len(frames):
             cuts.add(max(last - _PAUSE_KEPT, middle))
     return sorted(cuts)[1:-1]
+
+
+def runs_of(mask: np.ndarray) -> np.ndarray:
+    """(runs, 2): where each stretch of true values starts and ends. The end is exclusive."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def loudness_of(frames: np.ndarray, smoothing: int) -> np.ndarray:

@@ -10,7 +10,8 @@ import numpy as np
 
 from rnnsuite.apps.speech.config import SpeechOptions
 from rnnsuite.datamodules.codecs.speech.audio import Resampler, stream_audio, stream_pipe
-from rnnsuite.datamodules.codecs.speech.mels import log_mel
+from rnnsuite.datamodules.codecs.speech.encoder import SpeechEncoder
+from rnnsuite.datamodules.codecs.speech.mels import Mels
 from rnnsuite.datamodules.formats.records import Media, Utterance
 from rnnsuite.datamodules.formats.text import file_errors
 from rnnsuite.errors import DataError
@@ -27,11 +28,13 @@ def is_samples(item: Any) -> bool:
     return isinstance(item, tuple) and len(item) == 2 and any(isinstance(each, Real) for each in item)
 
 
-def frames_of(item: Any, bands: int, options: SpeechOptions) -> tuple[str | None, Iterator[np.ndarray]]:
+def frames_of(
+    item: Any, front: Mels | SpeechEncoder, options: SpeechOptions
+) -> tuple[str | None, Iterator[np.ndarray]]:
     if isinstance(item, Clip):
         return item.name, iter([item.frames])
     name, samples = samples_of(item, options)
-    return name, log_mel(samples, bands)
+    return name, front.frames(samples)
 
 
 def samples_of(item: Any, options: SpeechOptions) -> tuple[str | None, Iterator[np.ndarray]]:

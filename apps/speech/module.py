@@ -22,7 +22,7 @@ from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs.speech.encoder import SpeechEncoder
 from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, SpeechCodecs
 from rnnsuite.datamodules.codecs.speech.ngrams import NgramCounts
-from rnnsuite.datamodules.codecs.speech.transcripts import as_written, normalise, spelling
+from rnnsuite.datamodules.codecs.speech.transcripts import respelled, spelling
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats.records import Utterance
 from rnnsuite.datamodules.formats.text import read_lines
@@ -88,8 +88,7 @@ class SpeechModule(AppModule[Utterance, SpeechCodecs, SpeechPredictor]):
         """A base's counts are kept only if they make the transcripts of dev likelier."""
         order, texts = self.config.ngram, list(map(spelling, data.records("train")))
         if not self.codecs and self.config.ngram_text:
-            spell = as_written if data.corpus.reading.verbatim else normalise
-            lines = (spell(line) for _, line in read_lines(self.config.ngram_text))
+            lines = (respelled(line, data.corpus.reading.verbatim) for _, line in read_lines(self.config.ngram_text))
             known = set(characters.names)
             return NgramCounts.fit(chain(texts, (line for line in lines if line and known.issuperset(line))), order)
         if "grams" not in self.codecs:

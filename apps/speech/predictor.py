@@ -22,7 +22,7 @@ from rnnsuite.apps.speech.chunks import (
     with_progress,
 )
 from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
-from rnnsuite.apps.speech.features import Clip, frames_of, is_samples, samples_of
+from rnnsuite.apps.speech.features import Clip, frames_of, is_samples
 from rnnsuite.apps.speech.language_models import NeuralLanguageModel, NgramLanguageModel
 from rnnsuite.apps.speech.listener import Listener
 from rnnsuite.apps.speech.notice import NarrowModelNotice
@@ -126,10 +126,7 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
             before = [word.word]
 
     def _frames_of(self, item: object, options: SpeechOptions) -> tuple[str | None, Iterator[np.ndarray]]:
-        if "mels" in self.codecs:
-            return frames_of(item, self.codecs["mels"].bands, options)
-        name, samples = samples_of(item, options)
-        return name, self.codecs["encoder"].frames(samples)
+        return frames_of(item, front_end(self.codecs), options)
 
     def _whole_or_chunks(self, blocks: Iterator[np.ndarray]) -> np.ndarray | Iterator[Chunk]:
         front, head, length = front_end(self.codecs), [], 0

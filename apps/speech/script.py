@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from rnnsuite.datamodules.codecs.speech.transcripts import as_written, normalise
+from rnnsuite.datamodules.codecs.speech.transcripts import respelled
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
@@ -64,7 +64,7 @@ def _lines_of(path: Path, reading: Reading) -> Iterator[ScriptLine]:
 
 def spell(word: str, characters: Vocabulary, verbatim: bool) -> list[int]:
     """With one WILD for each run of what the model has no letters for. Punctuation alone gives nothing."""
-    text = (as_written if verbatim else normalise)(word).replace(" ", "")
+    text = respelled(word, verbatim).replace(" ", "")
     symbols = (symbol for character in text for symbol in _symbols(character, characters))
     return [each for symbol, run in groupby(symbols) for each in ([WILD] if symbol == WILD else run)]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from os.path import isfile
 from pathlib import Path
 
-from rnnsuite.datamodules.codecs.speech.transcripts import as_written, normalise
+from rnnsuite.datamodules.codecs.speech.transcripts import respelled
 from rnnsuite.datamodules.codecs.text.words import is_unspaced
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.errors import UsageError
@@ -35,8 +35,8 @@ def _text_of(value: str) -> str:
 
 @lru_cache(maxsize=2)  # It is asked for with every recording.
 def _lexicon(text: str, names: tuple[str, ...], verbatim: bool) -> Lexicon:
-    characters, spell = Vocabulary(list(names)), as_written if verbatim else normalise
-    words = {word for entry in text.replace(",", " ").split() for word in spell(entry).split()}
+    characters = Vocabulary(list(names))
+    words = {word for entry in text.replace(",", " ").split() for word in respelled(entry, verbatim).split()}
     if not words:
         raise UsageError("--words holds no word. Give a file with one on each line, or a list such as yes,no.")
     spellable = sorted(word for word in words if all(character in characters for character in word))

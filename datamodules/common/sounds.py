@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnnsuite.datamodules.codecs.speech.audio import stream_audio
-from rnnsuite.datamodules.codecs.speech.conditions import in_other_conditions
 from rnnsuite.datamodules.codecs.speech.encoder import FRAMES_AT_ONCE, SpeechEncoder
 from rnnsuite.datamodules.codecs.speech.mels import concat_frames
 from rnnsuite.datamodules.formats.records import Utterance
@@ -28,6 +27,9 @@ class _NoisyCopy:
         return len(self.frames)
 
     def made(self) -> np.ndarray:
+        # It imports scipy.signal, which reading data and scoring should not wait for.
+        from rnnsuite.datamodules.codecs.speech.conditions import in_other_conditions
+
         return in_other_conditions(self.frames.ravel(), _rng_of(self)).reshape(self.frames.shape)
 
 

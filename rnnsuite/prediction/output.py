@@ -1,6 +1,7 @@
 """Where predictions go, and in which format: the choice of a writer, by `--format` or by the ending of `--output`."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -91,7 +92,7 @@ def _check_format(model: Predictor, format: str, given: str) -> None:
 
 
 def _is_read(model: Predictor, path: Path, source: Path) -> bool:
-    if not source.exists():
+    if not os.path.exists(source):  # noqa: PTH110 (it may be a text, and too long for a path)
         return False
     if source.resolve() not in path.resolve().parents:
         return path.samefile(source)

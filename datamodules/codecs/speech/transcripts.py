@@ -27,9 +27,13 @@ def as_written(text: str) -> str:
     return join_spoken(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
+def respelled(text: str, verbatim: bool) -> str:
+    return as_written(text) if verbatim else normalise(text)
+
+
 def spelling(record: Utterance) -> str:
     """The text that is learned and scored."""
-    return as_written(record.text) if isinstance(record, Verbatim) else normalise(record.text)
+    return respelled(record.text, isinstance(record, Verbatim))
 
 
 def dropped(record: Utterance) -> Counter[str]:
@@ -43,7 +47,8 @@ def dropped(record: Utterance) -> Counter[str]:
 def loses_spelling(record: Utterance) -> bool:
     """Whether something is dropped from within a word or its start, where it may be a letter of the language."""
     within = (found for found in _BEFORE_A_LETTER.finditer(record.text) if not is_unspaced(record.text[found.end()]))
-    return not dropped(record).keys().isdisjoint(found[0] for found in within)
+    marks = {found[0] for found in within}
+    return bool(marks) and not marks.isdisjoint(dropped(record))
 
 
 def join_spoken(words: list[str]) -> str:
