@@ -38,6 +38,14 @@ class Runner(Protocol):
         """Call one of the network's methods. Returns an array, or a tuple of them."""
 
 
+class SharesCores(ABC):
+    """A runner that can work on several inputs at once."""
+
+    @abstractmethod
+    def each(self, work: Callable[[E], T], items: Sequence[E]) -> list[T]:
+        """`work` of each item, which may call this runner. Give the longest items first."""
+
+
 @runtime_checkable
 class _DataFrame(Protocol):
     columns: object
@@ -222,6 +230,14 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
         for indices in by_length(sizes, self.batch_size, self.batch_steps):
             outputs.update(zip(indices.tolist(), infer([examples[index] for index in indices]), strict=True))
         return [outputs[index] for index in range(len(examples))]
+
+    def side_by_side(self, work: Callable[[E], T], items: Sequence[E], size: Callable[[E], int]) -> list[T]:
+        """`work` of each item, for a network that takes one input a call."""
+        if not isinstance(self.run, SharesCores):
+            return list(map(work, items))
+        order = sorted(range(len(items)), key=lambda index: -size(items[index]))
+        outputs = dict(zip(order, self.run.each(work, [items[index] for index in order]), strict=True))
+        return [outputs[index] for index in range(len(items))]
 
     def _chunks(self, inputs: Iterable[object], options: Options) -> Iterator[list[P | DataError]]:
         chunk: list[P | DataError] = []

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from io import BufferedIOBase
 from itertools import chain, islice
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from rnnsuite.apps.speech.features import Clip, frames_of, is_samples
 from rnnsuite.apps.speech.language_models import NeuralLanguageModel, NgramLanguageModel
 from rnnsuite.apps.speech.listener import Listener
 from rnnsuite.apps.speech.notice import NarrowModelNotice
-from rnnsuite.apps.speech.search import Search, alternatives
+from rnnsuite.apps.speech.search import MARGIN_ON_AN_ENCODER, Search, alternatives
 from rnnsuite.apps.speech.transcript import Transcript
 from rnnsuite.apps.speech.words import Word, timed_words
 from rnnsuite.datamodules.codecs.speech.denoising import without_noise
@@ -38,8 +38,15 @@ from rnnsuite.datamodules.pipeline.batches import Example, pad
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.models.search.ctc import BLANK, Fusion, align
 
-# An encoder takes one chunk at a time anyway, and its features are large.
-_CHUNKS_AT_ONCE, _ENCODED_AT_ONCE = 32, 4
+_CHUNKS_AT_ONCE = 32
+
+
+class _Sound(NamedTuple):
+    frames: np.ndarray
+    is_silent: bool
+
+    def work(self) -> int:
+        return 0 if self.is_silent else len(self.frames)
 
 
 class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, SpeechOptions]):
@@ -96,14 +103,14 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
     def trace_calls(self, size: int) -> None:
         rng, mels = np.random.default_rng(size), self.codecs.get("mels")
         shapes = [(10 * length, front_end(self.codecs).width) for length in trace_lengths(size)]
-        clips = [rng.normal(mels.mean, 2, each) if mels else rng.standard_normal(each, np.float32) for each in shapes]
+        clips = [rng.normal(mels.mean, 2, each) if mels else _swelling_noise(rng, each) for each in shapes]
         list(self._run_network((Chunk(0, frames) for frames in clips), SpeechOptions()))
         if self.writes_in_parts:
             list(self._stream_words(clips, SpeechOptions()))
 
     def encode(self, clips: Iterable[np.ndarray]) -> list[np.ndarray]:
         """The frozen encoder's (steps, size) features of each clip's frames."""
-        return [self.codecs["encoder"].encode(frames, partial(self.run, "read")) for frames in clips]
+        return self.side_by_side(self._encoded, list(clips), len)
 
     def outputs(self, item: object, options: SpeechOptions) -> tuple[str | None, Iterator[tuple[Chunk, np.ndarray]]]:
         """A recording's name, and its chunks, each with its log-probabilities."""
@@ -150,26 +157,39 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
 
     def _run_network(self, chunks: Iterable[Chunk], options: SpeechOptions) -> Iterator[tuple[Chunk, np.ndarray]]:
         """Each chunk with its log-probabilities, (steps, symbols)."""
-        chunks, front = iter(chunks), front_end(self.codecs)
-        while some := list(islice(chunks, _CHUNKS_AT_ONCE if "mels" in self.codecs else _ENCODED_AT_ONCE)):
-            examples = self._examples([chunk.frames for chunk in some], options)
-            outputs = self.batched(examples, [len(each["features"]) for each in examples], self._log_probs)
-            for chunk, log_probs in zip(some, outputs, strict=True):
-                log_probs[:, UNKNOWN] = -np.inf
-                # An encoder hears each chunk at full volume, and so finds letters even in a moment of hiss.
-                if is_silent(
-                    front.spectra(chunk.frames), shortest_hiss=0 if "encoder" in self.codecs else SHORTEST_HISS
-                ):
-                    log_probs[:], log_probs[:, BLANK] = -np.inf, 0
-                yield chunk, log_probs
+        chunks, encodes = iter(chunks), "encoder" in self.codecs and not self.cached_encoder
+        # An encoder hears each chunk at full volume, and so finds letters even in a moment of hiss.
+        front, hiss = front_end(self.codecs), 0 if "encoder" in self.codecs else SHORTEST_HISS
+        while some := list(islice(chunks, _CHUNKS_AT_ONCE)):
+            sounds = [_Sound(chunk.frames, is_silent(front.spectra(chunk.frames), hiss)) for chunk in some]
+            if encodes:
+                outputs = self.side_by_side(lambda one: self._heard([one], options)[0], sounds, _Sound.work)
+            else:
+                outputs = self._heard(sounds, options)
+            yield from zip(some, outputs, strict=True)
 
-    def _examples(self, clips: list[np.ndarray], options: SpeechOptions) -> list[Example]:
+    def _heard(self, sounds: list[_Sound], options: SpeechOptions) -> list[np.ndarray]:
+        examples = self._examples(sounds, options)
+        outputs = self.batched(examples, [len(each["features"]) for each in examples], self._log_probs)
+        for log_probs, sound in zip(outputs, sounds, strict=True):
+            log_probs[:, UNKNOWN] = -np.inf
+            if sound.is_silent:
+                log_probs[:], log_probs[:, BLANK] = -np.inf, 0
+        return outputs
+
+    def _examples(self, sounds: list[_Sound], options: SpeechOptions) -> list[Example]:
         if mels := self.codecs.get("mels"):
-            return [{"features": mels.normalise(pad_with_silence(frames))} for frames in clips]
-        clips = [without_noise(frames.ravel(), options.denoise).reshape(frames.shape) for frames in clips]
+            return [{"features": mels.normalise(pad_with_silence(frames))} for frames, _ in sounds]
+        clips = [without_noise(frames.ravel(), options.denoise).reshape(frames.shape) for frames, _ in sounds]
         if self.cached_encoder:
             return list(self.cached_encoder.features(clips, FRAMES_AT_ONCE, len))
-        return [{"features": each} for each in self.encode(clips)]
+        return [
+            {"features": self.codecs["encoder"].blank(frames) if sound.is_silent else self._encoded(frames)}
+            for frames, sound in zip(clips, sounds, strict=True)
+        ]
+
+    def _encoded(self, frames: np.ndarray) -> np.ndarray:
+        return self.codecs["encoder"].encode(frames, partial(self.run, "read"))
 
     def _log_probs(self, examples: list[Example]) -> Iterator[np.ndarray]:
         batch = pad(examples)
@@ -194,7 +214,9 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
         return replace(result, alternatives=alternatives(choices, options.nbest)) if options.nbest else result
 
     def _search(self, options: SpeechOptions) -> Search:
-        return Search.of(options, self.codecs["characters"], self._fusion(options), self.is_verbatim)
+        search = Search.of(options, self.codecs["characters"], self._fusion(options), self.is_verbatim)
+        narrows = "encoder" in self.codecs and not search.lexicon
+        return search._replace(margin=MARGIN_ON_AN_ENCODER) if narrows else search
 
     def _fusion(self, options: SpeechOptions) -> Fusion | None:
         grams = self.codecs.get("grams")
@@ -217,3 +239,8 @@ class SpeechPredictor(Predictor[Clip | Transcript, Transcript, SpeechCodecs, Spe
     @cached_property
     def _languages(self) -> dict[str | None, NgramLanguageModel | NeuralLanguageModel]:
         return {}
+
+
+def _swelling_noise(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
+    """Steady noise would count as silence, which an encoder is never given."""
+    return (rng.standard_normal(shape) * np.geomspace(0.01, 1, shape[0])[:, None]).astype(np.float32)

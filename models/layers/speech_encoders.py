@@ -1,6 +1,7 @@
 """Frozen speech encoders from `transformers`, behind one call: samples at 16 kHz in, a vector for every 20 ms out."""
 
 import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
@@ -8,13 +9,13 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch.nn.utils import parametrize
 
 from rnnsuite.models.layers.borrowed import borrow
-from rnnsuite.models.precision import multiply_in_bf16
+from rnnsuite.models.precision import multiply_in_int8
 
 SAMPLES_A_STEP = 320
 _WINDOW, _HOP = 400, 160
+_STEPS_A_TILE = 50
 
 
 class PretrainedSpeech(nn.Module, ABC):
@@ -24,9 +25,16 @@ class PretrainedSpeech(nn.Module, ABC):
 
     def __init__(self, transformer: nn.Module, stack: Any, layers: Sequence[int]) -> None:
         super().__init__()
+        # oneDNN and torch keep code for 1,024 shapes, up to 2 MB each, and every clip brings new ones.
+        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, "96")
         self.transformer, self.layers = transformer, tuple(layers)
         stack.layers = stack.layers[: max(layers)]
-        multiply_in_bf16(stack.layers)
+        # Not the convolutions: in 8 bits they turn a recording's noise into other sounds.
+        multiply_in_int8(stack.layers)
+        # While any weight still lies in the mapped file, all that was read of that counts as memory.
+        for weight in transformer.parameters():
+            weight.data = weight.data.clone()
         borrow(self, "transformer")
 
     @abstractmethod
@@ -46,20 +54,15 @@ class Wav2Vec2(PretrainedSpeech):
     """wav2vec 2.0 (Baevski et al. 2020), and its kin that have the same parts, such as XLS-R and MMS."""
 
     def __init__(self, transformer: Any, layers: Sequence[int]) -> None:
-        positions = transformer.encoder.pos_conv_embed
-        parametrize.remove_parametrizations(positions.conv, "weight")
-        multiply_in_bf16(positions)
-        config, convolutions = transformer.config, transformer.feature_extractor.conv_layers
+        config, positions = transformer.config, transformer.encoder.pos_conv_embed
+        positions.conv = _ChannelsLast(positions.conv)
         if (config.feat_extract_norm, config.feat_extract_activation) == ("group", "gelu"):
-            transformer.feature_extractor = _ChannelsLast(convolutions)
-        else:
-            # The first convolution reads the samples themselves, which have more bits than bf16.
-            multiply_in_bf16(convolutions[1:])
+            transformer.feature_extractor = _InTiles(transformer.feature_extractor.conv_layers)
         super().__init__(transformer, transformer.encoder, layers)
 
     def states(self, samples: Tensor) -> Iterator[Tensor]:
         model, encoder = self.transformer, self.transformer.encoder
-        samples = (samples - samples.mean()) / (samples.var(unbiased=False) + 1e-7).sqrt()
+        samples = F.instance_norm(samples[:, None], eps=1e-7)[:, 0]
         # A step sees 400 samples, so this centres it on its own 320.
         x = model.feature_extractor(F.pad(samples, ((_WINDOW - SAMPLES_A_STEP) // 2,) * 2))
         x = model.feature_projection(x.transpose(1, 2))[0]
@@ -71,31 +74,54 @@ class Wav2Vec2(PretrainedSpeech):
 
 
 class _ChannelsLast(nn.Module):
-    """wav2vec2's convolutions, which are a third of its work, in the layout that a CPU is quickest with."""
+    """A `Conv1d` in the layout that a CPU is quickest with."""
+
+    def __init__(self, conv: nn.Conv1d) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(conv.weight[:, :, None].contiguous(memory_format=torch.channels_last), False)
+        self.bias = conv.bias
+        self.stride, self.padding, self.groups = (1, *conv.stride), (0, *conv.padding), conv.groups
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.conv2d(x[:, :, None], self.weight, self.bias, self.stride, self.padding, groups=self.groups)[:, :, 0]
+
+
+class _InTiles(nn.Module):
+    """wav2vec2's convolutions, which are a third of its work, on stretches whose arrays fit a CPU's cache."""
 
     def __init__(self, layers: Any) -> None:
         super().__init__()
-        self.first, self.norm, self.rest = layers[0].conv, layers[0].layer_norm, nn.ModuleList()
+        self.first, self.norm = layers[0].conv, layers[0].layer_norm
+        self.rest = nn.ModuleList(_ChannelsLast(layer.conv) for layer in layers[1:])
+        # How many of the first layer's outputs a step sees, and how many lie between two steps.
+        self.seen = self.stride = 1
         for conv in (layer.conv for layer in layers[1:]):
-            sizes = conv.in_channels, conv.out_channels, (1, conv.kernel_size[0]), (1, conv.stride[0])
-            self.rest.append(flat := nn.Conv2d(*sizes, bias=False, device="meta"))
-            flat.weight = nn.Parameter(conv.weight[:, :, None].contiguous(memory_format=torch.channels_last), False)
-            flat.bias = conv.bias
-        multiply_in_bf16(self.rest)
+            self.seen, self.stride = self.seen + (conv.kernel_size[0] - 1) * self.stride, self.stride * conv.stride[0]
 
     def forward(self, samples: Tensor) -> Tensor:
-        """samples: (1, samples). Returns (1, channels, steps). Its arrays are large, and so are changed in place."""
+        """samples: (1, samples). Returns (1, channels, steps)."""
         picks = torch.eye(*self.first.kernel_size, device=samples.device)[:, None]
-        windows, filters = F.conv1d(samples[:, None], picks, stride=self.first.stride)[0], self.first.weight[:, 0].T
-        # Each channel is normalised over time, which cancels any bias. Its variance is found without squaring it.
-        windows = windows - windows.mean(dim=1, keepdim=True)
-        x = windows.T @ filters
-        variances = (windows @ x * filters).sum(dim=0) / x.shape[0]
-        x = x.mul_(self.norm.weight * (variances + self.norm.eps).rsqrt()).add_(self.norm.bias)
-        x = torch.ops.aten.gelu_(x).T[None, :, None]
+        windows, filters = F.conv1d(samples[:, None], picks, stride=self.first.stride)[0].T, self.first.weight[:, 0].T
+        # Each channel is normalised over all of time, which cancels any bias. Its variance follows from the
+        # samples' covariance, by large terms that nearly cancel. Apple's GPUs have no doubles.
+        precise, weights = windows.cpu().double(), filters.cpu().double()
+        precise = precise - precise.mean(dim=0)
+        variances = (precise.T @ precise @ weights * weights).sum(dim=0).to(filters) / windows.shape[0]
+        filters = filters * self.norm.weight * (variances + self.norm.eps).rsqrt()
+        return torch.cat([self._steps(tile, filters) for tile in self._tiles(precise.to(filters))], dim=2)
+
+    def _tiles(self, windows: Tensor) -> list[Tensor]:
+        # A traced graph cannot hold a loop whose length depends on its input.
+        if torch.jit.is_tracing() or not windows.is_cpu:
+            return [windows]
+        size, overlap = _STEPS_A_TILE * self.stride, self.seen - self.stride
+        return [windows[at : at + size + overlap] for at in range(0, len(windows) - self.seen + 1, size)]
+
+    def _steps(self, windows: Tensor, filters: Tensor) -> Tensor:
+        x = torch.ops.aten.gelu_(torch.addmm(self.norm.bias, windows, filters)).T[None]
         for conv in self.rest:
             x = torch.ops.aten.gelu_(conv(x))
-        return x[:, :, 0]
+        return x
 
 
 class Whisper(PretrainedSpeech):

@@ -19,7 +19,8 @@ def run_all(tasks: Sequence[Callable[[], None]], threads: int) -> None:
     def work(_: object = None) -> None:
         try:
             for task in waiting:
-                task()
+                if not failures:
+                    task()
         except BaseException as failure:  # also Ctrl-C, which cannot pass through OpenMP
             failures.append(failure)
 

@@ -215,3 +215,24 @@ def test_a_verbatim_model_learns_and_is_scored_by_the_spelling(tmp_path):
     assert {"O", ":", "?"} <= set(model.codecs["characters"].names) and "o" not in model.codecs["characters"]
     assert rnnsuite.evaluate(run, data).metrics == pytest.approx(run.metrics)
     assert set(model.predict(CLIP, words="gO:,nO:").text.split()) <= {"gO:", "nO:"}
+
+
+@pytest.mark.parametrize("steps", [1, 49, 50, 51, 130])
+def test_convolutions_in_tiles_give_what_transformers_gives_at_once(tmp_path, steps):
+    import transformers
+
+    folder, samples = (
+        save_speech_encoder(tmp_path, "wav2vec2"),
+        torch.tensor(SAMPLES[None, 3000:][:, : steps * 320 + 80]),
+    )
+    expected = transformers.AutoModel.from_pretrained(folder, use_kernels=False).feature_extractor(samples)
+    tiled = network_of(codec_of(str(folder), [1], 1, 1), str(folder)).transformer.feature_extractor
+    torch.testing.assert_close(tiled(samples), expected, atol=1e-4, rtol=1e-3)
+
+
+def test_a_clip_is_heard_the_same_alone_and_beside_others(run, monkeypatch):
+    model, clips = rnnsuite.load(run), [(SAMPLES[at : at + 9000 + at], RATE) for at in range(0, 9000, 1000)]
+    clips.insert(3, (np.zeros(8000, np.float32), RATE))
+    alone = [model.predict(clip, nbest=2) for clip in clips]
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    assert model.predict(clips, nbest=2) == alone and alone[3].text == ""

@@ -1,14 +1,18 @@
 """Where a predictor meets torch: arrays in, arrays out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
+from rnnsuite.apps.common.predictor import E, SharesCores, T
 from rnnsuite.errors import Error, UsageError
+from rnnsuite.models.recurrent.threads import run_all
 
 
 def choose_device(name: str) -> torch.device:
@@ -32,7 +36,7 @@ def memory_advice(remedy: str) -> Iterator[None]:
         raise Error(f"The GPU has run out of memory. {remedy}.") from error
 
 
-class TorchRunner:
+class TorchRunner(SharesCores):
     """Calls a method of a network that is in eval mode, in fp32 and without gradients."""
 
     def __init__(self, network: nn.Module) -> None:
@@ -50,3 +54,15 @@ class TorchRunner:
         if isinstance(result, tuple):
             return tuple(tensor.detach().cpu().numpy() for tensor in result)
         return result.detach().cpu().numpy()
+
+    def each(self, work: Callable[[E], T], items: Sequence[E]) -> list[T]:
+        """A core that has an input to itself never waits for another. With few inputs, all cores share each."""
+        outputs: dict[int, T] = {}
+
+        def do(index: int) -> None:
+            outputs[index] = work(items[index])
+
+        threads = torch.get_num_threads()
+        apart = self.device.type == "cpu" and len(items) >= 2 * threads
+        run_all([partial(copy_context().run, do, index) for index in range(len(items))], threads if apart else 1)
+        return [outputs[index] for index in range(len(items))]

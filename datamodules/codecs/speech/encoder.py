@@ -44,6 +44,10 @@ class SpeechEncoder(PretrainedEncoder):
         """A log-mel frame centred on each, by which pauses and silence are found."""
         return LogMel(_BANDS)(np.pad(frames.ravel(), 120, "symmetric" if len(frames) else "constant"))
 
+    def blank(self, frames: np.ndarray) -> np.ndarray:
+        """Zeros in the shape of a clip's features, for one that is not worth encoding."""
+        return np.zeros((-(-(len(frames) + 2 * MARGIN) // self.step), self.size), np.float16)
+
     def encode(self, frames: np.ndarray, read: Callable[..., np.ndarray]) -> np.ndarray:
         """(steps, size) for a clip between silent margins, in half precision as the cache holds it.
 
