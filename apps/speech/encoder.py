@@ -1,5 +1,6 @@
 """`--model.encoder`: from the name of a speech encoder to its codec, and from that to its network."""
 
+import gc
 import math
 from collections.abc import Sequence
 
@@ -34,4 +35,6 @@ def codec_of(given: str, layers: Sequence[int], typical: int, longest: int) -> S
 
 def network_of(codec: SpeechEncoder, given: str) -> PretrainedSpeech:
     found = Transformer.again(codec.name, codec.sha256, codec.revision, given)
-    return KINDS[found.config.model_type](found.network(attention="sdpa"), codec.layers)
+    network = KINDS[found.config.model_type](found.network(attention="sdpa"), codec.layers)
+    gc.collect()  # The parts that were thrown away hold the weights' file in memory.
+    return network
