@@ -58,7 +58,7 @@ def _first_lines(lines: Iterator[Line]) -> list[Line]:
 
 
 def _find_layout(head: list[Line], delimiters: str, suffix: str, reading: Reading) -> tuple[str, Start]:
-    """The delimiter that shows the most customary names, or else the most regular rows."""
+    """Tabs where they make regular rows. Else the delimiter that shows the most customary names, or the best rows."""
     starts = {}
     for delimiter in delimiters + _ONE_COLUMN:
         if any(delimiter in line for _, line in head) or delimiter == _ONE_COLUMN:
@@ -66,7 +66,11 @@ def _find_layout(head: list[Line], delimiters: str, suffix: str, reading: Readin
             if sample := list(_Splitter(head, delimiter, tabs[len(tabs) // 2] + 1).rows()):
                 starts[delimiter] = find_start(sample, reading)
 
-    def monitor_value(delimiter: str) -> tuple[float, ...]:
+    # Features such as N;NOM;PL can look like a header of their own.
+    if suffix != ".csv" and (tabbed := starts.get("\t")) and tabbed.width > 1 and tabbed.regularity >= 0.9:
+        return "\t", tabbed
+
+    def rank(delimiter: str) -> tuple[float, ...]:
         start = starts[delimiter]
         if delimiter == _ONE_COLUMN:
             # A plain text file is split by tabs alone, unless a header says otherwise.
@@ -76,7 +80,7 @@ def _find_layout(head: list[Line], delimiters: str, suffix: str, reading: Readin
             return (-1,)
         return start.known_names, start.regularity + (0.5 if delimiter == "\t" else 0)
 
-    best = max(starts, key=monitor_value)
+    best = max(starts, key=rank)
     return best, starts[best]
 
 
