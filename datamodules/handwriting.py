@@ -64,9 +64,10 @@ class HandwritingDataModule(DataModule[Ink, InkCodecs]):
     def fit_codecs(self, records: Sequence[Ink], base: InkCodecs | None, keep_labels: bool) -> InkCodecs:
         characters = "".join(normalise_text(record.text) for record in records)
         single_words = sum(" " not in normalise_text(record.text) for record in records)
+        strokes = base["strokes"] if base else Strokes(reads_back=True)
         return {
             "characters": Vocabulary.fit(characters, base["characters"] if base else None),
-            "strokes": replace(base["strokes"] if base else Strokes(), from_lines=single_words < len(records) / 5),
+            "strokes": replace(strokes, from_lines=single_words < len(records) / 5),
         }
 
     def encode(self, record: Ink, letter_length: float | None = None, writer: int = 0) -> Example:

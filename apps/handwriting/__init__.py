@@ -7,7 +7,7 @@ from rnnsuite.datamodules.settings import InkLoader
 
 APP = App(
     name="handwriting",
-    summary="write text by hand, as pen strokes, SVG or PNG (LSTM with a window and a mixture density)",
+    summary="write text by hand, as pen strokes, SVG, PNG or PDF (LSTM with a window and a mixture density)",
     config=HandwritingConfig,
     loader=InkLoader,
     options=HandwritingOptions,
@@ -18,7 +18,7 @@ APP = App(
     inputs="rnnsuite.apps.handwriting.inputs:HandwritingInputs",
     example_settings={"model": {"hidden_size": 96, "layers": 1}},
     packages=("Pillow",),
-    writers={".svg": DRAWING, ".png": DRAWING},
+    writers={".svg": DRAWING, ".png": DRAWING, ".pdf": DRAWING},
     controls=(
         Slider("bias", "Neatness", 0, 5, 0.1),
         SEED,

@@ -1,5 +1,6 @@
 """Breaking a text into lines and words, and setting the written words side by side."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -40,16 +41,31 @@ def words_of(text: str, width: int) -> Iterator[Word]:
         line += 1
 
 
-def place_words(words: Sequence[Word], inks: Sequence[Sequence[np.ndarray]]) -> list[np.ndarray]:
-    """Move each word's strokes from the origin to their place. The first line's baseline is y = 0."""
-    placed: list[np.ndarray] = []
-    line, x = 0, 0.0
+def lines_of(
+    words: Sequence[Word], inks: Sequence[Sequence[np.ndarray]], room: float = math.inf, share_of_slack: float = 0.0
+) -> list[list[np.ndarray]]:
+    """Each line's strokes, with its baseline at y = 0. A line also ends where the next word would pass `room`.
+
+    A line starts after `share_of_slack` of the room that it leaves, which with no limit is that of the longest.
+    """
+    lines: list[list[np.ndarray]] = [[]]
+    ends, line, x = [0.0], 0, 0.0
     for word, strokes in zip(words, inks, strict=True):
-        if word.line != line:
-            line, x = word.line, 0.0
-        xs = np.concatenate(strokes)[:, 0]
-        x += word.spaces_before * _SPACE
-        shift = np.array([x - xs.min(), -line * LINE_HEIGHT])
-        placed.extend(stroke + shift for stroke in strokes)
-        x += np.ptp(xs) + _JOIN
-    return placed
+        xs, breaks = np.concatenate(strokes)[:, 0], word.line - line
+        line, x = word.line, (0 if breaks else x) + word.spaces_before * _SPACE
+        if x + np.ptp(xs) > room:
+            breaks, x = breaks or int(bool(lines[-1])), 0.0
+        lines, ends = lines + [[] for _ in range(breaks)], ends + [0.0] * breaks
+        lines[-1].extend(stroke + np.array([x - xs.min(), 0]) for stroke in strokes)
+        ends[-1] = x + np.ptp(xs)
+        x = ends[-1] + _JOIN
+    full = max(ends) if math.isinf(room) else room
+    return [
+        [each + np.array([share_of_slack * (full - end), 0]) for each in line]
+        for line, end in zip(lines, ends, strict=True)
+    ]
+
+
+def stacked(lines: Sequence[list[np.ndarray]], spacing: float = LINE_HEIGHT) -> list[np.ndarray]:
+    """The first line's baseline is y = 0."""
+    return [stroke - [0, number * spacing] for number, line in enumerate(lines) for stroke in line]

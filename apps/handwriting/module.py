@@ -1,6 +1,7 @@
 """Training the handwriting network."""
 
 from torch import Tensor
+from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.handwriting import APP
@@ -22,4 +23,9 @@ class HandwritingModule(AppModule[Ink, InkCodecs, HandwritingPredictor]):
         style = self.network.describe(batch["sample"], batch["sample_lengths"])
         forecast = self.network(batch["text"], text_lengths, moves, lengths, style)
         losses = forecast.nll(moves, lengths) + _GUIDANCE * alignment_penalty(forecast.positions, text_lengths, lengths)
+        if self.network.reader:
+            log_probs, steps = self.network.read(moves, lengths)
+            losses = losses + F.ctc_loss(
+                log_probs.transpose(0, 1), batch["text"], steps, text_lengths, reduction="none", zero_infinity=True
+            )
         return losses.sum() / lengths.sum()

@@ -1,5 +1,6 @@
 """Drawing moves from the network's forecasts until the text is written."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from rnnsuite.apps.common.predictor import Runner
 from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT
 from rnnsuite.datamodules.pipeline.batches import Batch, pad
+from rnnsuite.models.search.ctc import log_likelihood
 
 # The window's lead over the text's end, in letters. Before the first the pen may not end; past the second
 # it ends when it next lifts, and past the third at once.
@@ -22,10 +24,15 @@ _STATE = ("view", "position", "whereabouts", "lower_state", "upper_state")
 
 
 class Sample(NamedTuple):
-    """moves: (points, 3). `by_itself` says that the network chose to end, and no limit ended it."""
+    """moves: (points, 3). `by_itself` says that the network chose to end, and no limit ended it.
+
+    `positions` (points,) are the window's, in letters. `legibility` is a reader's probability of the right text.
+    """
 
     moves: np.ndarray
     by_itself: bool
+    positions: np.ndarray
+    legibility: float = 1.0
 
 
 def sample_words(
@@ -49,6 +56,7 @@ def sample_words(
     limits = _MOST_MOVES_A_LETTER * (lengths + 1)
 
     moves = np.zeros((len(words), limits.max(), 3), dtype=np.float32)
+    positions = np.zeros(moves.shape[:2], np.float32)
     counts, by_itself = np.zeros(len(words), dtype=int), np.zeros(len(words), dtype=bool)
     writing = np.arange(len(words))
     move = np.tile(_LIFTED, (len(words), 1))
@@ -69,7 +77,7 @@ def sample_words(
         pen = pen_states(chosen, lead)
         by_itself[writing] = (chosen == END) & (pen == END)
         pen[step + 1 == limits[writing]] = END
-        moves[writing, step] = np.column_stack([offsets, pen])
+        moves[writing, step], positions[writing, step] = np.column_stack([offsets, pen]), position[:, 0]
         counts[writing] += 1
         if space is not None and step:
             x, _, rightmost = whereabouts.T
@@ -80,7 +88,14 @@ def sample_words(
         if not len(writing):
             break
         move = moves[writing, step]
-    return [Sample(moves[row, : counts[row]], bool(by_itself[row])) for row in range(len(words))]
+    return [Sample(moves[row, :n], bool(by_itself[row]), positions[row, :n]) for row, n in enumerate(counts)]
+
+
+def legibility(run: Runner, samples: Sequence[Sample], words: Sequence[np.ndarray]) -> list[float]:
+    """The probability that the network's reader gives each word, on seeing its sample."""
+    batch = pad([{"moves": sample.moves} for sample in samples])
+    outputs, steps = run("read", moves=batch["moves"], lengths=batch["moves_lengths"])
+    return [math.exp(log_likelihood(each[:n], word)) for each, n, word in zip(outputs, steps, words, strict=True)]
 
 
 def ink_nll(run: Runner, batch: Batch, style_size: int) -> np.ndarray:

@@ -43,12 +43,14 @@ class Strokes:
     """A letter has `letter_size` units of ink. A point is due after `straight` units, or `turn` radians.
 
     `from_lines` says that the training ink was nearly all whole lines, and so seldom ended after one word.
+    `reads_back` says that the network has a reader, which checks what it has written.
     """
 
     letter_size: float = 14.0
     straight: float = 4.0
     turn: float = 2.0
     from_lines: bool = False
+    reads_back: bool = False
 
     def encode(self, ink: Ink, letter_length: float | None = None) -> np.ndarray:
         """Returns float32 (points, 3) moves.
@@ -69,7 +71,7 @@ class Strokes:
         """(points, 3) moves -> smooth strokes of absolute points, with the baseline at y = 0."""
         points = moves[:, :2].cumsum(axis=0, dtype=np.float64)
         strokes = np.split(points, np.flatnonzero(moves[:, 2] != DOWN) + 1)
-        return [_curve_through(stroke) for stroke in strokes if len(stroke)]
+        return [curve_through(stroke) for stroke in strokes if len(stroke)]
 
     def _resampled(self, stroke: np.ndarray) -> np.ndarray:
         distances = _distances(stroke)
@@ -142,7 +144,7 @@ def _spread(stroke: np.ndarray, measure: np.ndarray, parts: int) -> np.ndarray:
     return np.column_stack([np.interp(stops, measure, axis) for axis in stroke.T])
 
 
-def _curve_through(points: np.ndarray) -> np.ndarray:
+def curve_through(points: np.ndarray) -> np.ndarray:
     """Cubic Bézier arcs that round a gentle bend, and keep the cusp where the pen turns back."""
     if len(points) < 3:
         return points

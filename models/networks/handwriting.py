@@ -2,12 +2,13 @@
 
 A first recurrent layer steers a window over the text and sees what the window shows, so it runs step by step.
 The layers above it run over the whole sequence at once, and end in a mixture density. Beside the changes
-to the `Window`, it departs from the paper in three ways:
+to the `Window`, it departs from the paper in four ways:
 
 - The pen has a third state, the end of the text.
 - The network is told how high the pen is and how far it has gone back, which it would be slow to add up.
 - A style is a vector that a small encoder makes from a sample of ink, where the paper primes the network
   with the sample and its text. So it lasts over any length, and the sample's letters need not be known.
+- A reader learns beside the writer to spell the same ink, so that a word which came out wrong can be written again.
 """
 
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from rnnsuite.models.checks import is_exporting
 from rnnsuite.models.layers.mixture import Mixture, MixtureDensity
 from rnnsuite.models.layers.padding import is_padding
 from rnnsuite.models.layers.window import Window
+from rnnsuite.models.networks.acoustic import AcousticModel
 from rnnsuite.models.recurrent import Recurrent
 
 PEN_STATES = 3  # stays down, lifts, ends
@@ -67,6 +69,7 @@ class HandwritingNetwork(nn.Module):
         style_size: int = 16,
         mixtures: int = 10,
         dropout: float = 0.0,
+        reader_size: int | None = None,
     ) -> None:
         super().__init__()
         self.style_size = style_size
@@ -78,6 +81,15 @@ class HandwritingNetwork(nn.Module):
         self.norm = nn.Sequential(nn.LayerNorm(window_size + hidden_size), nn.Dropout(dropout))
         self.offset = MixtureDensity(window_size + hidden_size, mixtures)
         self.pen = nn.Linear(window_size + hidden_size, PEN_STATES)
+        self.reader = (
+            AcousticModel(_FEATURES + 2, characters, stride=2, hidden_size=reader_size) if reader_size else None
+        )
+
+    def read(self, moves: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """moves: (batch, time, 3). Returns CTC's log-probabilities (batch, steps, characters), and their lengths."""
+        assert self.reader
+        directions = F.normalize(moves[..., :2], dim=2, eps=1e-3)
+        return self.reader(torch.cat([_features_along(moves), directions], dim=2), lengths)
 
     def describe(self, moves: Tensor, lengths: Tensor) -> Tensor:
         """The style of some ink. moves: (batch, time, 3). Returns (batch, style): zeros, any hand, for no ink."""

@@ -185,6 +185,20 @@ def align(log_probs: np.ndarray, symbols: Sequence[int]) -> np.ndarray:
     return np.stack([path.searchsorted(spoken), path.searchsorted(spoken, side="right")], axis=1)
 
 
+def log_likelihood(log_probs: np.ndarray, symbols: np.ndarray) -> float:
+    """Of `symbols`, summed over all the paths that spell them."""
+    states = np.full(2 * len(symbols) + 1, BLANK)
+    states[1::2] = symbols
+    may_skip = np.where(states[2:] != states[:-2], 0, -np.inf)
+    totals = np.where(np.arange(len(states)) == 0, 0, -np.inf)
+    for row in log_probs[:, states]:
+        skipping = totals[:-2] + may_skip
+        totals[1:] = np.logaddexp(totals[1:], totals[:-1])
+        totals[2:] = np.logaddexp(totals[2:], skipping)
+        totals += row
+    return float(np.logaddexp.reduce(totals[-2:]))
+
+
 def _add(a: float, b: float) -> float:
     """The sum of two probabilities, all as logarithms."""
     high, low = (a, b) if a > b else (b, a)

@@ -14,7 +14,7 @@ from rnnsuite.apps.common.outputs.writers import json_lines, write_parts
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError, choices_hint
-from rnnsuite.files import atomic_write
+from rnnsuite.files import atomic_write, numbered, pages_of
 from rnnsuite.terminal import printable
 
 log = logging.getLogger(__name__)
@@ -61,9 +61,10 @@ def write_predictions(predictions: Predictions, path: Path | None, format: str |
                 write_parts(resolve_name(model.app.formats[format])(predictions), partial)
             else:
                 resolve_name(_writers(model)[path.suffix.lower()])(predictions, partial)
+            pages = len(pages_of(partial))
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another --output.") from error
-    log.info(f"Wrote {path}.")
+    log.info(f"Wrote {pages} pages, {path} to {numbered(path, pages).name}." if pages > 1 else f"Wrote {path}.")
 
 
 def _writers(model: Predictor) -> dict[str, str]:

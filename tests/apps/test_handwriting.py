@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from xml.etree import ElementTree
@@ -12,11 +13,14 @@ from torch import distributions
 import rnnsuite
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner
 from rnnsuite.apps.handwriting import APP, HandwritingConfig
+from rnnsuite.apps.handwriting.config import HandwritingOptions
 from rnnsuite.apps.handwriting.drawing import Page
-from rnnsuite.apps.handwriting.layout import LINE_HEIGHT, Word, place_words, words_of
+from rnnsuite.apps.handwriting.layout import LINE_HEIGHT, Word, lines_of, stacked, words_of
 from rnnsuite.apps.handwriting.predictor import HandwritingPredictor
 from rnnsuite.apps.handwriting.sampling import sample_offsets, sample_words
 from rnnsuite.apps.handwriting.scorer import HandwritingScorer
+from rnnsuite.apps.handwriting.spelling import Hand, Run, runs_of, with_marks
+from rnnsuite.apps.handwriting.writer import Writer
 from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT, Strokes
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.handwriting import HandwritingDataModule
@@ -26,11 +30,14 @@ SVG = "{http://www.w3.org/2000/svg}"
 ZIGZAG = [[[0, 0], [3, 10], [6, 0], [9, 10], [12, 0]]]
 
 
-def untrained(pen=(3.0, 1.0, 0.0), pace=1 / 4):
+def untrained(pen=(3.0, 1.0, 0.0), pace=1 / 4, reads_back=False):
     """A model whose pen has fixed logits, and whose window has a fixed pace in letters a move."""
     torch.manual_seed(0)
-    config = HandwritingConfig(embedding_size=8, window_size=8, hidden_size=8, style_size=4, mixtures=2)
-    codecs = {"characters": Vocabulary.fit("abcdefghijklmnopqrstuvwxyz<&>/'\"-"), "strokes": Strokes()}
+    config = HandwritingConfig(embedding_size=8, window_size=8, hidden_size=8, style_size=4, mixtures=2, reader_size=8)
+    codecs = {
+        "characters": Vocabulary.fit("abcdefghijklmnopqrstuvwxyz<&>/'\"-"),
+        "strokes": Strokes(reads_back=reads_back),
+    }
     network = config.build(codecs).eval().requires_grad_(False)
     network.pen.weight.zero_()
     network.pen.bias.copy_(torch.tensor(pen))
@@ -110,8 +117,52 @@ def test_curly_quotes_and_dashes_are_written_as_plain_ones(model):
 
 
 def test_characters_never_seen_are_named(model):
-    with pytest.raises(DataError, match=r"cannot write 'Z', 'é', which it never saw.*It knows .*abc"):
-        model.predict("Zoe\u0301 Z")
+    with pytest.raises(DataError, match=r"cannot write 'Z', 'Й', which it never saw.*It knows .*abc"):
+        model.predict("Zoe\u0301 ZИ\u0306")
+
+
+def test_a_word_is_written_again_until_it_reads_back_and_its_best_try_is_kept(monkeypatch):
+    model, tried = untrained(reads_back=True), []
+
+    def legibility(run, samples, words):
+        tried.extend(zip(map(len, words), samples, strict=True))
+        return [1.0 if len(word) == 2 else 1e-4 * len(each.moves) for each, word in zip(samples, words, strict=True)]
+
+    monkeypatch.setattr("rnnsuite.apps.handwriting.writer.legibility", legibility)
+    options = HandwritingOptions(tries=10)
+    (_, [easy]), (_, [hard]) = Writer(model, options, None, ["on", "quickly"]).words()
+    assert Counter(length for length, _ in tried) == {2: 4, 7: 10}
+    assert easy.legibility == 1 and len(hard.moves) == max(len(each.moves) for n, each in tried if n == 7)
+
+
+def test_a_seed_is_one_hand_for_every_text():
+    model, options = untrained(reads_back=True), HandwritingOptions(seed=2)
+    assert np.array_equal(Writer(model, options, None, ["a"]).style, Writer(model, options, None, ["longer"]).style)
+
+
+def test_letters_come_apart_into_what_the_model_knows_with_marks_and_signs():
+    assert list(runs_of("çøæ@ếx", set("coaex"))) == [
+        Run("coae", [(0, "\u0327"), (1, "\u0338")]),
+        Run("@", [], is_sign=True),
+        Run("ex", [(0, "\u0302"), (0, "\u0301")]),
+    ]
+    assert list(runs_of("é@", set("é@"))) == [Run("é@", [])]
+
+
+def test_a_mark_stands_by_its_letter_and_takes_the_place_of_a_dot():
+    stems = [np.array([[x, 0.0], [x, 2], [x, 4]]) for x in (0, 10, 20)]
+    strokes, letters = [*stems, np.array([[10.0, 7]])], np.repeat([0.7, 1.7, 2.7], 3)
+    run, random = Run("nic", [(1, "\u0301"), (2, "\u0327")]), np.random.default_rng(0)
+    *kept, acute, cedilla = with_marks(run, strokes, np.concatenate(stems), letters, Hand(), random)
+    assert len(kept) == 3
+    assert np.abs(acute[:, 0] - 10).max() < 2 and acute[:, 1].min() > 4
+    assert np.abs(cedilla[:, 0] - 20).max() < 2 and cedilla[:, 1].max() < 0.5
+
+
+def test_signs_are_drawn_beside_the_letters_and_alone(model):
+    left, sign = (np.concatenate(part)[:, 0] for part in np.split(np.array(model.predict("ab€").strokes, object), [-3]))
+    assert left.max() < sign.max() and all(model.predict(each).strokes for each in "@+£€")
+    assert model.predict("\u0301").strokes == []
 
 
 @pytest.mark.parametrize("text", ["", " \n\t", "\u200b"])
@@ -141,7 +192,7 @@ def test_a_word_longer_than_a_line_is_broken_and_loses_nothing():
 
 def test_words_are_set_left_to_right_on_their_lines_baseline():
     stroke = np.array([[-2.0, 0], [7, 5]])
-    placed = place_words([Word("a", 0, 0), Word("b", 0, 1), Word("c", 0, 1), Word("d", 2, 0)], [[stroke]] * 4)
+    placed = stacked(lines_of([Word("a", 0, 0), Word("b", 0, 1), Word("c", 0, 1), Word("d", 2, 0)], [[stroke]] * 4))
     assert [points[0, 1] for points in placed] == [0, 0, 0, -2 * LINE_HEIGHT]
     assert all(left[:, 0].max() + 2 < right[:, 0].min() for left, right in pairwise(placed[:3]))
     assert placed[0][0, 0] == placed[3][0, 0] == 0

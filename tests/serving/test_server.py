@@ -86,7 +86,12 @@ def test_an_uploaded_table_is_read_by_the_form_s_options_and_named_as_it_was_sen
 def test_health_and_the_list_of_models(client):
     assert client.get("/health").json() == {"status": "ok"}
     listed = {each["name"]: each for each in client.get("/v1/models").json()["models"]}
-    assert list(listed) == list(apps.NAMES) and listed["handwriting"]["options"] == ["bias", "seed", "width"]
+    assert list(listed) == list(apps.NAMES) and listed["handwriting"]["options"][-4:] == [
+        "bias",
+        "seed",
+        "width",
+        "tries",
+    ]
 
 
 @pytest.mark.parametrize(

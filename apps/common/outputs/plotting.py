@@ -12,7 +12,7 @@ from rnnsuite.apps.common.predictor import Options, Out, P, Predictor
 from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError, UsageError
-from rnnsuite.files import atomic_write
+from rnnsuite.files import atomic_write, numbered
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,7 +52,7 @@ class PlottingPredictor(Predictor[P, Out, C, Options]):
             raise UsageError(f"--plot {first} must end in one of {', '.join(_PLOT_SUFFIXES)}.")
         if len(inputs) > _MOST_PLOTS:
             raise UsageError(f"--plot draws at most {_MOST_PLOTS} inputs. Give fewer, or leave it out.")
-        paths = [first.with_stem(f"{first.stem}-{n + 1}") if n else first for n in range(len(inputs))]
+        paths = [numbered(first, number + 1) for number in range(len(inputs))]
         parts = (part for each in inputs for part in (each if isinstance(each, tuple) else [each]))
         files = list(filter(os.path.isfile, (str(each.name if isinstance(each, Media) else each) for each in parts)))
         for path in filter(Path.exists, paths):

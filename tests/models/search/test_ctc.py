@@ -5,8 +5,9 @@ from itertools import groupby, product
 
 import numpy as np
 import pytest
+import torch
 
-from rnnsuite.models.search.ctc import BLANK, Lexicon, align, beam_search, greedy_search
+from rnnsuite.models.search.ctc import BLANK, Lexicon, align, beam_search, greedy_search, log_likelihood
 
 SPACE = 3
 seeds = pytest.mark.parametrize("seed", range(8))
@@ -73,3 +74,10 @@ def test_alignment_follows_the_likeliest_path_that_spells_the_symbols(seed, symb
     best = max((each for each in paths(outputs(seed)) if each[1] == symbols), key=lambda each: each[2])[0]
     runs = [list(steps) for symbol, steps in groupby(range(5), best.__getitem__) if symbol != BLANK]
     assert align(outputs(seed), symbols).tolist() == [[run[0], run[-1] + 1] for run in runs]
+
+
+@pytest.mark.parametrize("symbols", [[1], [2, 2], [1, 2, 1, 3], [1, 1, 1, 1]])
+def test_the_likelihood_of_a_text_is_torchs(symbols):
+    log_probs = torch.randn(6, 4, generator=torch.Generator().manual_seed(0)).log_softmax(dim=1)
+    expected = torch.nn.functional.ctc_loss(log_probs, torch.tensor(symbols), [6], [len(symbols)], reduction="sum")
+    assert log_likelihood(log_probs.numpy(), np.array(symbols)) == pytest.approx(-expected.item(), abs=1e-4)
