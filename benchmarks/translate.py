@@ -49,6 +49,7 @@ def _job(ours: TimedRun) -> Json:
         **{
             side: {"model": b64encode(pieces.model).decode(), "pieces": pieces.names}
             for side, pieces in ours.module.codecs.items()
+            if side in ("source", "target")
         },
         "orders": {"shuffled": warm_up + random.Random(0).sample(timed, len(timed)), "sorted": pairs},
     }

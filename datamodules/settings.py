@@ -70,6 +70,16 @@ class PieceLoader(Loader):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PairLoader(PieceLoader):
+    vocabulary_size: int | None = option(
+        None, "subword pieces, which a model that copies shares between its languages (default: by the data)", least=1
+    )
+    swap_names: float = option(
+        0.25, "the share of pairs whose common names and numbers are replaced by made-up ones", least=0, most=1
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class TextLoader(Loader):
     vocabulary_size: int | None = option(None, "the most tokens (default: 20,000 words; else by the data)", least=1)
     steps: int = option(50, "in running text, gradients flow back through this many tokens", least=1, most=20_000)

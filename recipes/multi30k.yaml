@@ -5,3 +5,5 @@ source: de
 target: en
 minutes: 10
 seed: 0
+model:
+  copy: false

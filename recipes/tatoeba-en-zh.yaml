@@ -5,3 +5,5 @@ source: en
 target: zh
 minutes: 10
 seed: 0
+model:
+  copy: false

@@ -9,5 +9,6 @@ learning_rate: 0.004
 weight_decay: 0.08
 average_weights: true
 model:
+  copy: false
   dropout: 0.2
   word_dropout: 0.08

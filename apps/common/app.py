@@ -84,8 +84,9 @@ class App:
             )
         return resolve_name(self.labelling)
 
-    def new_scorer(self) -> Any:
-        return resolve_name(self.scorer)()
+    def new_scorer(self, codecs: Mapping[str, object] | None = None) -> Any:
+        """For a model with these `codecs`."""
+        return resolve_name(self.scorer)().for_codecs(codecs or {})
 
     def export(self, name: str) -> Any:
         """The app package's `__getattr__`, so that its classes can be imported from it."""

@@ -67,7 +67,7 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
         # LightningCLI finds the flags that `**training` stands for by following it into this call.
         self.settings = Training(**training)
         self.keep_labels, self.frozen = keep_labels, tuple(freeze)
-        self.scorer: Scorer[R, Any, M] = self.app.new_scorer()
+        self.scorer = self.app.new_scorer()
         self.codecs = cast(C, {})
         self._teacher: Teacher[R] | None = None
         self.scores: dict[str, float] = {}
@@ -75,6 +75,14 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
         self.fingerprints: list[int] = []
         self._fitted_to: DataModule[R, C] | None = None
         self._save_hyperparameters()
+
+    @property
+    def scorer(self) -> Scorer[R, Any, M]:
+        return self._scorer.for_codecs(self.codecs)
+
+    @scorer.setter
+    def scorer(self, scorer: Scorer[R, Any, M]) -> None:
+        self._scorer = scorer
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         return self.network(*args, **kwargs)

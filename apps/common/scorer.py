@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -45,6 +45,10 @@ class Scorer(RenamedMethods, ABC, Generic[R, P, M, Options]):
     # Whether the first baseline learns from the model's own training data, whatever data is scored.
     trains_a_baseline: ClassVar[bool] = False
     old_names: ClassVar = {"merit": "monitor_value"}
+
+    def for_codecs(self, codecs: Mapping[str, object]) -> "Scorer[R, P, M, Options]":
+        """The scorer for a model with these codecs, in an app whose models are not all judged alike."""
+        return self
 
     @abstractmethod
     def predict(self, model: M, records: Sequence[R], options: Options) -> list[P]:

@@ -4,13 +4,13 @@ from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.controls import BEAM
 from rnnsuite.apps.translate.config import TranslateConfig
-from rnnsuite.datamodules.settings import PieceLoader
+from rnnsuite.datamodules.settings import PairLoader
 
 APP = App(
     name="translate",
     summary="translate text (encoder-decoder with attention)",
     config=TranslateConfig,
-    loader=PieceLoader,
+    loader=PairLoader,
     options=Decoding,
     datamodule="rnnsuite.datamodules.translate:TranslateDataModule",
     module="rnnsuite.apps.translate.module:TranslateModule",

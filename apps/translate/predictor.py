@@ -3,16 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
 
 import numpy as np
 
 from rnnsuite.apps.common.config import Decoding
 from rnnsuite.apps.common.predictor import Result, as_text, unlisted, when_set, with_alternatives
-from rnnsuite.apps.common.seq2seq.predictor import Seq2SeqPredictor, score_of
+from rnnsuite.apps.common.seq2seq.predictor import AnyState, CopyingState, Seq2SeqPredictor, score_of
 from rnnsuite.apps.translate import APP
-from rnnsuite.datamodules.codecs.text.pieces import END, Seq2SeqCodecs
+from rnnsuite.apps.translate.config import TranslateConfig
+from rnnsuite.apps.translate.limits import most_repeats, most_tokens
+from rnnsuite.datamodules.codecs.text.pairs import TranslateCodecs, copies, joins_columns, on_one_line, reads_characters
+from rnnsuite.datamodules.codecs.text.pieces import END
 from rnnsuite.datamodules.codecs.text.words import join_words, sentence_ranges, word_offsets
+from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.models.search.autoregressive import Hypothesis
 
 if TYPE_CHECKING:
@@ -48,14 +52,17 @@ class Text(NamedTuple):
     lines: list[list[np.ndarray]]  # each line's sentences, as pieces
 
 
-class TranslatePredictor(Seq2SeqPredictor[Text, Translation, Seq2SeqCodecs]):
+class TranslatePredictor(Seq2SeqPredictor[Text, Translation, Any]):
     app = APP
-    codec_types = get_type_hints(Seq2SeqCodecs)
+    config: TranslateConfig
+    codecs: TranslateCodecs
+    codec_types = get_type_hints(TranslateCodecs)
     columns = ("translation", "score")
 
     def prepare(self, item: object, options: Decoding) -> Text:
         given = as_text(item)
-        return Text(given, [list(self._sentences(line)) for line in given.strip().split("\n")])
+        lines = [on_one_line(given)] if joins_columns(self.codecs) else given.strip().split("\n")
+        return Text(given, [[part for each in self._sentences(line) for part in self._parts(each)] for line in lines])
 
     def infer(self, prepared: Sequence[Text], options: Decoding) -> list[Translation]:
         sentences = [sentence for text in prepared for line in text.lines for sentence in line]
@@ -65,15 +72,28 @@ class TranslatePredictor(Seq2SeqPredictor[Text, Translation, Seq2SeqCodecs]):
     def plot(self, result: Translation, figure: "Figure") -> None:
         self.plot_pairs(result.sentences[:_SENTENCES_PLOTTED], figure)
 
-    def _sentences(self, line: str) -> Iterator[np.ndarray]:
-        offsets = word_offsets(line)
-        for first, stop in sentence_ranges([line[start:end] for start, end in offsets]):
-            pieces = self.codecs["source"].encode(line[offsets[first][0] : offsets[stop - 1][1]])[:-1]
-            for part in np.array_split(pieces, -(-len(pieces) // _MOST_PIECES)):
-                yield np.append(part, END)
+    def start(self, sources: list[np.ndarray]) -> AnyState:
+        state = super().start(sources)
+        if not (copies(self.codecs) and self.config.copies):
+            return state
+        return CopyingState(*state[:3], pad([{"source": source} for source in sources])["source"])
+
+    def _sentences(self, line: str) -> list[str]:
+        if not (offsets := word_offsets(line)):
+            return []
+        is_whole = joins_columns(self.codecs) or reads_characters(self.codecs)
+        ranges = [(0, len(offsets))] if is_whole else sentence_ranges([line[start:end] for start, end in offsets])
+        return [line[offsets[first][0] : offsets[stop - 1][1]] for first, stop in ranges]
+
+    def _parts(self, sentence: str) -> Iterator[np.ndarray]:
+        pieces = self.codecs["source"].encode(sentence)[:-1]
+        return (np.append(part, END) for part in np.array_split(pieces, -(-len(pieces) // _MOST_PIECES)))
 
     def _translate(self, sentences: list[np.ndarray], options: Decoding) -> list[list[Hypothesis]]:
-        return self.search(self.start(sentences), [3 * len(sentence) + 10 for sentence in sentences], options)
+        limits = self.codecs.get("limits")
+        lengths = [most_tokens(sentence, limits) for sentence in sentences]
+        repeats = [most_repeats(sentence, limits) for sentence in sentences] if limits else []
+        return self.search(self.start(sentences), lengths, options, repeats=repeats)
 
     def _result(self, text: Text, found: list[list[list[Hypothesis]]], options: Decoding) -> Translation:
         """`found` holds the hypotheses of each sentence of each line."""

@@ -78,9 +78,17 @@ class Decoder(nn.Module):
         lower = self.lower.state_from(self.bridge(summary).tanh())
         return memory, is_padding(lengths, states.shape[1]), torch.cat([lower, torch.zeros_like(lower)], dim=1)
 
-    def forward(self, tokens: Tensor, lengths: Tensor, memory: Tensor, padding: Tensor, state: Tensor) -> Tensor:
-        """Read whole targets: (batch, time) ids. Returns (batch, time, size) features."""
-        x = self._attend(self.queries(tokens, lengths, state), memory, padding)
+    def forward(
+        self,
+        tokens: Tensor,
+        lengths: Tensor,
+        memory: Tensor,
+        padding: Tensor,
+        state: Tensor,
+        bias: Tensor | None = None,
+    ) -> Tensor:
+        """Read whole targets: (batch, time) ids. `bias` is the attention's. Returns (batch, time, size) features."""
+        x = self._attend(self.queries(tokens, lengths, state), memory, padding, bias)
         return self._add(2, x, self.upper(x, lengths)[0])
 
     def queries(self, tokens: Tensor, lengths: Tensor, state: Tensor) -> Tensor:
@@ -97,16 +105,22 @@ class Decoder(nn.Module):
 
         Returns (batch, beams, vocabulary) log-probabilities and the next state.
         """
+        features, state = self.advance(tokens, memory, padding, state)
+        return self.embedding.logits(features).log_softmax(dim=2), state
+
+    def advance(
+        self, tokens: Tensor, memory: Tensor, padding: Tensor, state: Tensor, bias: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """As `step`, but gives (batch, beams, size) features."""
         lower, upper = state.flatten(0, 1).chunk(2, dim=1)
         x = self.embedding(tokens)
         output, lower = self.lower.step(x.flatten(0, 1), lower)
-        x = self._attend(self._add(0, x, output.reshape(x.shape)), memory, padding)
+        x = self._attend(self._add(0, x, output.reshape(x.shape)), memory, padding, bias)
         output, upper = self.upper.step(x.flatten(0, 1), upper)
-        logits = self.embedding.logits(self._add(2, x, output.reshape(x.shape)))
-        return logits.log_softmax(dim=2), torch.cat([lower, upper], dim=1).view_as(state)
+        return self._add(2, x, output.reshape(x.shape)), torch.cat([lower, upper], dim=1).view_as(state)
 
-    def _attend(self, x: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
-        return self._add(1, x, self.attention(x, memory, padding) if self.attention else memory)
+    def _attend(self, x: Tensor, memory: Tensor, padding: Tensor, bias: Tensor | None) -> Tensor:
+        return self._add(1, x, self.attention(x, memory, padding, bias) if self.attention else memory)
 
     def _add(self, norm: int, x: Tensor, change: Tensor) -> Tensor:
         return self.norms[norm](x + self.dropout(change))

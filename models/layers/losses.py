@@ -9,27 +9,42 @@ from torch.nn import functional as F
 
 def output_loss(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor, smoothing: float) -> Tensor:
     """The mean label-smoothed cross-entropy of `linear(features)`. features: (tokens, size). targets: (tokens,)."""
-    if features.device.type != "cpu" or torch.is_autocast_enabled("cpu") or not torch.is_grad_enabled():
+    if not _is_fused(features):
         return F.cross_entropy(F.linear(features, weight, bias), targets, label_smoothing=smoothing)
-    return _OutputLoss.apply(features, weight, bias, targets, smoothing)
+    of_target, of_all = output_nats(features, weight, bias, targets)
+    return torch.lerp(of_target, of_all, smoothing).mean()
 
 
-class _OutputLoss(torch.autograd.Function):
+def output_nats(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """(tokens,) each: the nats of the target under `linear(features)`, and their mean over the whole vocabulary."""
+    if _is_fused(features):
+        return _OutputNats.apply(features, weight, bias, targets)
+    nats = -F.linear(features, weight, bias).float().log_softmax(dim=1)
+    return nats.gather(1, targets[:, None]).squeeze(1), nats.mean(dim=1)
+
+
+def _is_fused(features: Tensor) -> bool:
+    return features.is_cpu and not torch.is_autocast_enabled("cpu") and torch.is_grad_enabled()
+
+
+class _OutputNats(torch.autograd.Function):
     """Turns the one (tokens, vocabulary) table into its own gradient, where autograd would fill five more."""
 
     @staticmethod
-    def forward(ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor, smoothing: float) -> Tensor:
+    def forward(ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         table = F.linear(features, weight, bias)
         torch.log_softmax(table, dim=1, out=table)
-        rows = torch.arange(len(table))
-        loss = -(1 - smoothing) * table[rows, targets].mean() - smoothing * table.mean()
-        table.exp_().sub_(smoothing / table.shape[1])
-        table[rows, targets] -= 1 - smoothing
-        ctx.save_for_backward(features, weight, table)
-        return loss
+        nats = -table[torch.arange(len(table)), targets], -table.mean(dim=1)
+        ctx.save_for_backward(features, weight, targets, table.exp_())
+        return nats
 
     @staticmethod
     def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        features, weight, table = ctx.saved_tensors
-        scale = outer[0] / len(table)
-        return table @ weight * scale, table.T @ (features * scale), table.sum(dim=0) * scale, None, None
+        """The logits' gradient is the probabilities less the target less a constant. No table is made of it."""
+        features, weight, targets, probs = ctx.saved_tensors
+        of_target, both, even = outer[0][:, None], (outer[0] + outer[1])[:, None], outer[1][:, None] / len(weight)
+        for_features = probs @ weight * both - weight[targets] * of_target - even * weight.sum(dim=0)
+        for_weight = torch.addmm(-(even.T @ features), probs.T, features * both)
+        for_bias = (both.T @ probs)[0] - even.sum()
+        for_weight.index_add_(0, targets, features * -of_target)
+        return for_features, for_weight, for_bias.index_add_(0, targets, -outer[0]), None

@@ -14,7 +14,8 @@ _openmp_parallel = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None
 
 def run_all(tasks: Sequence[Callable[[], None]], threads: int) -> None:
     """Run tasks that release the GIL, at most `threads` at a time."""
-    waiting, failures = iter(tasks), []
+    waiting = iter(tasks)
+    failures: list[BaseException] = []
 
     def work(_: object = None) -> None:
         try:

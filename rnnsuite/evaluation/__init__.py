@@ -88,7 +88,7 @@ def evaluate(
     predictor, other = as_predictor(model, device), None if against is None else as_predictor(against, device)
     if other and other.app is not predictor.app:
         raise UsageError(f"--against: a {other.app.name} model cannot be compared with a {predictor.app.name} model.")
-    scorer: Scorer = predictor.app.new_scorer()
+    scorer: Scorer = predictor.app.new_scorer(predictor.codecs)
     reading, decoding = Reading.take(options), predictor.options_of(options)
     if folds:
         examples = examples_for_folds(predictor, data, [split] if split else ["train", "dev"], reading)

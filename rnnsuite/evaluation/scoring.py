@@ -30,7 +30,7 @@ class Scored:
 
 
 def scored(model: Predictor, examples: Examples, options: Settings, with_baselines: bool) -> Scored:
-    scorer: Scorer = model.app.new_scorer()
+    scorer: Scorer = model.app.new_scorer(model.codecs)
     records = examples.records
     predictions = scorer.predict(model, records, options)
     baselines = scorer.baselines(model, records, examples.train) if with_baselines else []
@@ -42,7 +42,7 @@ def scored_in_folds(
     model: Predictor, examples: Examples, options: Settings, with_baselines: bool, folds: int, device: str
 ) -> Scored:
     """A baseline's figure is its mean over the folds."""
-    scorer: Scorer = model.app.new_scorer()
+    scorer: Scorer = model.app.new_scorer(model.codecs)
     plan, total = recipe_of(model, examples.task, examples.records, device), len(examples.records)
     found, baselines = Scored([None] * total, [model] * total, [], []), []
     for fold in trained_folds(plan, examples.task, examples.records, folds):

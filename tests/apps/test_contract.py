@@ -37,7 +37,7 @@ METRICS = {
     "sentiment": {"accuracy", "macro_f1"},
     "ner": {"f1", "precision", "recall"},
     "speech": {"wer", "cer"},
-    "translate": {"bleu", "chrf"},
+    "translate": {"bleu", "chrf", "accuracy"},
     "caption": {"bleu", "cider"},
     "handwriting": {"nll"},
     "lm": {"perplexity", "bits_per_character"},

@@ -206,7 +206,9 @@ def test_lightning_cli_sets_the_hyperparameters_and_a_checkpoint_keeps_them(app,
         record.module_class(), record.datamodule_class(), None, trainer_defaults=defaults, args=["fit", *flags]
     )
     assert cli.datamodule.settings.batch_steps == 9000
-    assert cli.model.peak_learning_rate == 0.02 and cli.model.config == record.config(**tiny.MODELS[app])
+    # What is None may be settled by the data.
+    wanted = {name: each for name, each in record.config(**tiny.MODELS[app]).to_dict().items() if each is not None}
+    assert cli.model.peak_learning_rate == 0.02 and wanted.items() <= cli.model.config.to_dict().items()
     cli.trainer.save_checkpoint(path := tmp_path / "model.ckpt")
     loaded = record.module_class().load_from_checkpoint(path, weight_decay=0.5)
     assert loaded.hparams == cli.model.hparams | {"weight_decay": 0.5}

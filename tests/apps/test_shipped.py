@@ -60,7 +60,10 @@ def test_a_card_says_what_it_is_and_names_the_recipe_that_made_it(cli, pytestcon
     recipe = yaml.safe_load((pytestconfig.rootpath / found["card"]["recipe"]).read_text(encoding="utf-8"))
     config = apps.get(found["app"]).config
     wanted = config.of(recipe.get("model", {})).with_files(lambda path: Path(path).name)
-    assert recipe["epochs"] and wanted == config.of(found["config"])
+    saved = config.of(found["config"])
+    if found["app"] == "translate":
+        wanted, saved = (each.settled(rnnsuite.load(name).codecs) for each in (wanted, saved))
+    assert recipe["epochs"] and wanted == saved
 
 
 @pytest.mark.parametrize("name", REACH)

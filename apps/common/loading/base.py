@@ -1,7 +1,9 @@
 """A model on disk, whether it is a checkpoint or an export. Importing it imports no torch."""
 
 from abc import ABC, abstractmethod
+from dataclasses import fields
 from pathlib import Path
+from typing import Any, get_args
 
 from rnnsuite import apps
 from rnnsuite.apps.common.app import App
@@ -42,4 +44,10 @@ class StoredModel(ABC):
 
 def restore_codecs(app: App, header: Header) -> Codecs:
     types = app.predictor_class().codec_types
-    return {name: types[name](**state) for name, state in header.codecs.items()}
+    return {name: _restored(types[name], state) for name, state in header.codecs.items()}
+
+
+def _restored(kind: type, state: dict[str, Any]) -> object:
+    """Of a union of classes, it is the one that has these fields."""
+    fitting = (each for each in get_args(kind) if state.keys() == {field.name for field in fields(each)})
+    return next(fitting, kind)(**state)

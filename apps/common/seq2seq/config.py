@@ -11,6 +11,7 @@ from rnnsuite.settings import option
 if TYPE_CHECKING:
     from rnnsuite.datamodules.codecs.text.pieces import Seq2SeqCodecs
     from rnnsuite.models.networks.seq2seq import Seq2Seq
+    from rnnsuite.models.recurrent import Recurrent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,13 +27,16 @@ class Seq2SeqConfig(DecoderConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.bidirectional and self.hidden_size % 2:
+        if self.bidirectional and self.hidden_size and self.hidden_size % 2:
             raise UsageError(f"hidden_size is shared by two directions, so it must be even, not {self.hidden_size}.")
 
     def build(self, codecs: "Seq2SeqCodecs") -> "Seq2Seq":
         from rnnsuite.models.networks.seq2seq import Seq2Seq
+
+        return Seq2Seq(len(codecs["source"]), self.encoder(), self.decoder(len(codecs["target"])), self.dropout)
+
+    def encoder(self) -> "Recurrent":
         from rnnsuite.models.recurrent import Recurrent
 
         state_size = self.hidden_size // 2 if self.bidirectional else self.hidden_size
-        encoder = Recurrent(self.hidden_size, state_size, self.cell, self.layers, self.bidirectional, self.dropout)
-        return Seq2Seq(len(codecs["source"]), encoder, self.decoder(len(codecs["target"])), self.dropout)
+        return Recurrent(self.hidden_size, state_size, self.cell, self.layers, self.bidirectional, self.dropout)

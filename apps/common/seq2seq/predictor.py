@@ -15,6 +15,7 @@ from rnnsuite.datamodules.codecs.text.pieces import END, FIRST, S
 from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.models.search.autoregressive import Hypothesis, Sampling, beam_search, sample
+from rnnsuite.models.search.loops import WithoutLoops
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,32 +24,55 @@ _MOST_ROWS = 512
 
 
 class State(NamedTuple):
-    """What a network's `start` gives. In a search, `state` has an axis of beams after that of items."""
+    """What a network's `start` gives."""
 
     memory: np.ndarray
     padding: np.ndarray
     state: np.ndarray
 
 
+class CopyingState(NamedTuple):
+    """A `State` with the ids of the source, for a network that copies them."""
+
+    memory: np.ndarray
+    padding: np.ndarray
+    state: np.ndarray
+    source: np.ndarray
+
+
+AnyState = State | CopyingState
+
+
+class _Beams(NamedTuple):
+    """The arrays of a search: those that an item's beams share, and those with an axis of beams after that of items."""
+
+    fixed: dict[str, np.ndarray]
+    moving: dict[str, np.ndarray]
+
+
 @dataclass(frozen=True)
 class NetworkDecoder:
     run: Runner
-    first: State
+    first: AnyState
 
-    def start(self) -> State:
-        return self.first._replace(state=self.first.state[:, None])
+    def start(self) -> _Beams:
+        fixed = self.first._asdict()
+        moving = {"state": fixed.pop("state")[:, None]}
+        if "source" in fixed:
+            moving["matches"] = np.zeros_like(fixed["source"], np.float32)[:, None]
+        return _Beams(fixed, moving)
 
-    def step(self, tokens: np.ndarray, state: State) -> tuple[np.ndarray, State]:
-        scores, after = self.run("step", tokens=tokens, **state._asdict())
+    def step(self, tokens: np.ndarray, state: _Beams) -> tuple[np.ndarray, _Beams]:
+        scores, *after = self.run("step", tokens=tokens, **state.fixed, **state.moving)
         scores[:, :, :END] = -np.inf  # Padding, unknown and the first token are never written.
         if (tokens == FIRST).all():
             scores[:, :, END] = -np.inf  # Nor is nothing at all.
-        return scores, state._replace(state=after)
+        return scores, _Beams(state.fixed, dict(zip(state.moving, after, strict=True)))
 
-    def reorder(self, state: State, items: np.ndarray, beams: np.ndarray) -> State:
-        if len(items) == len(state.memory):
-            return state._replace(state=state.state[items[:, None], beams])
-        return State(state.memory[items], state.padding[items], state.state[items[:, None], beams])
+    def reorder(self, state: _Beams, items: np.ndarray, beams: np.ndarray) -> _Beams:
+        all_go_on = len(items) == len(state.fixed["memory"])
+        fixed = state.fixed if all_go_on else {name: each[items] for name, each in state.fixed.items()}
+        return _Beams(fixed, {name: each[items[:, None], beams] for name, each in state.moving.items()})
 
 
 class DecodingPredictor(PlottingPredictor[P, Out, C, Decoding]):
@@ -61,19 +85,27 @@ class DecodingPredictor(PlottingPredictor[P, Out, C, Decoding]):
 
     def search(
         self,
-        start: State,
+        start: AnyState,
         limits: Sequence[int],
         options: Decoding,
         keys: Sequence[object] = (),
         banned: Callable[[list[int]], list[int]] | None = None,
+        repeats: Sequence[np.ndarray] = (),
     ) -> list[list[Hypothesis]]:
-        """Each item's hypotheses, best first. Items with different `keys` are sampled independently."""
+        """Each item's hypotheses, best first. Items with different `keys` are sampled independently.
+
+        `repeats` are what `WithoutLoops` allows each item.
+        """
         beam = max(options.beam or 1, options.nbest or 1)
         found: list[list[Hypothesis]] = []
         # A wide beam takes fewer items at once, so that memory stays bounded.
         for first in range(0, len(limits), size := max(1, _MOST_ROWS // beam)):
             part = slice(first, first + size)
-            decoder, most = NetworkDecoder(self.run, State(*(each[part] for each in start))), np.array(limits[part])
+            network, most = (
+                NetworkDecoder(self.run, type(start)(*(each[part] for each in start))),
+                np.array(limits[part]),
+            )
+            decoder = WithoutLoops(network, repeats[part]) if repeats else network
             if options.temperature is None:
                 found += beam_search(decoder, most, FIRST, END, beam, options.length_penalty, banned)
                 continue
@@ -83,27 +115,29 @@ class DecodingPredictor(PlottingPredictor[P, Out, C, Decoding]):
             found += [sorted(each, key=lambda one: score_of([one]), reverse=True) for each in zip(*draws, strict=True)]
         return found
 
-    def alignment(self, start: State, tokens: list[int]) -> np.ndarray:
+    def alignment(self, start: AnyState, tokens: list[int]) -> np.ndarray:
         """(tokens, source): where the decoder of one item looked as it wrote each token."""
-        read = np.array([[FIRST, *tokens[:-1]]])
-        return self.run("alignment", tokens=read, lengths=np.array([read.shape[1]]), **start._asdict())[0]
+        return self._alignments(start, np.array([[FIRST, *tokens[:-1]]]))[0]
 
-    def trace_decoder_calls(self, start: State, size: int) -> None:
+    def trace_decoder_calls(self, start: AnyState, size: int) -> None:
         self.search(start, [4] * len(start.memory), Decoding(beam=1 + size % 4))
-        tokens, lengths = np.full((len(start.memory), size + 1), END + 1), np.full(len(start.memory), size + 1)
         if self.can_plot:
-            self.run("alignment", tokens=tokens, lengths=lengths, **start._asdict())
+            self._alignments(start, np.full((len(start.memory), size + 1), END + 1))
 
     def results(self, inputs: Iterable[object], options: Decoding) -> Iterator[Out | DataError]:
         if options.plot and not self.can_plot:
             raise UsageError("--plot draws the attention, and this model was trained with none. Leave it out.")
         return super().results(inputs, options)
 
+    def _alignments(self, start: AnyState, read: np.ndarray) -> np.ndarray:
+        lengths = np.full(len(read), read.shape[1])
+        return self.run("alignment", tokens=read, lengths=lengths, **start._asdict())
+
 
 class Seq2SeqPredictor(DecodingPredictor[P, Out, S]):
     """For a network from the pieces of the codec `source` to those of `target`."""
 
-    def start(self, sources: list[np.ndarray]) -> State:
+    def start(self, sources: list[np.ndarray]) -> AnyState:
         batch = pad([{"source": source} for source in sources])
         return State(*self.run("start", source=batch["source"], lengths=batch["source_lengths"]))
 

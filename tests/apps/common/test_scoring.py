@@ -69,9 +69,10 @@ def test_multi_label_scores_are_scikit_learns():
 def test_translation_scores_are_sacrebleus_and_the_tallies_add_up_to_them():
     rng, scorer = random.Random(0), TranslateScorer()
     gold, guessed = sentences(rng, 50), sentences(rng, 50)
+    guessed[:5] = gold[:5]
     records = [SentencePair(HERE, "", text) for text in gold]
     bleu, chrf = sacrebleu.corpus_bleu(guessed, [gold]).score, sacrebleu.corpus_chrf(guessed, [gold]).score
-    assert scorer.metrics(records, guessed) == pytest.approx({"bleu": bleu, "chrf": chrf})
+    assert scorer.metrics(records, guessed) == pytest.approx({"bleu": bleu, "chrf": chrf, "accuracy": 10})
     assert scorer.from_tallies(scorer.tallies(records, guessed).sum(axis=0)) == pytest.approx(bleu)
 
 
