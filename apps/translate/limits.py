@@ -8,7 +8,7 @@ from rnnsuite.datamodules.codecs.text.pairs import OutputLimits
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.models.search.loops import LONGEST_PHRASE, repeats_in
 
-_LEAST_GROWTH, _SPARE_TOKENS = 3.0, 10
+_LEAST_GROWTH, _MOST_GROWTH, _SPARE_TOKENS = 3.0, 20.0, 10
 # By a phrase's length, the last for all longer ones: "very very" and "Schifffahrt" are allowed whatever the data.
 _LEAST_REPEATS, _LEAST_REPEATS_OF_CHARACTERS = (2, 2, 2, 1), (3, 2)
 # The few targets beyond this may be faulty rows.
@@ -25,7 +25,7 @@ def fit_limits(examples: Iterable[Example], characters: bool, base: OutputLimits
     growth, *repeats = np.maximum(
         np.quantile(found, _QUANTILE, axis=0, method="higher"), [least.growth, *least.repeats]
     )
-    return OutputLimits(float(growth), list(map(int, repeats)))
+    return OutputLimits(min(float(growth), _MOST_GROWTH), list(map(int, repeats)))
 
 
 def most_tokens(source: np.ndarray, limits: OutputLimits | None) -> int:
