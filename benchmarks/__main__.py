@@ -1,4 +1,4 @@
-"""Measure rnnsuite beside its peers, in fp32 with the same threads, and print a Markdown table."""
+"""Measure rnnsuite beside its peers, with the same threads, and print a Markdown table."""
 
 import argparse
 from collections.abc import Callable, Iterator
@@ -42,7 +42,7 @@ def main() -> None:
     torch.set_num_threads(arguments.threads)
     torch.manual_seed(0)
     cpu = f"{torch.cpu.get_capabilities()['cpu_name']} ({torch.backends.cpu.get_cpu_capability()})"
-    print(f"{cpu}, threads: {arguments.threads}, torch {torch.__version__}, fp32\n")
+    print(f"{cpu}, threads: {arguments.threads}, torch {torch.__version__}\n")
     print("| work | rnnsuite | beside | its figure | ratio |\n|---|--:|---|--:|--:|")
     for name in arguments.groups or GROUPS:
         for row in GROUPS[name](arguments.seconds):
