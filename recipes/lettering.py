@@ -1,4 +1,4 @@
-"""UNIPEN's words and lines, with words put together from its single characters: the data of the shipped handwriting.
+"""UNIPEN's words and lines, with words put together from its single characters, as data for handwriting.
 
 python recipes/lettering.py CORPORA prepared/lettering
 

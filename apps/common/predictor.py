@@ -42,8 +42,8 @@ class SharesCores(ABC):
     """A runner that can work on several inputs at once."""
 
     @abstractmethod
-    def each(self, work: Callable[[E], T], items: Sequence[E]) -> list[T]:
-        """`work` of each item, which may call this runner. Give the longest items first."""
+    def each(self, work: Callable[[E], T], items: Sequence[E], size: Callable[[E], int]) -> list[T]:
+        """`work` of each item, which may call this runner. Those of the greatest `size` are begun first."""
 
 
 @runtime_checkable
@@ -233,11 +233,7 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
 
     def side_by_side(self, work: Callable[[E], T], items: Sequence[E], size: Callable[[E], int]) -> list[T]:
         """`work` of each item, for a network that takes one input a call."""
-        if not isinstance(self.run, SharesCores):
-            return list(map(work, items))
-        order = sorted(range(len(items)), key=lambda index: -size(items[index]))
-        outputs = dict(zip(order, self.run.each(work, [items[index] for index in order]), strict=True))
-        return [outputs[index] for index in range(len(items))]
+        return self.run.each(work, items, size) if isinstance(self.run, SharesCores) else list(map(work, items))
 
     def _chunks(self, inputs: Iterable[object], options: Options) -> Iterator[list[P | DataError]]:
         chunk: list[P | DataError] = []

@@ -55,7 +55,8 @@ def lines_of(
         line, x = word.line, (0 if breaks else x) + word.spaces_before * _SPACE
         if x + np.ptp(xs) > room:
             breaks, x = breaks or int(bool(lines[-1])), 0.0
-        lines, ends = lines + [[] for _ in range(breaks)], ends + [0.0] * breaks
+        lines += [[] for _ in range(breaks)]
+        ends += [0.0] * breaks
         lines[-1].extend(stroke + np.array([x - xs.min(), 0]) for stroke in strokes)
         ends[-1] = x + np.ptp(xs)
         x = ends[-1] + _JOIN

@@ -50,12 +50,15 @@ def runs_of(word: str, known: Container[str]) -> Iterator[Run]:
         if character in known:
             letters += character
         elif character in MARKS:
-            marks += [(len(letters) - 1, character)] * bool(letters)
+            if letters:
+                marks.append((len(letters) - 1, character))
         else:
-            yield from [Run(letters, marks)] * bool(letters)
+            if letters:
+                yield Run(letters, marks)
             yield Run(character, [], is_sign=True)
             letters, marks = "", []
-    yield from [Run(letters, marks)] * bool(letters)
+    if letters:
+        yield Run(letters, marks)
 
 
 def with_marks(

@@ -14,6 +14,7 @@ from rnnsuite.apps.translate.predictor import TranslatePredictor
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs.text.pairs import TranslateCodecs, copies, reads_characters
 from rnnsuite.datamodules.formats.records import SentencePair
+from rnnsuite.datamodules.pipeline.holdout import sample_of
 
 _PAIRS_COUNTED = 5000
 
@@ -23,12 +24,12 @@ class TranslateModule(Seq2SeqModule[SentencePair, Any, TranslatePredictor]):
     config: TranslateConfig
 
     def build(self, data: DataModule[SentencePair, TranslateCodecs]) -> tuple[TranslateCodecs, nn.Module]:
-        (codecs, network), records = super().build(data), data.labelled("train")
+        codecs, network = super().build(data)
         self.config = self.config.settled(codecs)
         self.hparams["config"] = self._plain_config()
         examples = [
             {"source": codecs["source"].encode(each.source), "target": codecs["target"].encode(each.target)}
-            for each in records[:: -(-len(records) // _PAIRS_COUNTED)]
+            for each in sample_of(data.labelled("train"), _PAIRS_COUNTED)
         ]
         codecs["limits"] = fit_limits(examples, reads_characters(codecs), self.codecs.get("limits"))
         if copies(codecs):

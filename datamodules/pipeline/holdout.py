@@ -30,9 +30,9 @@ def fingerprints(keys: Iterable[str], seed: int = 0) -> np.ndarray:
     return np.fromiter((fingerprint(key, seed) for key in keys), np.int64)
 
 
-def sample_of(records: Sequence[T]) -> Sequence[T]:
+def sample_of(records: Sequence[T], most: int | None = None) -> Sequence[T]:
     """All the records, or of very many an even spread."""
-    return records[:: max(1, math.ceil(len(records) / _SAMPLE))]
+    return records[:: max(1, math.ceil(len(records) / (most or _SAMPLE)))]
 
 
 def hold_out(groups: np.ndarray, labelled: Iterable[Sequence[str]], fraction: float) -> set[int]:

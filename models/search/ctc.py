@@ -165,9 +165,7 @@ def beam_search(
 
 def align(log_probs: np.ndarray, symbols: Sequence[int]) -> np.ndarray:
     """(symbols, 2): where each starts and ends on the likeliest path that spells them. The end is exclusive."""
-    states = np.full(2 * len(symbols) + 1, BLANK)
-    states[1::2] = symbols
-    may_skip = np.where(states[2:] != states[:-2], 0, -np.inf)
+    states, may_skip = _states_of(symbols)
     emitted = log_probs[:, states]
     arrivals = np.full((3, len(states)), -np.inf)  # by staying, by moving on, and by skipping a blank
     arrivals[0, 0] = 0
@@ -187,9 +185,7 @@ def align(log_probs: np.ndarray, symbols: Sequence[int]) -> np.ndarray:
 
 def log_likelihood(log_probs: np.ndarray, symbols: np.ndarray) -> float:
     """Of `symbols`, summed over all the paths that spell them."""
-    states = np.full(2 * len(symbols) + 1, BLANK)
-    states[1::2] = symbols
-    may_skip = np.where(states[2:] != states[:-2], 0, -np.inf)
+    states, may_skip = _states_of(symbols)
     totals = np.where(np.arange(len(states)) == 0, 0, -np.inf)
     for row in log_probs[:, states]:
         skipping = totals[:-2] + may_skip
@@ -197,6 +193,13 @@ def log_likelihood(log_probs: np.ndarray, symbols: np.ndarray) -> float:
         totals[2:] = np.logaddexp(totals[2:], skipping)
         totals += row
     return float(np.logaddexp.reduce(totals[-2:]))
+
+
+def _states_of(symbols: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The symbols between blanks, and for each state from the third, 0 where a path may skip to it or else -inf."""
+    states = np.full(2 * len(symbols) + 1, BLANK)
+    states[1::2] = symbols
+    return states, np.where(states[2:] != states[:-2], 0, -np.inf)
 
 
 def _add(a: float, b: float) -> float:

@@ -55,7 +55,7 @@ class TorchRunner(SharesCores):
             return tuple(tensor.detach().cpu().numpy() for tensor in result)
         return result.detach().cpu().numpy()
 
-    def each(self, work: Callable[[E], T], items: Sequence[E]) -> list[T]:
+    def each(self, work: Callable[[E], T], items: Sequence[E], size: Callable[[E], int]) -> list[T]:
         """A core that has an input to itself never waits for another. With few inputs, all cores share each."""
         outputs: dict[int, T] = {}
 
@@ -64,5 +64,6 @@ class TorchRunner(SharesCores):
 
         threads = torch.get_num_threads()
         apart = self.device.type == "cpu" and len(items) >= 2 * threads
-        run_all([partial(copy_context().run, do, index) for index in range(len(items))], threads if apart else 1)
+        order = sorted(range(len(items)), key=lambda index: -size(items[index]))
+        run_all([partial(copy_context().run, do, index) for index in order], threads if apart else 1)
         return [outputs[index] for index in range(len(items))]

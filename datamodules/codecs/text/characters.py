@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from rnnsuite.datamodules.codecs.text.pieces import END, FIRST
-from rnnsuite.datamodules.codecs.text.words import characters_of, split_words
+from rnnsuite.datamodules.codecs.text.words import SENTENCE_ENDS, characters_of, split_words
 
 Pairs = Sequence[tuple[str, str]]
 _MARKS = ["<pad>", "<unk>", "<s>", "</s>"]
@@ -22,7 +22,6 @@ _PART = re.compile(r"[\s;|,]?[^\s;|,]+|[\s;|,]")
 _MOST_SYMBOLS, _SYMBOL_LENGTH = 300, 2.5
 _LEAST_TAG_SHARE, _LEAST_TAG_USES = 0.005, 3
 _MOST_WORDS, _SHARE_OF_A_LIST = 3, 0.8
-_SENTENCE_ENDS = tuple(".!?。！？؟।")
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Characters:
 def are_words(pairs: Pairs) -> bool:
     """Whether nearly every source is a word or a name, beside any tags. Where it is phones, the target must be."""
     sources, targets = zip(*pairs, strict=True)
-    if fmean(text.endswith(_SENTENCE_ENDS) for text in sources) > 0.5:
+    if fmean(text[-1:] in SENTENCE_ENDS for text in sources) > 0.5:
         return False
     if _symbols(sources):
         return bool(_symbols(targets)) or _are_short(targets, [])

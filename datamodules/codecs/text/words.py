@@ -30,8 +30,8 @@ _UNSPACED_CHARACTER = regex.compile(rf"[{_UNSPACED}]")
 _TIGHT = regex.compile(rf"[{_UNSPACED}。！？，、]")
 _PLAIN = {"-lrb-": "(", "-rrb-": ")", "``": '"', "''": '"', "“": '"', "”": '"', "‘": "'", "’": "'"}
 _TREEBANK = regex.compile("|".join(_PLAIN))
-_SENTENCE_ENDS = frozenset(".!?。！？؟।")
-_CLOSERS = _SENTENCE_ENDS | frozenset("\"'”’»)」』）")
+SENTENCE_ENDS = frozenset(".!?。！？؟।")
+_CLOSERS = SENTENCE_ENDS | frozenset("\"'”’»)」』）")
 _SENTENCE_START = regex.compile(r"[\p{Lu}\p{Lo}\p{Nd}„“«¿¡「]")
 
 
@@ -69,7 +69,7 @@ def sentence_ranges(tokens: Sequence[str]) -> list[tuple[int, int]]:
     for index, token in enumerate(tokens):
         # A short number with a full stop is an ordinal in many languages.
         ordinal = token == "." and tokens[index - 1].isdigit() and len(tokens[index - 1]) < 3
-        if token not in _SENTENCE_ENDS or ordinal or index < starts[-1]:
+        if token not in SENTENCE_ENDS or ordinal or index < starts[-1]:
             continue
         after = index + 1
         while after < len(tokens) and tokens[after] in _CLOSERS:
