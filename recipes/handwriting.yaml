@@ -1,8 +1,14 @@
-# rnnsuite train handwriting --config recipes/handwriting.yaml --data unipen/words --data unipen/lines
+# python recipes/lettering.py CORPORA prepared/lettering
+# rnnsuite train handwriting --config recipes/handwriting.yaml --data prepared/lettering
 # The shipped model: UNIPEN Train-R01/V07 (Guyon et al., 1994), split by writer.
 app: handwriting
-epochs: 18
+epochs: 20
 seed: 0
-learning_rate: 0.006
+learning_rate: 0.005
+model:
+  window_size: 128
+  hidden_size: 224
+  style_size: 24
+  reader_size: 112
 loader:
-  batch_steps: 3200
+  batch_steps: 4000

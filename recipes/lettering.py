@@ -66,7 +66,7 @@ class Setter:
         self.alphabets = {
             writer: alphabet
             for writer, alphabet in alphabets.items()
-            if np.mean([len(each) for name in alphabet if name.isupper() for each in alphabet[name]]) > 1.5
+            if np.mean([len(each) for name in alphabet if name.isupper() for each in alphabet[name]] or [0]) > 1.5
         }
 
     def pick(self, among: Sequence[T]) -> T:

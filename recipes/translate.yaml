@@ -1,14 +1,19 @@
-# rnnsuite train translate --config recipes/translate.yaml --data multi30k
-# The shipped model: Multi30k (Elliott et al., 2016), German to English.
+# python recipes/pretrained/german.py CORPORA prepared/german
+# rnnsuite train translate --config recipes/translate.yaml --data prepared/german
+# The shipped model: Tatoeba and Multi30k (Elliott et al., 2016), German to English.
 app: translate
 source: de
 target: en
-epochs: 15
+epochs: 10
 seed: 0
-learning_rate: 0.004
-weight_decay: 0.08
+batch_size: 128
+learning_rate: 0.003
+weight_decay: 0.05
 average_weights: true
 model:
-  copy: false
-  dropout: 0.2
-  word_dropout: 0.08
+  rare_share: 0.125
+  dropout: 0.1
+  word_dropout: 0.03
+loader:
+  vocabulary_size: 9000
+  swap_names: 0.5

@@ -31,20 +31,24 @@ class TiedEmbedding(nn.Module):
     def loss(
         self, features: Tensor, expected: Tensor, lengths: Tensor, smoothing: float = 0.0, rare_share: float = 1.0
     ) -> Tensor:
-        """features: (batch, time, size). expected: (batch, time) ids. Returns the mean loss of a token.
+        """features: (batch, time, size). expected: (batch, time) ids. Returns the mean loss of a token."""
+        real = (~is_padding(lengths, features.shape[1])).flatten().nonzero().squeeze(1)
+        features, expected = features.flatten(0, 1).index_select(0, real), expected.flatten()[real]
+        return output_loss(features, *self.sampled(expected, rare_share), smoothing)
+
+    def sampled(self, expected: Tensor, rare_share: float) -> tuple[Tensor, Tensor, Tensor]:
+        """The weight and bias of the rows that a training step scores, and which of them are `expected` (tokens,).
 
         Of the rare tokens that are not expected, a random `rare_share` stands for all in the softmax's sum
         (Jean et al. 2015). Scoring them is most of the work of a model with many words.
         """
-        real = (~is_padding(lengths, features.shape[1])).flatten().nonzero().squeeze(1)
-        features, expected = features.flatten(0, 1).index_select(0, real), expected.flatten()[real]
         if rare_share == 1 or len(self.bias) <= _COMMON_TOKENS:
-            return output_loss(features, self.weight, self.bias, expected, smoothing)
+            return self.weight, self.bias, expected
         probs = torch.full_like(self.bias, rare_share)
         probs[:_COMMON_TOKENS] = probs[expected] = 1
         rows = (torch.rand_like(probs) < probs).nonzero().squeeze(1)
         weight, bias = self.weight.index_select(0, rows), (self.bias - probs.log()).index_select(0, rows)
-        return output_loss(features, weight, bias, torch.searchsorted(rows, expected), smoothing)
+        return weight, bias, torch.searchsorted(rows, expected)
 
     def surprise(self, features: Tensor, expected: Tensor) -> Tensor:
         """(batch, time) nats of each expected token."""
@@ -95,10 +99,12 @@ class Decoder(nn.Module):
         x = self.dropout(self.word_dropout(self.embedding(tokens)))
         return self._add(0, x, self.lower(x, lengths, state.chunk(2, dim=1)[0])[0])
 
-    def loss(self, targets: Tensor, lengths: Tensor, start: tuple[Tensor, ...], smoothing: float) -> Tensor:
+    def loss(
+        self, targets: Tensor, lengths: Tensor, start: tuple[Tensor, ...], smoothing: float, rare_share: float = 1.0
+    ) -> Tensor:
         """targets: (batch, time) ids, from the first token to the end token. Returns the mean loss of a token."""
         features = self(targets[:, :-1], lengths - 1, *start)
-        return self.embedding.loss(features, targets[:, 1:], lengths - 1, smoothing)
+        return self.embedding.loss(features, targets[:, 1:], lengths - 1, smoothing, rare_share)
 
     def step(self, tokens: Tensor, memory: Tensor, padding: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """tokens: (batch, beams). state: (batch, beams, ...). An item's beams share its memory.

@@ -31,10 +31,16 @@ class Seq2Seq(DecoderNetwork):
         return self.decoder.start(_normalised(x + self.dropout(outputs)), lengths, summary)
 
     def forward(
-        self, source: Tensor, lengths: Tensor, target: Tensor, target_lengths: Tensor, smoothing: float
+        self,
+        source: Tensor,
+        lengths: Tensor,
+        target: Tensor,
+        target_lengths: Tensor,
+        smoothing: float,
+        rare_share: float = 1.0,
     ) -> Tensor:
         """The mean loss of a target token."""
-        return self.decoder.loss(target, target_lengths, self.start(source, lengths), smoothing)
+        return self.decoder.loss(target, target_lengths, self.start(source, lengths), smoothing, rare_share)
 
 
 class CopyingSeq2Seq(Seq2Seq):
@@ -49,7 +55,13 @@ class CopyingSeq2Seq(Seq2Seq):
         self.pointer = Pointer(encoder.input_size, decoder.attention.heads)
 
     def forward(
-        self, source: Tensor, lengths: Tensor, target: Tensor, target_lengths: Tensor, smoothing: float
+        self,
+        source: Tensor,
+        lengths: Tensor,
+        target: Tensor,
+        target_lengths: Tensor,
+        smoothing: float,
+        rare_share: float = 1.0,
     ) -> Tensor:
         """The mean loss of a target token. Only the vocabulary's part is smoothed."""
         memory, padding, state = self.start(source, lengths)
@@ -58,7 +70,7 @@ class CopyingSeq2Seq(Seq2Seq):
         features = self.decoder(written, target_lengths - 1, memory, padding, state, bias)
         shares = self.pointer(features, matches, memory, padding)
         real = ~is_padding(target_lengths - 1, written.shape[1])
-        nats, of_all = output_nats(features[real], table.weight, table.bias, expected[real])
+        nats, of_all = output_nats(features[real], *table.sampled(expected[real], rare_share))
         nats = mixed_nats(shares[real], nats, (expected[:, :, None] == source[:, None])[real])
         return torch.lerp(nats, of_all, smoothing).mean()
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class Seq2SeqConfig(DecoderConfig):
     cell: str = option("lstm", "the recurrent cell; with tdnn, the decoder is an LSTM", choices=CELLS)
     bidirectional: bool = option(True, "read the source in both directions, each with half the width")
+    rare_share: float = option(1.0, "the share of rare tokens that a training step scores", above=0, most=1)
 
     named_axes: ClassVar = {
         "embedding.weight": ("source",),

@@ -20,4 +20,7 @@ class Seq2SeqModule(EmbeddingModule[R, S, M]):
 
     def loss(self, batch: TensorBatch) -> Tensor:
         source, target = ((batch[side], batch[f"{side}_lengths"]) for side in ("source", "target"))
-        return self.network(*source, *target, self.config.label_smoothing)
+        # Only when asked for, since a subclass's network may not know of it.
+        share = self.config.rare_share
+        sampling = {"rare_share": share} if self.training and share < 1 else {}
+        return self.network(*source, *target, self.config.label_smoothing, **sampling)
