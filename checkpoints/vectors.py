@@ -4,7 +4,6 @@ import hashlib
 import io
 import logging
 import ssl
-import warnings
 from collections.abc import Collection
 from contextlib import redirect_stderr
 from pathlib import Path
@@ -18,6 +17,7 @@ from torch import Tensor
 from rnnsuite.checkpoints.hub import hub_file
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.files import cache_folder
+from rnnsuite.terminal import hidden_warnings
 
 log = logging.getLogger(__name__)
 _BERT_FILES = ("vocab.txt", "model.safetensors")
@@ -106,7 +106,7 @@ def _text_file(path: Path) -> Table:
 
 def _through_torchtext(path: Path, cache: Path) -> Table:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with hidden_warnings():
             from torchtext.vocab import Vectors
     except ImportError as error:
         raise UsageError(

@@ -18,6 +18,7 @@ from rnnsuite.datamodules.formats.records import LabelledText, Place, Probabilit
 from rnnsuite.datamodules.formats.texts import labelled
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.datamodules.settings import Reading
+from rnnsuite.terminal import as_flag
 
 _FEW_EXAMPLES = 5
 
@@ -55,7 +56,7 @@ class SentimentDataModule(WordDataModule[LabelledText, ClassifierCodecs]):
         file = Place(records[0].place.file)
         require_classes(counts, file)
         if not any(record.multi_label for record in records):
-            _check_joined(first)
+            _check_joined(first, problems)
             if len(counts) > max(2, 0.9 * len(records)):
                 raise SourceError(
                     file,
@@ -92,17 +93,28 @@ def label_probabilities(record: LabelledText, labels: Labels) -> np.ndarray:
     return found.clip(max=1) if labels.multi_label else found / max(found.sum(), 1e-6)
 
 
-def _check_joined(first: Mapping[str, Place]) -> None:
-    """Stop at a label such as `a, b` where `a` is also a label, or part of another."""
+def _check_joined(first: Mapping[str, Place], problems: Problems) -> None:
+    """Stop at a label such as `a, b` where `a` is also a label, or part of another.
+
+    Other signs stand within single labels too, so there each part must be a label, and most get only a warning.
+    """
     parts = {label: [part.strip() for part in re.split("[,;|]", label)] for label in first}
     uses = Counter(part for each in parts.values() for part in set(each))
     for label, each in parts.items():
         shared = sum(uses[part] > 1 for part in each)
         # A whole text in the label's place is the swapped-columns fault, which has its own message.
         if len(each) > 1 and shared > len(each) / 2 and len(label) < 40 * len(each):
-            separator = next(character for character in label if character in ",;|")
-            raise SourceError(
-                first[label],
-                f"The label {label!r} looks like several labels. If it is, add --label_separator '{separator}'; "
-                "if it is one, --rename it.",
-            )
+            raise SourceError(first[label], _looks_joined(label, next(sign for sign in label if sign in ",;|")))
+    for sign in "#/+&":
+        joined = (
+            label for label in first if sign in label and all(each.strip() in first for each in label.split(sign))
+        )
+        if label := next(joined, ""):
+            if sign == "#":  # doccano's
+                raise SourceError(first[label], _looks_joined(label, sign))
+            problems.warn(first[label], _looks_joined(label, sign))
+
+
+def _looks_joined(label: str, separator: str) -> str:
+    flag = as_flag("label_separator", separator)
+    return f"The label {label!r} looks like several labels. If it is, add {flag}; if it is one, --rename it."

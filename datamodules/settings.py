@@ -1,9 +1,13 @@
 """The datamodules' settings, apart from the datamodules so that `--help` can list them without Lightning."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
+from rnnsuite.errors import UsageError
 from rnnsuite.settings import Settings, option
+
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 
 class Sources(list[Any]):
@@ -25,10 +29,14 @@ class Reading(Settings):
     """How to read a user's files."""
 
     source: tuple[str, ...] = option((), "the input: a column's name or number from 1, or a language", one_a_flag=True)
-    target: str | None = option(None, "the output: a column's name or number from 1, or a language")
+    target: str | None = option(
+        None, "the output: a column's name or number from 1, a language, or columns of labels as A,B"
+    )
     rename: tuple[str, ...] = option((), "rename a label, as OLD=NEW")
     label_separator: str | None = option(None, "the character between labels, in a cell that has several")
     encoding: str | None = option(None, "the text files' encoding (default: UTF-8)")
+    delimiter: str | None = option(None, "the character between a table's cells, or tab (default: by the file)")
+    header: str | None = option(None, "the line of a table's header, from 1, or none (default: by the file)")
     sheet: str | None = option(None, "a workbook's sheet, by name or number from 1")
     media: str | None = option(None, "the folder that audio and image paths start from")
     date_order: str | None = option(None, "how dates such as 01/02/2024 are meant", choices=("dmy", "mdy"))
@@ -39,8 +47,24 @@ class Reading(Settings):
     )
     skip_bad: bool = option(False, "go on without the bad rows")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.delimiter is not None:
+            object.__setattr__(self, "delimiter", _DELIMITERS.get(self.delimiter.lower(), self.delimiter))
+            if len(self.delimiter) != 1 or self.delimiter in '"\r\n':
+                raise UsageError(f"delimiter must be one character other than a quote, or tab, not {self.delimiter!r}.")
+        if self.header is not None:
+            object.__setattr__(self, "header", self.header.lower())
+            if not re.fullmatch(r"none|[1-9]\d{0,8}", self.header):
+                raise UsageError(f"header must be the number of a line, from 1, or none, not {self.header!r}.")
 
-FOR_PREDICTION = ("source", "encoding", "sheet", "media", "date_order")
+    @property
+    def names_a_layout(self) -> bool:
+        """Whether the user has said that the file is a table, whatever it looks like."""
+        return bool(self.delimiter or self.header)
+
+
+FOR_PREDICTION = ("source", "encoding", "delimiter", "header", "sheet", "media", "date_order")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
+from rnnsuite.files import keeping_inputs
 from rnnsuite.loading import as_predictor
 from rnnsuite.terminal import count, reporting
 
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 
 @reporting()
+@keeping_inputs()
 def align(
     model: "ModelName | Predictor",
     audio: Any,

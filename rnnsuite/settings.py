@@ -26,15 +26,17 @@ def option(
     below: float | None = None,
     one_a_flag: bool = False,
     bare: str | None = None,
+    most_served: int | None = None,
 ) -> Any:
     """A field of a `Settings` class: a bool, int, float or str, optional or not, or a tuple of one of them.
 
     The flag of a tuple takes all the words that follow it. With `one_a_flag` it takes one, so that inputs may follow.
     `bare` is the value of a `--model.*` or `--loader.*` flag that is given with none.
+    `most_served` is a lower limit for a request to the server, where the option multiplies the work.
     """
     bounds = {"at least": least, "above": above, "at most": most, "below": below}
     metadata = {"help": help, "choices": choices, "bounds": bounds, "one_a_flag": one_a_flag, "bare": bare}
-    return field(default=default, metadata=metadata)
+    return field(default=default, metadata=metadata | {"most_served": most_served})
 
 
 def file_option(help: str, default: Any = None, one_a_flag: bool = False) -> Any:

@@ -3,11 +3,13 @@
 import json
 import logging
 import re
+import shlex
 import sys
+import threading
 import time
 import warnings
-from collections.abc import Iterable, Iterator, Sized
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ log = logging.getLogger("rnnsuite")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNSAFE_IN_JSON = re.compile(f"{_CONTROL.pattern}|[\u2028\u2029]")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LIBRARIES = (
     "pytorch_lightning",
     "pytorch_lightning.utilities.rank_zero",
@@ -36,6 +39,22 @@ _SECONDS_BETWEEN_LINES = 20
 def printable(text: str) -> str:
     """`text` with its control codes spelled out, so that a user's data cannot steer the terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def fit_for_xml(text: str) -> str:
+    """`text` with a space for each character that XML cannot hold, even escaped."""
+    return _NOT_IN_XML.sub(" ", text)
+
+
+def shell_word(text: str) -> str:
+    """`text` as one word of a command that a hint spells out. Windows' shells know only double quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w+=:./\\-]+", text) else '"' + text.replace('"', '""') + '"'
+
+
+def as_flag(name: str, value: object) -> str:
+    return f"--{name} {shell_word(str(value))}"
 
 
 def as_json(value: object) -> str:
@@ -65,31 +84,68 @@ class _Lines(logging.Handler):
         print(printable(prefix + record.getMessage()), file=sys.stderr, flush=True)
 
 
+class _Shared:
+    """A change to the whole process that calls in several threads make together. The last to end undoes it."""
+
+    def __init__(self, change: Callable[[], AbstractContextManager[object]]) -> None:
+        self._change, self._lock, self._users, self._undo = change, threading.RLock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._undo.enter_context(self._change())
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._undo.close()
+
+
+@contextmanager
+def _our_messages() -> Iterator[None]:
+    level, propagate, handler = log.level, log.propagate, _Lines()
+    if not log.handlers:
+        log.addHandler(handler)
+        log.propagate = not any(type(other) is logging.StreamHandler for other in logging.root.handlers)
+    log.setLevel(level or logging.INFO)
+    _library_levels.update({logger: logger.level for logger in map(logging.getLogger, _LIBRARIES)})
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+        log.propagate = propagate
+        for logger, before in _library_levels.items():
+            if logger.level == logging.ERROR:
+                logger.setLevel(before)
+
+
+_library_levels: dict[logging.Logger, int] = {}
+_MESSAGES, _WARNINGS = _Shared(_our_messages), _Shared(warnings.catch_warnings)
+
+
+@contextmanager
+def hidden_warnings() -> Iterator[None]:
+    """Where two threads each use `warnings.catch_warnings`, one may put back the other's filter for good."""
+    with _WARNINGS:
+        warnings.simplefilter("ignore")
+        yield
+
+
 @contextmanager
 def reporting() -> Iterator[None]:
     """For the length of a call, show our messages and hide the libraries'.
 
     A program that has given the `rnnsuite` logger a handler or a level keeps it.
     """
-    libraries = {logger: logger.level for logger in map(logging.getLogger, _LIBRARIES)}
-    level, propagate, handler = log.level, log.propagate, _Lines()
-    for logger in libraries:
-        logger.setLevel(logging.ERROR)
-    if not log.handlers:
-        log.addHandler(handler)
-        log.propagate = not any(type(other) is logging.StreamHandler for other in logging.root.handlers)
-    log.setLevel(level or logging.INFO)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        log.removeHandler(handler)
-        log.setLevel(level)
-        log.propagate = propagate
-        for logger, before in libraries.items():
-            # A library that was first imported during the call has set a level of its own.
-            if logger.level == logging.ERROR:
-                logger.setLevel(before)
+    with _MESSAGES, hidden_warnings():
+        # A library that was first imported during an outer call has set a level of its own.
+        for logger in [each for each in _library_levels if each.level != logging.ERROR]:
+            _library_levels[logger] = logger.level
+            logger.setLevel(logging.ERROR)
+        yield
 
 
 @contextmanager

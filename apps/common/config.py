@@ -147,8 +147,8 @@ class SamplingOptions(Settings):
 class Decoding(SamplingOptions):
     """The options of `predict` for the apps that write text."""
 
-    beam: int | None = option(4, "hypotheses kept at each step; 1 is greedy search", least=1, most=256)
-    nbest: int | None = option(None, "also give this many alternatives, best first", least=1, most=256)
+    beam: int | None = option(4, "hypotheses kept at each step; 1 is greedy search", least=1, most=256, most_served=32)
+    nbest: int | None = option(None, "also give this many alternatives, best first", least=1, most=256, most_served=32)
     length_penalty: float = option(1.0, "higher favours longer output", least=0, most=10)
     temperature: float | None = option(None, "sample at this temperature instead of searching", least=0, most=100)
     plot: str | None = file_option("draw the attention into this PNG, SVG or PDF file, numbered from the second on")

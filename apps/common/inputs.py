@@ -30,8 +30,10 @@ from rnnsuite.datamodules.formats.tagging.untagged import conll_sentences, is_na
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
 from rnnsuite.datamodules.formats.texts.labelled import PLAIN_SUFFIXES, are_fasttext, is_document
 from rnnsuite.datamodules.formats.texts.unlabelled import fasttext_table, first_lines, have_columns
+from rnnsuite.datamodules.formats.unread import refuse_if_unread
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError, UsageError
+from rnnsuite.files import note_input
 
 log = logging.getLogger(__name__)
 Widget = Literal["text", "audio", "image", "files"]
@@ -81,6 +83,7 @@ class TextInputs:
     def from_source(self, source: str) -> Inputs:
         """`source` is a file, a folder, `hf:NAME`, or - for standard input."""
         if source == "-":
+            note_input(sys.stdin.buffer)
             return Inputs(self.lines(read_lines(sys.stdin.buffer, self.reading.encoding), "standard input", Path()))
         if source.startswith("hf:"):
             return self.from_parts(set_splits(source))
@@ -125,6 +128,8 @@ class TextInputs:
 
     def from_part(self, part: Part, is_split: bool = False) -> Inputs:
         """A file that holds many inputs, or a split of a `datasets` set."""
+        if isinstance(part, Path):
+            refuse_if_unread(part)
         if isinstance(part, Path) and self.is_conll(part):
             return self.from_sentences(conll_sentences(part, self.reading))
         if isinstance(part, Path) and not is_table(part) and not self._is_delimited(part, is_split):
@@ -250,6 +255,8 @@ class TextInputs:
         """A text file is a table where its first line names the input's column, or it is known to have columns."""
         if not (lines := first_lines(path, self.reading.encoding)):
             return False
+        if self.reading.names_a_layout:
+            return True
         if have_columns(lines) and (is_split or self.reading.source):
             return not are_fasttext(lines)
         known = {*self.column.tiers[0], *map(names.key_of, self.reading.source or self.trained_on)}

@@ -17,6 +17,7 @@ from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.network_module import NetworkModule
 from rnnsuite.apps.common.predictor import M, Result
 from rnnsuite.apps.common.training.averaging import PolyakAveraging
+from rnnsuite.apps.common.training.distributed import share_sparse_gradients
 from rnnsuite.apps.common.training.freezing import freeze_batch_norms, freeze_parts
 from rnnsuite.apps.common.training.optimizer import clip_gradients, new_optimizer, use_sparse_gradients
 from rnnsuite.apps.common.training.schedule import Schedule, ScheduledRate, default_patience, scheduled_rates
@@ -102,6 +103,8 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
             self.settings = replace(self.settings, learning_rate=found)
         optimizer = new_optimizer(self.network, self.peak_learning_rate, self.settings.weight_decay, self.lr_scale)
         scheduler = ScheduledRate(optimizer, self._rate_factor)
+        if self._trainer:  # DDP has wrapped the module by now.
+            share_sparse_gradients(self.trainer.strategy.model)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
     def _prepare_stage(self) -> None:

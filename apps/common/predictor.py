@@ -4,6 +4,7 @@ import os
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import cycle, islice
@@ -31,6 +32,8 @@ P = TypeVar("P", default=Any)
 Options = TypeVar("Options", bound=Settings, default=Any)
 T = TypeVar("T")
 _CHUNK_CHARACTERS = 1_000_000
+# What runs before each input is prepared, and before each call of a network. A server pauses or ends the work there.
+between_calls: ContextVar[Callable[[], None]] = ContextVar("between_calls", default=lambda: None)
 
 
 class Runner(Protocol):
@@ -239,6 +242,7 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
         chunk: list[P | DataError] = []
         characters = 0
         for item in inputs:
+            between_calls.get()()
             try:
                 chunk.append(item if isinstance(item, DataError) else self.prepare(item, options))
             except DataError as error:

@@ -16,7 +16,9 @@ class DialogueConfig(Seq2SeqConfig):
 @dataclass(frozen=True, kw_only=True)
 class DialogueOptions(Decoding):
     # The likeliest reply to almost anything is the same dull one.
-    beam: int | None = option(None, "search for the likeliest reply with this many hypotheses", least=1, most=256)
+    beam: int | None = option(
+        None, "search for the likeliest reply with this many hypotheses", least=1, most=256, most_served=32
+    )
     temperature: float | None = option(
         None, "sample at this temperature (default: 0.6, unless --beam)", least=0, most=100
     )

@@ -1,7 +1,6 @@
 """Strokes as SVG, PNG or PDF pictures."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -13,6 +12,7 @@ from PIL import Image, ImageDraw
 
 from rnnsuite.apps.handwriting.layout import LINE_HEIGHT
 from rnnsuite.apps.handwriting.paper import PageOptions
+from rnnsuite.terminal import fit_for_xml
 
 _PIXELS_PER_UNIT = 6.0
 _MARGIN, _PEN = 16.0, 2.0  # pixels
@@ -28,7 +28,6 @@ _ANIMATION = (
 )
 _OVERSAMPLING = 3
 _MOST_PIXELS = 16e6
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLAIN = PageOptions()
 
 
@@ -87,7 +86,7 @@ class Page:
             [
                 f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}{unit}" height="{height:g}{unit}" '
                 f'viewBox="0 0 {width:g} {height:g}" role="img"' + ' class="written"' * options.animate + ">",
-                f"<title>{escape(_NOT_IN_XML.sub(' ', title))}</title>",
+                f"<title>{escape(fit_for_xml(title))}</title>",
                 *[_ANIMATION] * options.animate,
                 *[f'<rect width="100%" height="100%" fill="{self.background}"/>'] * bool(self.background),
                 f'<g fill="none" stroke="{options.ink}" stroke-width="{self.pen_width:.3}" '

@@ -1,13 +1,13 @@
 """Training the handwriting network."""
 
 from torch import Tensor
-from torch.nn import functional as F
 
 from rnnsuite.apps.common.module import AppModule, TensorBatch
 from rnnsuite.apps.handwriting import APP
 from rnnsuite.apps.handwriting.predictor import HandwritingPredictor
 from rnnsuite.datamodules.codecs.strokes import InkCodecs
 from rnnsuite.datamodules.formats.records import Ink
+from rnnsuite.models.layers.losses import ctc_nats
 from rnnsuite.models.networks.handwriting import HandwritingNetwork, alignment_penalty
 
 _GUIDANCE = 0.1
@@ -25,7 +25,5 @@ class HandwritingModule(AppModule[Ink, InkCodecs, HandwritingPredictor]):
         losses = forecast.nll(moves, lengths) + _GUIDANCE * alignment_penalty(forecast.positions, text_lengths, lengths)
         if self.network.reader:
             log_probs, steps = self.network.read(moves, lengths)
-            losses = losses + F.ctc_loss(
-                log_probs.transpose(0, 1), batch["text"], steps, text_lengths, reduction="none", zero_infinity=True
-            )
+            losses = losses + ctc_nats(log_probs, steps, batch["text"], text_lengths, zero_infinity=True)
         return losses.sum() / lengths.sum()

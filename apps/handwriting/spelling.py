@@ -1,12 +1,12 @@
 """Characters that a model never saw: an accented letter is its base with marks, and a sign is its outline."""
 
-import unicodedata
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from rnnsuite.apps.handwriting.glyphs import ABOVE, MARKS, SIGNS, THROUGH, Strokes, drawn
+from rnnsuite.datamodules.unicode import normalised
 
 # The Latin letters that Unicode does not take apart.
 _APART = {"ø": "o\u0338", "Ø": "O\u0338", "ł": "l\u0337", "Ł": "L\u0337", "đ": "d\u0335", "Đ": "D\u0335"}
@@ -96,7 +96,7 @@ def side_by_side(parts: Sequence[Strokes], hand: Hand) -> Strokes:
 def _apart(character: str, known: Container[str]) -> str:
     if character in known:
         return character
-    return "".join(_APART.get(each, each) for each in unicodedata.normalize("NFD", character))
+    return "".join(_APART.get(each, each) for each in normalised("NFD", character))
 
 
 def _span(strokes: Strokes, hand: Hand) -> tuple[float, float]:

@@ -41,6 +41,6 @@ class LmConfig(TextConfig["LmCodecs"]):
 
 @dataclass(frozen=True, kw_only=True)
 class LmOptions(SamplingOptions):
-    length: int = option(300, "the most tokens to write", least=0, most=100_000)
+    length: int = option(300, "the most tokens to write", least=0, most=100_000, most_served=10_000)
     temperature: float = option(0.7, "lower is more predictable; 0 takes the likeliest token", least=0, most=100)
     score: bool = option(False, "score the text instead of continuing it")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple, get_type_hints
-from unicodedata import normalize
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from rnnsuite.apps.lm.prefixes import PrefixScorer
 from rnnsuite.datamodules.codecs.text.pieces import END
 from rnnsuite.datamodules.codecs.text.units import LmCodecs, Units
 from rnnsuite.datamodules.pipeline.batches import pad
+from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.errors import DataError
 from rnnsuite.models.search.autoregressive import Sampling, sample_tokens
 
@@ -163,7 +163,7 @@ class LmPredictor(Predictor[Prompt, Continuation, LmCodecs, LmOptions]):
         # A prompt that ends in a space has supplied the one before the next word.
         before = [units.start if p.given.endswith(" ") else row for p, row in zip(prompts, last.tolist(), strict=True)]
         decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in prompts]
-        rngs = [rng_for(options.seed + prompt.repeat, normalize("NFC", prompt.given)) for prompt in prompts]
+        rngs = [rng_for(options.seed + prompt.repeat, normalised("NFC", prompt.given)) for prompt in prompts]
         sampling = Sampling(options.temperature, options.top_k, options.top_p)
         limits = np.full(len(prompts), options.length)
         for number, token, _ in sample_tokens(

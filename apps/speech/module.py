@@ -6,7 +6,6 @@ from itertools import chain
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -28,7 +27,7 @@ from rnnsuite.datamodules.formats.records import Utterance
 from rnnsuite.datamodules.formats.text import read_lines
 from rnnsuite.datamodules.pipeline.binding import FrozenEncoder
 from rnnsuite.datamodules.pipeline.cache import content_hash
-from rnnsuite.models.search.ctc import BLANK
+from rnnsuite.models.layers.losses import ctc_nats
 
 
 class SpeechModule(AppModule[Utterance, SpeechCodecs, SpeechPredictor]):
@@ -42,7 +41,7 @@ class SpeechModule(AppModule[Utterance, SpeechCodecs, SpeechPredictor]):
             batch = _in_pairs(batch, self.codecs["characters"].rows[" "])
         log_probs, steps = self.network(batch["features"], batch["features_lengths"])
         targets, lengths = batch["targets"], batch["targets_lengths"]
-        total = F.ctc_loss(log_probs.transpose(0, 1), targets, steps, lengths, BLANK, reduction="sum")
+        total = ctc_nats(log_probs, steps, targets, lengths).sum()
         # Each clip counts one more, for those with no words.
         return total / (lengths + 1).sum()
 

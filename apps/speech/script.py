@@ -14,6 +14,7 @@ from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.speech.timed import TIMED, is_timed, read_tiers
 from rnnsuite.datamodules.formats.text import normalise_cell, read_lines
 from rnnsuite.datamodules.settings import Reading
+from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.errors import UsageError
 from rnnsuite.models.search.forced import WILD
 
@@ -70,7 +71,7 @@ def spell(word: str, characters: Vocabulary, verbatim: bool) -> list[int]:
 
 
 def _symbols(character: str, characters: Vocabulary) -> list[int]:
-    bare = "".join(each for each in unicodedata.normalize("NFKD", character) if not unicodedata.combining(each))
+    bare = "".join(each for each in normalised("NFKD", character) if not unicodedata.combining(each))
     for spelling in (character, character.lower(), bare, bare.casefold()):
         if " " not in spelling and all(each in characters for each in spelling):
             return characters.encode(spelling).tolist()

@@ -10,6 +10,7 @@ from rnnsuite.datamodules.codecs.speech.transcripts import respelled
 from rnnsuite.datamodules.codecs.text.words import is_unspaced
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.errors import UsageError
+from rnnsuite.files import note_input
 from rnnsuite.models.search.ctc import Lexicon
 from rnnsuite.terminal import count
 
@@ -26,6 +27,7 @@ def _text_of(value: str) -> str:
     if not isfile(value) and "/" not in value and not value.lower().endswith((".txt", ".csv")):  # noqa: PTH113
         return value
     try:
+        note_input(value)
         return Path(value).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise UsageError(f"--words: {value} cannot be opened: {error.strerror}. Check its path.") from None

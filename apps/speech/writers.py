@@ -16,6 +16,7 @@ from rnnsuite.apps.speech.transcript import Alignment, Passage, Transcript
 from rnnsuite.datamodules.formats.records import Utterance
 from rnnsuite.datamodules.formats.speech.cues import LINES, UNMATCHED, WORDS
 from rnnsuite.errors import DataError, UsageError
+from rnnsuite.terminal import fit_for_xml
 
 # SRT has no escapes. An invisible word joiner keeps text from being taken for a tag or for a line of times.
 _LIKE_MARKUP = re.compile(r"[<{]|\\(?=[nNh])|--(?=>)|&(?=#?\w+;)")
@@ -121,4 +122,4 @@ def _in_milliseconds(stretches: Iterable[Stretch]) -> Iterator[tuple[int, int, s
     for stretch in stretches:
         start = max(end, round(stretch.start * 1000))
         end = max(start + 1, round(stretch.end * 1000))
-        yield start, end, stretch.text
+        yield start, end, fit_for_xml(stretch.text)

@@ -1,7 +1,6 @@
 """A picture to pixels, as a viewer shows it."""
 
 import io
-import warnings
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, BinaryIO, NotRequired, TypedDict
@@ -16,6 +15,7 @@ from rnnsuite.datamodules.codecs.vocabulary import Labels, Vocabulary
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError
 from rnnsuite.generics import TypeVar
+from rnnsuite.terminal import hidden_warnings
 
 MAX_PIXELS = 100_000_000
 # Naming them keeps out the formats, such as EPS, for which Pillow would start another program.
@@ -57,7 +57,7 @@ def open_image(image: Media | Image.Image, *, at_least: int | None = None) -> Im
     name = image.name if isinstance(image, Media) else getattr(image, "filename", "") or "given"
     try:
         # Pillow warns of damaged EXIF data, and of sizes that are within our limit.
-        with warnings.catch_warnings(action="ignore"), ExitStack() as files:
+        with hidden_warnings(), ExitStack() as files:
             opened = _identify(files.enter_context(image.open())) if isinstance(image, Media) else image
             if opened.width * opened.height > MAX_PIXELS:
                 raise DataError(f"The image {name} ({opened.width} x {opened.height}) {_TOO_LARGE}")

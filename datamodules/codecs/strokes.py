@@ -7,7 +7,6 @@ letter, and learns to spell several times sooner than from points at equal dista
 on the baseline, under the ink's left edge.
 """
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ import numpy as np
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.formats.records import Ink
 from rnnsuite.datamodules.pipeline.batches import Example
+from rnnsuite.datamodules.unicode import normalised
 
 DOWN, LIFT, END = 0, 1, 2
 # How much of a sample its style is taken from: about a dozen letters.
@@ -88,7 +88,7 @@ class Strokes:
 
 def normalise_text(text: str) -> str:
     """Text as a pen sees it: plain quotes and dashes, single spaces, and nothing that leaves no mark."""
-    return " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN).split())
+    return " ".join(normalised("NFC", text).translate(_PLAIN).split())
 
 
 def letter_lengths(inks: Sequence[Ink]) -> list[float]:

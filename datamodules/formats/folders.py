@@ -7,10 +7,11 @@ from pathlib import Path
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.text import file_errors, suffix_of
+from rnnsuite.datamodules.formats.unread import refuse_if_unread
 
 ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz", ".zst")
 SPLITS = ("train", "dev", "test")
-_SPLIT_WORDS = {
+SPLIT_WORDS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("dev", "val", "valid", "validation", "devel", "development", "testa"), "dev"),
     **dict.fromkeys(("test", "testing", "testb"), "test"),
@@ -51,12 +52,12 @@ def data_files(folder: Path, is_data: Callable[[Path], bool]) -> list[Path]:
 def split_of(name: str) -> tuple[str, int] | None:
     """The split that a name speaks of, and how loosely: 0 for `train.csv`, 1 with a prefix, 2 otherwise."""
     stem = name.partition(".")[0]
-    if stem.lower() in _SPLIT_WORDS:
-        return _SPLIT_WORDS[stem.lower()], 0
-    found = [_SPLIT_WORDS[word] for word in _words(name) if word in _SPLIT_WORDS]
+    if stem.lower() in SPLIT_WORDS:
+        return SPLIT_WORDS[stem.lower()], 0
+    found = [SPLIT_WORDS[word] for word in _words(name) if word in SPLIT_WORDS]
     if len(set(found)) != 1:
         return None
-    return found[0], 1 if re.split(r"[\W\d_]", stem.lower())[-1] in _SPLIT_WORDS else 2
+    return found[0], 1 if re.split(r"[\W\d_]", stem.lower())[-1] in SPLIT_WORDS else 2
 
 
 def find_splits(folder: Path, is_data: Callable[[Path], bool]) -> dict[str, list[Path]]:
@@ -93,6 +94,8 @@ def files_to_read(folder: Path, is_data: Callable[[Path], bool], expected: str) 
 
 def nothing_to_read(folder: Path, expected: str) -> SourceError:
     found = entries(folder)
+    for path in found:
+        refuse_if_unread(path)
     if archives := [path.name for path in found if suffix_of(path) in ARCHIVES]:
         remedy = f"Unpack {archives[0]} first."
     elif inner := [path.name for path in found if path.is_dir()]:

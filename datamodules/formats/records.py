@@ -8,6 +8,8 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from rnnsuite.files import open_input
+
 
 class Place(NamedTuple):
     """Where something was read. `line` is from 1: a row, where there are no lines; None for a whole file."""
@@ -27,7 +29,7 @@ class Media:
     content: bytes | None = field(default=None, repr=False)
 
     def open(self) -> BinaryIO:
-        return Path(self.name).open("rb") if self.content is None else io.BytesIO(self.content)
+        return open_input(Path(self.name)) if self.content is None else io.BytesIO(self.content)
 
 
 @dataclass(frozen=True, slots=True)

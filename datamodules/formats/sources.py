@@ -2,22 +2,27 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rnnsuite.datamodules.formats.folders import ARCHIVES, by_split, entries, find_splits, split_of
+from rnnsuite.datamodules.formats.folders import ARCHIVES, by_split, data_files, entries, find_splits, split_of
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, is_media
-from rnnsuite.datamodules.formats.problems import SourceError
+from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.formats.tables import is_table, read_table
 from rnnsuite.datamodules.formats.tables.arrow import is_saved_set, load_hub_set, load_saved_set
 from rnnsuite.datamodules.formats.tables.memory import InMemory
 from rnnsuite.datamodules.formats.tables.rows import numbered
+from rnnsuite.datamodules.formats.tables.splits import TableSplit, own_splits
 from rnnsuite.datamodules.formats.text import file_errors, suffix_of
+from rnnsuite.datamodules.formats.unread import refuse_if_unread
+from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import choices_hint
 from rnnsuite.files import atomic_write
 
-Part = Path | InMemory
+Part = Path | InMemory | TableSplit
 R = TypeVar("R")
 
 
@@ -34,14 +39,21 @@ def local_path(source: Any) -> Path | None:
 
 
 def read_splits(
-    source: Any, is_data: Callable[[Path], bool], read_part: Callable[[Part], Iterable[R]]
+    source: Any,
+    is_data: Callable[[Path], bool],
+    read_part: Callable[[Part], Iterable[R]],
+    reading: Reading | None = None,
 ) -> dict[str, Iterator[R]]:
     """The records of each split, read when first asked for; under "all" where no splits are named.
 
     `is_data` says whether a file or folder that is named as a split is of a kind that this task reads.
     `read_part` gets a file, a split that is held in memory, or a folder with no splits in it.
+    Given the `reading`, a single table is parted by its own column of splits.
     """
-    return {split: _records(parts, read_part) for split, parts in _find_parts(source, is_data).items()}
+    found = _find_parts(source, is_data)
+    if reading and "all" in found:
+        found = _own_splits(found["all"][0], is_data, reading) or found
+    return {split: _records(parts, read_part) for split, parts in found.items()}
 
 
 def set_splits(source: str | Path) -> list[InMemory]:
@@ -94,11 +106,21 @@ def _saved_cell(cell: Any, media_file: Path) -> Any:
 
 def _records(parts: Iterable[Part], read_part: Callable[[Part], Iterable[R]]) -> Iterator[R]:
     for part in parts:
-        with file_errors(part.name if isinstance(part, InMemory) else part):
+        with file_errors(part if isinstance(part, Path) else part.name):
             yield from read_part(part)
 
 
-def _find_parts(source: Any, is_data: Callable[[Path], bool]) -> Mapping[str, Iterable[Part]]:
+def _own_splits(part: Part, is_data: Callable[[Path], bool], reading: Reading) -> dict[str, list[Part]]:
+    if isinstance(part, Path) and part.is_dir() and len(files := data_files(part, is_data)) == 1:
+        part = files[0]
+    # A pipe can be read only once.
+    if isinstance(part, InMemory) or (isinstance(part, Path) and is_table(part) and part.is_file()):
+        with suppress(SourceError):  # Its reader will say what is wrong with it.
+            return {each.split: [each] for each in own_splits(part, read_table(part, reading, Problems()), reading)}
+    return {}
+
+
+def _find_parts(source: Any, is_data: Callable[[Path], bool]) -> Mapping[str, Sequence[Part]]:
     if is_in_memory(source):
         return _held_splits(_name_of(source), source)
     if (path := local_path(source)) is None:
@@ -109,6 +131,7 @@ def _find_parts(source: Any, is_data: Callable[[Path], bool]) -> Mapping[str, It
         if not path.is_dir():
             if suffix_of(path) in ARCHIVES:
                 raise SourceError(Place(str(path)), "This is an archive. Unpack it, and name what it held.")
+            refuse_if_unread(path)
             return {"all": [path]}
         if is_saved_set(path):
             return _held_splits(str(path), load_saved_set(path))

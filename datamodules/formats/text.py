@@ -3,7 +3,6 @@
 import gzip
 import io
 import re
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,9 +11,12 @@ from typing import BinaryIO, TextIO, cast
 
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.errors import DataError, UsageError
+from rnnsuite.files import note_input
 
 MAX_CHARACTERS = 16_000_000
+_WHOLE_NUMBER = re.compile(r"\+?([-−]?\d+)(?:\.0+|,00?)?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -30,13 +32,17 @@ def normalise_cell(text: str) -> str:
     if not text.isascii():
         if half := _SURROGATE.search(text):
             raise DataError(f"The text holds {half[0]!a}, which is half of a character. Remove it.")
-        text = unicodedata.normalize("NFC", text)
+        text = normalised("NFC", text)
     return text.strip()
 
 
 def loose_key(name: str) -> str:
-    """What two spellings of a label share if they differ only in letter case, width or a closing full stop."""
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".。")
+    """What two spellings of a label share if they differ only in letter case, width or a closing full stop.
+
+    A whole number is the same with a plus, or with decimals that are zeros.
+    """
+    key = normalised("NFKC", name).casefold().rstrip(".。")
+    return whole[1].replace("−", "-") if (whole := _WHOLE_NUMBER.fullmatch(key)) else key
 
 
 def quoted(value: object) -> str:
@@ -67,6 +73,7 @@ def file_errors(name: str | Path) -> Iterator[None]:
 
 
 def open_bytes(path: Path) -> BinaryIO:
+    note_input(path)
     return cast(BinaryIO, gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
 
 

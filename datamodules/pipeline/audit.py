@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from shlex import quote
 
 import numpy as np
 
@@ -11,11 +10,11 @@ from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.text import loose_key
 from rnnsuite.datamodules.pipeline.holdout import fingerprints
 from rnnsuite.datamodules.pipeline.task import R, Task
-from rnnsuite.terminal import count
+from rnnsuite.terminal import as_flag, count
 
 
-def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]]) -> None:
-    """Stop at labels that differ only in case or in a closing full stop."""
+def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]], problems: Problems | None = None) -> None:
+    """Stop at labels that differ only in case, in a closing full stop, or as 1 and 1.0 do. Warn of 1 and 01."""
     counts: Counter[str] = Counter()
     first: dict[str, Place] = {}
     for place, labels in labelled:
@@ -28,12 +27,20 @@ def check_spellings(labelled: Iterable[tuple[Place, Sequence[str]]]) -> None:
         if (twin := usual.setdefault(loose_key(label), label)) != label:
             twins[label] = twin
     for label, twin in twins.items():
-        flags = " ".join(f"--rename {quote(f'{old}={new}')}" for old, new in twins.items())
+        flags = " ".join(as_flag("rename", f"{old}={new}") for old, new in twins.items())
+        how = (
+            "are one number, spelled in two ways"
+            if label[-1].isdigit() and label.lower() != twin.lower()
+            else "differ only in case or a full stop"
+        )
         raise SourceError(
             first[label],
-            f"The labels {label!r} and {twin!r} differ only in case or a full stop. "
-            f"To make them one, add {flags}; to keep them apart, rename one.",
+            f"The labels {label!r} and {twin!r} {how}. To make them one, add {flags}; to keep them apart, rename one.",
         )
+    for label in counts:
+        if problems and label.isdecimal() and label != (twin := label.lstrip("0") or "0") and twin in counts:
+            flag = as_flag("rename", f"{label}={twin}")
+            problems.warn(first[label], f"The labels {label!r} and {twin!r} stay apart. To make them one, add {flag}")
 
 
 def check_unseen_labels(

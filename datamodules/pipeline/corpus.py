@@ -1,7 +1,6 @@
 """All of a user's sources as checked splits of records."""
 
 import logging
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -23,6 +22,7 @@ from rnnsuite.datamodules.pipeline.prepared import Prepared, Taught
 from rnnsuite.datamodules.pipeline.store import Records, Store
 from rnnsuite.datamodules.pipeline.task import R, Task
 from rnnsuite.datamodules.settings import Reading, as_sources
+from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.errors import DataError, Error, UsageError, choices_hint
 from rnnsuite.terminal import count, track
 
@@ -177,7 +177,7 @@ class Corpus(Generic[R]):
             if self.names:
                 raise
             raise DataError(f"The teacher's labels are too alike. {error.cause} Add more varied texts.") from error
-        check_spellings(labelled)
+        check_spellings(labelled, self.problems)
         if len(self._streams.get("train", []) + self._streams.get("all", [])) > 1:
             check_relabelled(self.task, train, self.problems)
         check_unseen_labels(self.task, train, "dev", self.records("dev"), self.problems)
@@ -264,7 +264,7 @@ def _listed(problems: Sequence[Problem]) -> str:
 def _renames(pairs: Sequence[str]) -> dict[str, str]:
     names = {}
     for pair in pairs:
-        old, _, new = (part.strip() for part in unicodedata.normalize("NFC", pair).rpartition("="))
+        old, _, new = (part.strip() for part in normalised("NFC", pair).rpartition("="))
         if not old or not new:
             raise UsageError(f"--rename takes OLD=NEW, such as 1=positive, not {pair!r}.")
         names[old] = new

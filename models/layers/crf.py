@@ -83,12 +83,8 @@ class _Loss(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, chains: chain.Chains, tags: np.ndarray, emissions: Tensor, *scores: Tensor) -> Tensor:
-        from rnnsuite.models.search import chain_kernels
-
-        loss, *ctx.counts = chain.expectations(chains)
-        if not chain_kernels.subtract_tags(*chains, tags, loss, *ctx.counts):
-            raise UsageError(f"Each tag within its item's length must be from 0 to {len(chains.start) - 1}.")
-        ctx.chains = chains
+        loss, ctx.marginals, ctx.moves = _loss_and_counts(chains, tags)
+        ctx.chains, ctx.tags = chains, tags
         return torch.from_numpy(loss).to(scores[0])
 
     @staticmethod
@@ -96,7 +92,22 @@ class _Loss(torch.autograd.Function):
     def backward(ctx: Any, d_loss: Tensor) -> tuple[Tensor | None, ...]:
         from rnnsuite.models.search import chain_kernels
 
-        emissions, lengths, *scores = ctx.chains
-        gradients = [np.zeros(each.shape) for each in (emissions, *scores)]
-        chain_kernels.weigh(_array(d_loss).astype(np.float64), lengths, *ctx.counts, *gradients)
-        return None, None, *(torch.from_numpy(each).to(d_loss.device, d_loss.dtype) for each in gradients)
+        chains, weights = ctx.chains, _array(d_loss).astype(np.float64)
+        emissions, start, transitions, end = (np.zeros(each.shape) for each in (chains.emissions, *chains[2:]))
+        chain_kernels.weigh(weights, chains.lengths, ctx.marginals, emissions, start, end)
+        # The moves were counted over all items, as a sum or a mean needs them. Each item's could take gigabytes.
+        for weight in (distinct := np.unique(weights)):
+            items = np.flatnonzero(weights == weight)
+            moves = ctx.moves if len(distinct) == 1 else _loss_and_counts(chains.only(items), ctx.tags[items])[2]
+            transitions += weight * moves
+        gradients = emissions, start, transitions, end
+        return None, None, *(torch.from_numpy(each).to(d_loss.dtype).to(d_loss.device) for each in gradients)
+
+
+def _loss_and_counts(chains: chain.Chains, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    from rnnsuite.models.search import chain_kernels
+
+    found = chain.expectations(chains)
+    if not chain_kernels.subtract_tags(*chains, tags, *found):
+        raise UsageError(f"Each tag within its item's length must be from 0 to {len(chains.start) - 1}.")
+    return found

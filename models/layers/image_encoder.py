@@ -36,10 +36,10 @@ class ImageEncoder(nn.Module):
 
 
 def _pooled(x: Tensor, size: int) -> Tensor:
-    """Adaptive average pooling of a square. ONNX has none for a size that does not divide the input's."""
-    if not is_exporting():
+    """Adaptive average pooling of a square. ONNX and Apple's GPUs have none where `size` does not divide the side."""
+    if not is_exporting() and not x.is_mps:
         return F.adaptive_avg_pool2d(x, size)
     side = int(x.shape[2])
     spans = [range(cell * side // size, -(-(cell + 1) * side // size)) for cell in range(size)]
-    means = torch.tensor([[(at in span) / len(span) for at in range(side)] for span in spans])
+    means = torch.tensor([[(at in span) / len(span) for at in range(side)] for span in spans]).to(x)
     return means @ x @ means.T

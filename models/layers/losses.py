@@ -1,10 +1,20 @@
-"""The output layer of a decoder together with its loss, which is where a CPU spends most of a step."""
+"""CTC's loss, and the output layer of a decoder together with its loss, where a CPU spends most of a step."""
 
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+
+
+def ctc_nats(log_probs: Tensor, steps: Tensor, targets: Tensor, lengths: Tensor, zero_infinity: bool = False) -> Tensor:
+    """log_probs: (batch, steps, symbols), with the blank first. targets: (batch, lengths) ids. Returns (batch,)."""
+    # Apple's GPUs have no kernel for it.
+    scores, targets, steps, lengths = (
+        each.cpu() if each.is_mps else each for each in (log_probs, targets, steps, lengths)
+    )
+    nats = F.ctc_loss(scores.transpose(0, 1), targets, steps, lengths, reduction="none", zero_infinity=zero_infinity)
+    return nats.to(log_probs.device)
 
 
 def output_loss(features: Tensor, weight: Tensor, bias: Tensor, targets: Tensor, smoothing: float) -> Tensor:

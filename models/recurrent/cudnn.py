@@ -1,13 +1,12 @@
 """One `lstm` or `gru` layer through torch's own kernel, which on a GPU is cuDNN's."""
 
-import warnings
-
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from rnnsuite.models.recurrent.weights import Weights
+from rnnsuite.terminal import hidden_warnings
 
 CELLS = ("lstm", "gru")
 
@@ -19,9 +18,8 @@ def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> t
     start = weights.zero_state(len(x)) if start is None else start
     parts = [part.contiguous() for part in start[packed.sorted_indices].transpose(0, 1).split(u.shape[2], 2)]
     kernel, state = getattr(torch, weights.cell.name), parts if len(parts) > 1 else parts[0]
-    with warnings.catch_warnings():
-        # cuDNN copies the weights into its own layout at each call, which is the price of keeping ours.
-        warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")
+    # cuDNN warns that it copies the weights into its own layout at each call, which is the price of keeping ours.
+    with hidden_warnings():
         # After the parameters: biases, layers, dropout, whether a backward pass may follow, both directions.
         data, *parts = kernel(
             packed.data,

@@ -14,6 +14,7 @@ from rnnsuite.models.compiled import worth_loading
 
 # Roughly what numpy takes longer than the compiled loops.
 _SECONDS_A_STEP, _SECONDS_A_MOVE = 30e-6, 3e-9
+_MOVES_AT_ONCE = 2**22
 
 
 class Chains(NamedTuple):
@@ -37,9 +38,14 @@ class Chains(NamedTuple):
             raise UsageError(f"Each length must be from 0 to the {time} steps given.")
         return cls(emissions, lengths, *scores)
 
-    def items_by_step(self) -> list[ndarray]:
-        """For each time step, the items that reach it."""
-        return [np.flatnonzero(self.lengths > t) for t in range(self.lengths.max(initial=0))]
+    def steps(self) -> list[tuple[int, ndarray]]:
+        """Each time step with the items that reach it. With many tags they come in groups, which bounds memory."""
+        size = max(1, _MOVES_AT_ONCE // self.transitions.size)
+        reaching = enumerate(np.flatnonzero(self.lengths > t) for t in range(self.lengths.max(initial=0)))
+        return [(t, items[at : at + size]) for t, items in reaching for at in range(0, len(items), size)]
+
+    def only(self, items: ndarray) -> "Chains":
+        return self._replace(emissions=self.emissions[items], lengths=self.lengths[items])
 
     def worth_compiling(self) -> bool:
         moves = self.emissions.size * len(self.start)
@@ -55,7 +61,7 @@ def viterbi(emissions: ndarray, lengths: ndarray, start: ndarray, transitions: n
 
         chain_kernels.viterbi(*chains, tags)
         return tags
-    best, steps = chains.emissions, list(enumerate(chains.items_by_step()))
+    best, steps = chains.emissions, chains.steps()
     for t, items in steps:
         best[items, t] += (best[items, t - 1, :, None] + transitions).max(axis=1) if t else start
     following = np.tile(end, (len(tags), 1))
@@ -99,17 +105,17 @@ def span_probabilities(
 def expectations(chains: Chains) -> tuple[ndarray, ndarray, ndarray]:
     """The log of the partition function (batch,), and its gradients for the emissions and the transitions.
 
-    Those are each tag's probability (batch, time, tags) and each move's expected count (batch, from, to).
+    Those are each tag's probability (batch, time, tags) and each move's expected count in the whole batch (from, to).
     """
     if scaled := _scaled_posterior(chains):
         return scaled[:3]
     before, after, log_partition = _forward_backward(chains)
-    moves = np.zeros((len(before), *chains.transitions.shape))
+    moves = np.zeros(chains.transitions.shape)
     with np.errstate(invalid="ignore"):  # an item with no legal sequence has no probabilities
         after -= log_partition[:, None, None]
-        for t, items in enumerate(chains.items_by_step()[1:], 1):
+        for t, items in (step for step in chains.steps() if step[0]):
             ahead = chains.emissions[items, t] + after[items, t]
-            moves[items] += np.exp(before[items, t - 1, :, None] + chains.transitions + ahead[:, None])
+            moves += np.exp(before[items, t - 1, :, None] + chains.transitions + ahead[:, None]).sum(axis=0)
         return log_partition, np.exp(before + after), moves
 
 
@@ -120,7 +126,7 @@ def _scaled_posterior(chains: Chains) -> tuple[ndarray, ndarray, ndarray, ndarra
     from rnnsuite.models.search import chain_kernels
 
     batch, _, tags = shape = chains.emissions.shape
-    results = np.zeros(batch), np.zeros(shape), np.zeros((batch, tags, tags)), np.zeros(shape)
+    results = np.zeros(batch), np.zeros(shape), np.zeros((tags, tags)), np.zeros(shape)
     return results if chain_kernels.posterior(*chains, *results) else None
 
 
@@ -129,11 +135,11 @@ def _forward_backward(chains: Chains) -> tuple[ndarray, ndarray, ndarray]:
     """The log total weight of all ways up to and including each tag, of all ways on from it, and of all."""
     emissions, lengths, start, transitions, end = chains
     before, after = np.full(emissions.shape, -np.inf), np.full(emissions.shape, end)
-    steps = list(enumerate(chains.items_by_step()))
+    steps = chains.steps()
     onward, back = _LogProduct(transitions), _LogProduct(transitions.T)
     for t, items in steps:
         before[items, t] = emissions[items, t] + (onward(before[items, t - 1]) if t else start)
-    for t, items in steps[:0:-1]:
+    for t, items in (step for step in reversed(steps) if step[0]):
         after[items, t - 1] = back(emissions[items, t] + after[items, t])
     log_partition, items = np.zeros(len(lengths)), np.flatnonzero(lengths)
     log_partition[items] = np.logaddexp.reduce(before[items, lengths[items] - 1] + end, axis=1)

@@ -96,7 +96,7 @@ def _exponentiate(scores: ndarray) -> bool:
     return unsafe == 0
 
 
-@kernel(f"b1({_CHAINS}, f8[::1], f8[:, :, ::1], f8[:, :, ::1], f8[:, :, ::1])", fastmath=_ANY_ORDER)
+@kernel(f"b1({_CHAINS}, f8[::1], f8[:, :, ::1], f8[:, ::1], f8[:, :, ::1])", fastmath=_ANY_ORDER)
 def posterior(
     emissions: ndarray,
     lengths: ndarray,
@@ -158,11 +158,11 @@ def posterior(
         for source in range(count):
             _multiply(sums, p[:-1, source], ratios[1:])  # type: ignore[call-arg]
             for to in range(count):
-                moves[item, source, to] = onward[source, to] * sums[to]
+                moves[source, to] += onward[source, to] * sums[to]
     return is_exact
 
 
-@kernel(f"b1({_CHAINS}, i8[:, ::1], f8[::1], f8[:, :, ::1], f8[:, :, ::1])")
+@kernel(f"b1({_CHAINS}, i8[:, ::1], f8[::1], f8[:, :, ::1], f8[:, ::1])")
 def subtract_tags(
     emissions: ndarray,
     lengths: ndarray,
@@ -184,22 +184,15 @@ def subtract_tags(
             totals[item] -= end[tag] if t == length - 1 else 0
             marginals[item, t, tag] -= 1
             if t:
-                moves[item, previous, tag] -= 1
+                moves[previous, tag] -= 1
     return True
 
 
-@kernel("void(f8[::1], i8[::1], f8[:, :, ::1], f8[:, :, ::1], f8[:, :, ::1], f8[::1], f8[:, ::1], f8[::1])")
+@kernel("void(f8[::1], i8[::1], f8[:, :, ::1], f8[:, :, ::1], f8[::1], f8[::1])")
 def weigh(
-    weights: ndarray,
-    lengths: ndarray,
-    marginals: ndarray,
-    moves: ndarray,
-    emissions: ndarray,
-    start: ndarray,
-    transitions: ndarray,
-    end: ndarray,
+    weights: ndarray, lengths: ndarray, marginals: ndarray, emissions: ndarray, start: ndarray, end: ndarray
 ) -> None:
-    """Add each item's counts, times its weight, to the last four: the gradients of the scores."""
+    """Add each item's counts, times its weight, to the last three: the gradients of the scores."""
     for item, length in enumerate(lengths):
         weight = weights[item]
         for t in range(length):
@@ -208,5 +201,3 @@ def weigh(
         for tag in range(len(start) if length else 0):
             start[tag] += emissions[item, 0, tag]
             end[tag] += emissions[item, length - 1, tag]
-            for to in range(len(start)):
-                transitions[tag, to] += weight * moves[item, tag, to]

@@ -37,7 +37,7 @@ ENGLISH_OPENING = re.compile(r"(I|You|He|It|We|That|This|The|A|My|There)\b")
 
 def lines(path: Path) -> list[str]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
-        return [" ".join(line.split(" ")).rstrip("\n") for line in file]
+        return [line.rstrip("\n") for line in file]
 
 
 def tatoeba(corpora: Path, split: str) -> list[Pair]:
@@ -59,7 +59,7 @@ class Slots(dict[str, str]):
 
     def __missing__(self, slot: str) -> str:
         rng, name = self.rng, self.name
-        number = rng.randrange
+        number, pick = rng.randrange, rng.choice
 
         def digits(shapes: str) -> str:
             kinds = {"#": string.digits, "A": string.ascii_uppercase, "_": " "}
@@ -85,9 +85,9 @@ class Slots(dict[str, str]):
             "score": digits("#:#"),
             "code": digits("AA### A-#### ####-## AA-####-A #A#A## A## ####### AAA_### AA####/##"),
             "phone": digits("0###_###### +49_###_####### 0##/###### (0##)_##_##_## 0###-#####"),
-            "email": f"{name()}{rng.choice(['', f'.{name()}', digits('##')])}@{name()}.{rng.choice(['de', 'com'])}".lower(),
-            "site": f"{rng.choice(['www.', 'https://', ''])}{name()}.{rng.choice(['de', 'org', f'com/{name()}'])}".lower(),
-            "file": f"{name().lower()}{digits('_ _## -v#').replace(' ', '_').rstrip('_')}.{rng.choice(['pdf', 'xlsx'])}",
+            "email": f"{name()}{pick(['', f'.{name()}', digits('##')])}@{name()}.{pick(['de', 'com'])}".lower(),
+            "site": f"{pick(['www.', 'https://', ''])}{name()}.{pick(['de', 'org', f'com/{name()}'])}".lower(),
+            "file": f"{name().lower()}{digits('_ _## -v#').replace(' ', '_').rstrip('_')}.{pick(['pdf', 'xlsx'])}",
             "emoji": chr(rng.choice([number(0x1F600, 0x1F650), number(0x1F330, 0x1F4FD)])),
         }[slot.rstrip("2")]
         return self[slot]

@@ -6,11 +6,9 @@ import io
 import os
 import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
-from rnnsuite.cli import commands
+from rnnsuite.cli.interrupts import ending_on_signals
 from rnnsuite.errors import Error
 from rnnsuite.terminal import printable, reporting
 
@@ -22,8 +20,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        with reporting(), _exiting_on_sigterm():
-            status = commands.run(sys.argv[1:] if arguments is None else arguments)
+        with ending_on_signals():
+            # Only here, so that Ctrl-C is quiet from the first moment on.
+            from rnnsuite.cli import commands
+
+            with reporting():
+                status = commands.run(sys.argv[1:] if arguments is None else arguments)
             sys.stdout.flush()
             return status or 0
     except BrokenPipeError:
@@ -39,22 +41,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    finally:
+        if arguments is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python takes a while to end.
 
 
 def collect_garbage_rarely() -> None:
     """Full collections, while Lightning is imported and again at exit, would be a third of a short run's time."""
     gc.set_threshold(*gc.get_threshold()[:2], 1000)
     atexit.register(gc.freeze)
-
-
-@contextmanager
-def _exiting_on_sigterm() -> Iterator[None]:
-    """SIGTERM unwinds the command, so that half-written files are removed, and gives status 143."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

@@ -1,10 +1,10 @@
 """`rnnsuite demo`: each shipped model on an input, and then one fine-tuned."""
 
-import shlex
 from collections.abc import Callable
 
 from rnnsuite import apps
 from rnnsuite.cli.show import echo
+from rnnsuite.terminal import shell_word
 
 
 def demo(run: Callable[[list[str]], object]) -> None:
@@ -21,7 +21,7 @@ def demo(run: Callable[[list[str]], object]) -> None:
         ["predict", "poems", "春風"],
         ["finetune", "sentiment", "--data", str(reviews), "--epochs", "3"],
     ]:
-        echo(f"$ {shlex.join(['rnnsuite', *arguments])}")
+        echo(f"$ {' '.join(map(shell_word, ['rnnsuite', *arguments]))}")
         run(arguments)
         echo("")
     echo("With a recording in English, try: rnnsuite predict speech-english FILE (it fetches 380 MB, once)")

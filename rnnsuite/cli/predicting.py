@@ -13,6 +13,7 @@ from rnnsuite.apps.common.inputs import Inputs, Item, TextInputs
 from rnnsuite.apps.common.outputs.answers import as_dict, as_line
 from rnnsuite.apps.common.predictor import Result
 from rnnsuite.errors import DataError, UsageError
+from rnnsuite.files import keeping_inputs
 from rnnsuite.prediction.job import Job
 from rnnsuite.prediction.output import check_output
 from rnnsuite.terminal import as_json, printable
@@ -23,6 +24,7 @@ _COLOURS = (31, 32, 33, 34, 35, 36)
 _WEIGHTS = {"+": 32, "-": 31}
 
 
+@keeping_inputs()
 def predict(
     model: str,
     inputs: Sequence[str] = (),
@@ -42,7 +44,7 @@ def predict(
     if stream:
         job.model.check_streaming(job.options)
     path = Path(output) if output else None
-    check_output(job.model, path, format, [input])
+    check_output(job.model, path, format, [input, *(() if job.reader.kind == "text" else inputs)])
     typing = not inputs and not input and sys.stdin.isatty() and (job.reader.kind == "text" or not stream)
     if typing:
         found = Inputs(_typed(job.reader))
@@ -82,7 +84,9 @@ def _typed(reader: TextInputs) -> Iterator[Item]:
     with suppress(ImportError):
         import readline  # noqa: F401 (gives `input` its line editing and history)
 
-    log.info(f"Type {reader.typed} and press Enter. Ctrl-D ends.")
+    log.info(
+        f"Type {reader.typed} and press Enter. {'Ctrl-Z and Enter' if sys.platform == 'win32' else 'Ctrl-D'} ends."
+    )
     with suppress(EOFError):
         while True:
             # `input` would write its prompt into a redirected standard output.

@@ -1,12 +1,11 @@
 """The commands' results as text for people. Each function takes what `--json` would print, and gives lines."""
 
-import shlex
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rnnsuite import apps
-from rnnsuite.terminal import as_json, clock, count, figure, printable
+from rnnsuite.terminal import as_json, clock, count, figure, printable, shell_word
 
 Lines = Iterator[str]
 AsLines = Callable[[dict[str, Any]], Lines]
@@ -68,7 +67,7 @@ def run(result: dict[str, Any]) -> Lines:
         yield from _table(
             [name, _short(text) or "(nothing)"] for name, text in sample.items() if text or name != "expected"
         )
-    yield f"\nNext: rnnsuite predict {shlex.quote(result['folder'])} {apps.get(result['app']).inputs_class().usage}"
+    yield f"\nNext: rnnsuite predict {shell_word(result['folder'])} {apps.get(result['app']).inputs_class().usage}"
 
 
 def _comparison(found: dict[str, Any]) -> Lines:
@@ -171,7 +170,7 @@ def export(result: dict[str, Any]) -> Lines:
     sizes, seconds = result["bytes"], result["seconds"]
     rows = ([name, f"{sizes[name] / 2**20:.1f}", f"{1000 * seconds[name]:,.1f}"] for name in ("checkpoint", "export"))
     yield from _table([["", "MiB", "ms for those calls"], *rows], numbers=True)
-    yield f"\nNext: rnnsuite predict {shlex.quote(result['folder'])} {apps.get(result['app']).inputs_class().usage}"
+    yield f"\nNext: rnnsuite predict {shell_word(result['folder'])} {apps.get(result['app']).inputs_class().usage}"
 
 
 def findings(result: dict[str, Any]) -> Lines:

@@ -11,6 +11,7 @@ from rnnsuite.apps.common.config import MinScore
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
+from rnnsuite.files import keeping_inputs
 from rnnsuite.loading import as_predictor
 from rnnsuite.settings import Settings, option
 from rnnsuite.terminal import reporting
@@ -59,6 +60,7 @@ class Folds(Settings):
 
 
 @reporting()
+@keeping_inputs()
 def evaluate(
     model: "ModelName | Predictor",
     data: Any = None,

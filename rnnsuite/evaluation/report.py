@@ -14,7 +14,7 @@ from rnnsuite.apps.common.outputs.highlighting import mark
 from rnnsuite.apps.common.scorer import Case, Scorer
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import UsageError
-from rnnsuite.files import atomic_write
+from rnnsuite.files import write_output
 from rnnsuite.terminal import figure, printable
 
 Evidence = Callable[[int], Sequence[tuple[str, str | None]]]
@@ -67,7 +67,7 @@ def write_report(
         ),
     ]
     try:
-        with atomic_write(path) as partial:
+        with write_output(path) as partial:
             partial.write_text("\n".join(page) + "</html>\n", encoding="utf-8")
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another --report.") from error

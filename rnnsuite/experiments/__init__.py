@@ -40,9 +40,11 @@ def lab(experiment: str, output: str | os.PathLike[str] | None = None, **options
     import torch
     from matplotlib.figure import Figure
 
+    from rnnsuite.apps.common.outputs.plotting import save_figure
+
     with atomic_write(path) as partial, torch.random.fork_rng(devices=[]):
         torch.manual_seed(settings.seed)
         figure = Figure(layout="constrained")
         tables = import_module(f"{__name__}.{experiment}").run(settings, figure)
-        figure.savefig(partial, dpi=100)
+        save_figure(figure, partial, dpi=100)
     return Findings(experiment, tables, path)

@@ -18,14 +18,18 @@ _INPUT_SIZE = 0.1
 
 
 class GradientNorms(NamedTuple):
-    """norms: (length + 1,) of the error at each distance, from 1. `gamma` is the norm of one step's Jacobian."""
+    """log_norms: (length + 1,) of the error at each distance, from 0. `gamma` is the norm of one step's Jacobian."""
 
-    norms: np.ndarray
+    log_norms: np.ndarray
     gamma: float
 
     @property
+    def norms(self) -> np.ndarray:
+        return np.exp(self.log_norms)
+
+    @property
     def rate(self) -> float:
-        return float(self.norms[-1] ** (1 / (len(self.norms) - 1)))
+        return float(np.exp(self.log_norms[-1] / (len(self.log_norms) - 1)))
 
 
 def gradient_norms(name: str, scale: float, length: int, size: int, seed: int) -> GradientNorms:
@@ -47,12 +51,17 @@ def gradient_norms(name: str, scale: float, length: int, size: int, seed: int) -
     for wx_t in wx[:-1]:
         states.append(step(states[-1], wx_t))
     jacobians = vmap(jacrev(step))(torch.stack(states), wx)  # (length, state, state): diag(f') U in a simple network
-    errors = [torch.nn.functional.pad(normal(size), (len(states[0]) - size, 0))]
+    error = torch.nn.functional.pad(normal(size), (len(states[0]) - size, 0))
+    # The error itself would leave the range of floats within some hundred steps, so its size is kept apart.
+    log_size, logs = error.new_zeros(()), [error[-size:].norm().log()]
     for jacobian in jacobians.flip(0):
-        errors.append(errors[-1] @ jacobian)
-    norms = torch.stack(errors)[:, -size:].abs().clamp(1e-150, 1e150).norm(dim=1)
+        error = error @ jacobian
+        if largest := error.abs().max():
+            error, log_size = error / largest, log_size + largest.log()
+        logs.append(log_size + error[-size:].norm().log())
+    log_norms = torch.stack(logs)
     gammas = torch.linalg.matrix_norm(jacobians[:, -size:, -size:], ord=2)
-    return GradientNorms((norms / norms[0]).numpy(), gammas.log().mean().exp().item())
+    return GradientNorms((log_norms - log_norms[0]).numpy(), gammas.log().mean().exp().item())
 
 
 def plot_gradient_norms(
@@ -62,7 +71,7 @@ def plot_gradient_norms(
     rows, distances = [], np.arange(length + 1)
     for number, scale in enumerate(scales):
         found = gradient_norms(cell, scale, length, size, seed)
-        axes.plot(distances, np.log10(found.norms), f"C{number % 10}", label=f"‖U‖ = {scale:g}")
+        axes.plot(distances, found.log_norms / np.log(10), f"C{number % 10}", label=f"‖U‖ = {scale:g}")
         axes.plot(distances, distances * np.log10(found.gamma), f"C{number % 10}", linestyle="--", linewidth=1)
         rows.append({"cell": cell, "scale": scale, "gamma": found.gamma, "measured": found.rate})
     axes.set(title=cell, ylim=(-16, 12), xlim=(0, length), yticks=range(-15, 11, 5))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.datamodules.settings import FOR_PREDICTION
 from rnnsuite.errors import UsageError, choices_hint
+from rnnsuite.files import keeping_inputs
 from rnnsuite.loading import as_predictor
 from rnnsuite.terminal import reporting
 
@@ -23,6 +24,7 @@ def predict_file(
     model: "ModelName | Predictor", input: PathName, output: None = None, **options: Any
 ) -> "list[Result]": ...
 @reporting()
+@keeping_inputs()
 def predict_file(
     model: "ModelName | Predictor",
     input: PathName,

@@ -14,7 +14,7 @@ from rnnsuite.apps.common.outputs.writers import json_lines, write_parts
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError, choices_hint
-from rnnsuite.files import atomic_write, numbered, pages_of
+from rnnsuite.files import note_input, numbered, pages_of, require_no_input, write_output
 from rnnsuite.terminal import printable
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,9 @@ def check_output(
         raise UsageError(f"--output {path} must be a file with a known ending. {choices_hint(path.suffix, endings)}")
     if path.exists() and any(_is_read(model, path, Path(each)) for each in sources if isinstance(each, str | Path)):
         raise UsageError(f"--output {path} would overwrite the input. Choose another name.")
+    if model.saved_as:
+        note_input(model.saved_as[0])
+    require_no_input(path)
 
 
 def write_predictions(predictions: Predictions, path: Path | None, format: str | None = None) -> None:
@@ -56,15 +59,21 @@ def write_predictions(predictions: Predictions, path: Path | None, format: str |
                 sys.stdout.flush()
         return
     try:
-        with atomic_write(path) as partial:
+        with write_output(path) as partial:
             if format := format or _format_of(model, path):
                 write_parts(resolve_name(model.app.formats[format])(predictions), partial)
             else:
                 resolve_name(_writers(model)[path.suffix.lower()])(predictions, partial)
             pages = len(pages_of(partial))
     except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another --output.") from error
+        raise UsageError(f"Cannot write {path}: {_cause(error)}") from error
     log.info(f"Wrote {pages} pages, {path} to {numbered(path, pages).name}." if pages > 1 else f"Wrote {path}.")
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, PermissionError) and sys.platform == "win32":
+        return f"{error.strerror}. Close it in any program that has it open, or choose another --output."
+    return f"{error.strerror}. Choose another --output."
 
 
 def _writers(model: Predictor) -> dict[str, str]:
@@ -98,4 +107,6 @@ def _is_read(model: Predictor, path: Path, source: Path) -> bool:
     if source.resolve() not in path.resolve().parents:
         return path.samefile(source)
     reader = model.app.inputs_class()(Reading(), model.trained_reading.get("source", ()))
-    return path.suffix.lower() == ".txt" or any(map(path.samefile, reader.data_files(source)))
+    return path.suffix.lower() == ".txt" or any(
+        map(path.samefile, reader.data_files(source) or reader.documents(source))
+    )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from rnnsuite.checkpoints.places import ModelName
 from rnnsuite.datamodules.settings import Reading, as_sources
 from rnnsuite.errors import UsageError
+from rnnsuite.files import keeping_inputs
 from rnnsuite.loading import as_predictor
 from rnnsuite.settings import Settings, option
 from rnnsuite.terminal import reporting
@@ -53,6 +54,7 @@ class Review:
 
 
 @reporting()
+@keeping_inputs()
 def review(
     model: "ModelName | Predictor",
     data: Any = None,

@@ -25,7 +25,7 @@ _FIRST_TAB = "speech-english"
 def serve(*models: ModelName, device: str = "auto", **options: Any) -> None:
     """Serve until Ctrl-C. A model may be given as `NAME=MODEL`; with none, all the shipped ones are served."""
     settings = Serving.of(options, "--")
-    settings = replace(settings, api_key=settings.api_key or os.environ.get("RNNSUITE_API_KEY") or None)
+    settings = replace(settings, api_key=settings.api_key or os.environ.get("RNNSUITE_API_KEY"))
     require_extra("serve", "serve", "fastapi", "uvicorn")
     import uvicorn
 
@@ -36,9 +36,9 @@ def serve(*models: ModelName, device: str = "auto", **options: Any) -> None:
         host, port = listener.getsockname()[:2]
         if not settings.api_key and not host.startswith(("127.", "::1")):
             log.warning("Anyone who can reach this machine can use the models. Set --api_key to prevent that.")
-        log.info(
-            f"Serving {', '.join(loaded)} at http://{f'[{host}]' if ':' in host else host}:{port}/ (Ctrl-C stops it)"
-        )
+        key = "requests need the API key" if settings.api_key else "no key is needed"
+        address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        log.info(f"Serving {', '.join(loaded)} at {address} ({key}; Ctrl-C stops it)")
         config = uvicorn.Config(app, log_config=None, log_level="critical", timeout_graceful_shutdown=3)
         uvicorn.Server(config).run([listener])
 
@@ -51,7 +51,7 @@ def create_app(models: Mapping[str, Any], **options: Any) -> "FastAPI":
     from rnnsuite.serving.batcher import Batcher
     from rnnsuite.serving.guard import Guard
 
-    batchers = {name: Batcher(model, settings.queue) for name, model in models.items()}
+    batchers = {name: Batcher(model, settings.queue, settings.max_seconds) for name, model in models.items()}
     app, uploads = new_api(batchers), None
     if not settings.no_page:
         from rnnsuite.serving.page import mount_page

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Mapping
+from concurrent.futures import Future
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -104,13 +105,27 @@ async def _results(batcher: Batcher, request: Request) -> list[Any]:
             if len(body) < _PARSED_AT_ONCE
             else await asyncio.to_thread(from_json, batcher.model, body)
         )
-        return await asyncio.wrap_future(batcher.submit(*sent))
+        return await _while_connected(request, batcher.submit(*sent))
     async with request.form(max_files=10 * MOST_INPUTS) as form:
         parts = form.multi_items()
         files = [Media(part.filename or "upload", await part.read()) for _, part in parts if not isinstance(part, str)]
     options = {name: part for name, part in parts if isinstance(part, str)}
     async with contextmanager_in_threadpool(from_uploads(batcher.model, files, options)) as sent:
-        return await asyncio.wrap_future(batcher.submit(*sent))
+        return await _while_connected(request, batcher.submit(*sent))
+
+
+async def _while_connected(request: Request, work: Future[list[Any]]) -> list[Any]:
+    """The work's results. It is dropped if the client leaves first, which is all that can follow a whole body."""
+    answer = asyncio.wrap_future(work)
+    left: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([answer, left], return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            raise Error("The client has left.")
+        return answer.result()
+    finally:
+        answer.cancel()
+        left.cancel()
 
 
 def _answer(results: list[Any]) -> Response:

@@ -42,7 +42,11 @@ def options_of(model: Predictor, given: Mapping[str, Any]) -> Any:
         raise UsageError(
             f"There is no option {name}. {choices_hint(name, allowed) if allowed else 'This model has none.'}"
         )
-    return model.app.options.of(given)
+    options = model.app.options.of(given)
+    for each in fields(options):
+        if (most := each.metadata.get("most_served")) and (getattr(options, each.name) or 0) > most:
+            raise UsageError(f"In a request, {each.name} must be at most {most:,}, not {given[each.name]}.")
+    return options
 
 
 def from_json(model: Predictor, body: bytes) -> tuple[list[Any], Any]:

@@ -2,7 +2,6 @@
 
 import logging
 import multiprocessing
-import shlex
 import signal
 import threading
 from collections.abc import Iterator
@@ -22,7 +21,7 @@ from rnnsuite.checkpoints.places import BEST, CONFIG, LAST
 from rnnsuite.checkpoints.storage import pack_without_loss
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.errors import Error
-from rnnsuite.terminal import reporting
+from rnnsuite.terminal import reporting, shell_word
 from rnnsuite.training.history import History
 
 log = logging.getLogger(__name__)
@@ -62,7 +61,7 @@ class RunCheckpoint(Callback):
                 trainer.fit(module, datamodule=data, ckpt_path=last, weights_only=True)
         except _StoppedError:
             if ((run := self._part_of or self.folder) / CONFIG).exists():  # A fold is no run to go on with.
-                log.info(f"Stopped. Go on with: rnnsuite resume {shlex.quote(str(run))}")
+                log.info(f"Stopped. Go on with: rnnsuite resume {shell_word(str(run))}")
             # Lightning would answer any other status by killing the first process, which has yet to give its own.
             if trainer.local_rank:
                 raise SystemExit(0) from None

@@ -1,6 +1,7 @@
 """A run's folder: finding a new one, and keeping other runs out of it."""
 
 import errno
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from rnnsuite.files import PARTIAL_FILES, atomic_write, is_taken
 from rnnsuite.training.plan import Plan
 
 _LOCK, _RUNS = ".lock", Path("runs")
+_SAVED_DATA = re.compile(r"\.?(data|heldout|unlabelled)-\d")
 
 
 def require_unused(folder: Path) -> None:
@@ -28,11 +30,19 @@ def require_unused(folder: Path) -> None:
 
 
 def is_waiting(folder: Path, plan: Plan) -> bool:
-    """Whether the folder is that of this very run, stopped before it began to train."""
+    """Whether the folder is that of this very run, or of one that never saved its plan, stopped before it trained."""
     with suppress(OSError, ValueError):
-        only_plan = [path.name for path in folder.iterdir()] == [CONFIG]
-        return only_plan and (folder / CONFIG).read_text(encoding="utf-8") == plan.with_absolute_paths().to_yaml()
+        saved = (folder / CONFIG).read_text(encoding="utf-8")
+        left = [path for path in folder.iterdir() if path.name not in (CONFIG, _LOCK) and not path.match(PARTIAL_FILES)]
+        if not saved:
+            return all(_SAVED_DATA.match(path.name) for path in left)
+        return not left and saved == plan.with_absolute_paths().to_yaml()
     return False
+
+
+def require_plan(folder: Path) -> None:
+    if not (folder / CONFIG).stat().st_size:
+        raise UsageError(f"The run in {folder} was stopped before it saved its settings. Repeat its command.")
 
 
 def new_folder(out: Path | None, app: str) -> Path:
@@ -84,6 +94,9 @@ def locked(folder: Path) -> Iterator[None]:
         is_ours = folder.absolute() in Path(str(error.filename)).absolute().parents
         if not is_ours and error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
             raise
+        if not (folder / LAST).exists():
+            cause = error.strerror or error
+            raise Error(f"Cannot start a run in {folder}: {cause}. Make room, and repeat the command.") from error
         raise Error(
             f"Cannot write {error.filename or folder}: {error.strerror or error}. "
             f"The checkpoints in {folder} are whole. Make room, or copy the folder to where it can be written, "

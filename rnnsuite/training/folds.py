@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
 from rnnsuite.apps.common.loading.open import open_checkpoint
+from rnnsuite.apps.common.loading.torch_runner import choose_device, own_random_state
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.checkpoints.places import BEST
 from rnnsuite.datamodules.base import DataModule
@@ -90,7 +90,7 @@ def trained_folds(plan: Plan, task: DataModule, records: Sequence[Record], folds
 
 
 def _trained(plan: Plan) -> Predictor:
-    with TemporaryDirectory(prefix="rnnsuite-fold-") as name, torch.random.fork_rng():
+    with TemporaryDirectory(prefix="rnnsuite-fold-") as name, own_random_state(choose_device(plan.running.device)):
         saver = RunCheckpoint(History(says_scores=False), folder := Path(name))
         with quiet():
             module = new_module(plan, data := plan.datamodule())

@@ -3,6 +3,8 @@
 import csv
 import logging
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,7 @@ class History(Callback):
         self._loss_sum, self._steps = 0.0, 0
         self._said_at = -math.inf if says_scores else math.inf
         self._bar = Bar("Training")
+        self._blocked: set[str] = set()
 
     def on_train_start(self, trainer: Trainer, module: AppModule) -> None:  # type: ignore[override]
         self._bar = Bar("Training")
@@ -70,7 +73,7 @@ class History(Callback):
             )
 
     def write(self, folder: Path) -> None:
-        with atomic_write(folder / "metrics.csv") as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        with self._saving(folder / "metrics.csv") as partial, partial.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, list(self.rows[0]))
             writer.writeheader()
             writer.writerows(self.rows)
@@ -91,8 +94,19 @@ class History(Callback):
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
             axes.grid(alpha=0.3)
         picture.axes[0].legend()
-        with atomic_write(folder / "curves.png") as partial:
+        with self._saving(folder / "curves.png") as partial:
             picture.savefig(partial, dpi=100)
+
+    @contextmanager
+    def _saving(self, path: Path) -> Iterator[Path]:
+        """No run ends because a spreadsheet or a viewer holds one of these open. The next try writes it whole."""
+        try:
+            with atomic_write(path) as partial:
+                yield partial
+        except PermissionError as error:
+            if path.name not in self._blocked:
+                log.warning(f"Cannot update {path}: {error.strerror}. Close it to see it grow. The run goes on.")
+            self._blocked.add(path.name)
 
     def state_dict(self) -> dict[str, Any]:
         return {"rows": self.rows, "loss_sum": self._loss_sum, "steps": self._steps}

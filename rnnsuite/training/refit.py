@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import torch
-
+from rnnsuite.apps.common.loading.torch_runner import own_random_state
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import Header
 from rnnsuite.checkpoints.places import BEST, LAST
@@ -53,7 +52,7 @@ def refit(plan: Plan, folder: Path, data: DataModule, best: Best | None) -> None
     )
     saver = RunCheckpoint(History(says_scores=False), work, part_of=folder)
     trainer = new_trainer(plan, [saver.history, saver])
-    with torch.random.fork_rng():
+    with own_random_state(trainer.strategy.root_device):
         with quiet():
             module = new_module(plan, data)
         saver.fit(trainer, module, data, work / LAST if (work / LAST).exists() else None)

@@ -2,16 +2,15 @@
 
 import logging
 import os
-import shlex
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
 from pytorch_lightning import Trainer
 
 from rnnsuite.apps.common.loading.checkpoint import CheckpointModel
+from rnnsuite.apps.common.loading.torch_runner import own_random_state
 from rnnsuite.apps.common.module import AppModule
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import Header
@@ -19,10 +18,10 @@ from rnnsuite.checkpoints.places import BEST, CONFIG, LAST
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import CheckpointError, DataError, Error, UsageError
-from rnnsuite.terminal import count, quiet, reporting
+from rnnsuite.terminal import count, quiet, reporting, shell_word
 from rnnsuite.training.building import fill_cache, new_module, remembered_reading
 from rnnsuite.training.checkpointing import RunCheckpoint
-from rnnsuite.training.folder import discard, is_waiting, locked, new_folder, require_unused, write_plan
+from rnnsuite.training.folder import discard, is_waiting, locked, new_folder, require_plan, require_unused, write_plan
 from rnnsuite.training.history import History
 from rnnsuite.training.plan import Plan
 from rnnsuite.training.refit import best_epochs, refit
@@ -44,7 +43,7 @@ def start(plan: Plan, out: str | os.PathLike[str] | None, again: bool = False) -
     again = again or (out is not None and is_waiting(out, plan))
     if trainer.is_global_zero and out is not None and not again:
         require_unused(out)
-    with quiet(not trainer.is_global_zero), torch.random.fork_rng():
+    with quiet(not trainer.is_global_zero), own_random_state(trainer.strategy.root_device):
         if not plan.base:
             plan.model.check_sources()
         if plan.teacher and plan.data:
@@ -78,6 +77,7 @@ def resume(run: str | os.PathLike[str], epochs: int | None, minutes: float | Non
     folder = folder.parent if folder.is_file() else folder
     if (folder / CONFIG).is_file() and not (folder / LAST).exists() and not (folder / BEST).exists():
         # It was killed before its first step.
+        require_plan(folder)
         return start(_extended(Plan.of_run(folder), epochs, minutes, device), folder, again=True)
     if not (folder / LAST).is_file():
         raise CheckpointError(
@@ -107,7 +107,7 @@ def resume(run: str | os.PathLike[str], epochs: int | None, minutes: float | Non
 
     trainer, saver = _new_trainer(plan)
     saver.folder = folder
-    with quiet(not trainer.is_global_zero), torch.random.fork_rng():
+    with quiet(not trainer.is_global_zero), own_random_state(trainer.strategy.root_device):
         fill_cache(module, data)
         return _fit(plan, trainer, saver, module, data, folder / LAST)
 
@@ -158,7 +158,7 @@ def _label(plan: Plan, data: DataModule, out: Path | None, again: bool, first: b
             discard(out)
         raise
     except (KeyboardInterrupt, SystemExit):
-        log.info(f"Stopped. The labels so far are kept. Go on with: rnnsuite resume {shlex.quote(str(out))}")
+        log.info(f"Stopped. The labels so far are kept. Go on with: rnnsuite resume {shell_word(str(out))}")
         raise
     return out
 

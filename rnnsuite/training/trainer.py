@@ -1,6 +1,7 @@
 """The Lightning Trainer of a run: ours, with the user's `--trainer.*` settings on top."""
 
 import logging
+import os
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ from pytorch_lightning.callbacks import (
     ThroughputMonitor,
 )
 from pytorch_lightning.loggers import CSVLogger, TensorBoardLogger
+from pytorch_lightning.plugins import Precision
+from pytorch_lightning.plugins.environments import ClusterEnvironment, LightningEnvironment, TorchElasticEnvironment
 from pytorch_lightning.plugins.io import CheckpointIO
 
 from rnnsuite.apps.common.loading.torch_runner import choose_device
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 # These do nothing but log, so they come with a logger.
 _MONITORS = (DeviceStatsMonitor, LearningRateMonitor, ThroughputMonitor)
+_PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")
 
 
 class MisconfiguredError(UsageError):
@@ -70,16 +74,35 @@ def new_trainer(plan: Plan, callbacks: list[Callback]) -> Trainer:
         "callbacks": callbacks,
         "plugins": [*_listed(theirs.get("plugins")), SafeCheckpointIO()],
     }
-    if str(settings.get("precision")).startswith("bf16") and settings["accelerator"] == "cpu" and not cpu_has_bf16():
-        log.warning("This CPU has no bf16 instructions and would imitate them slowly, so training is in fp32.")
-        del settings["precision"]
+    if _is_alone_in_a_slurm_job(settings):
+        settings["plugins"].append(LightningEnvironment())
     with misconfiguration_as_message(plan):
         trainer = Trainer(**settings)
+    # Only Lightning knows what `auto`, `64` or a plugin comes to, and that on a CPU 16-mixed is bf16.
+    if trainer.precision not in _PRECISIONS:
+        raise UsageError(
+            f"--trainer.precision {trainer.precision} would change the weights themselves, which stay in fp32. "
+            f"Choose from: {', '.join(_PRECISIONS)}."
+        )
+    if trainer.precision != "32-true" and trainer.strategy.root_device.type == "cpu" and not cpu_has_bf16():
+        log.warning("This CPU has no bf16 instructions and would imitate them slowly, so training is in fp32.")
+        trainer.strategy.precision_plugin = Precision()
     if trainer.gradient_clip_algorithm == "value":
         raise UsageError("--trainer: gradients are clipped by their norm. Leave out gradient_clip_algorithm.")
     if not trainer.limit_val_batches or not trainer.limit_train_batches:
         raise UsageError("--trainer: a run needs both training and dev batches, so neither limit can be 0.")
     return trainer
+
+
+def _is_alone_in_a_slurm_job(settings: dict[str, Any]) -> bool:
+    """Lightning takes a job's tasks for the run's processes, though only `srun` with several devices makes them so."""
+    is_chosen = any(isinstance(plugin, ClusterEnvironment) for plugin in settings["plugins"])
+    if "SLURM_NTASKS" not in os.environ or is_chosen or TorchElasticEnvironment.detect():
+        return False
+    devices = settings["devices"]
+    has_one_device = len(devices) == 1 if isinstance(devices, list) else str(devices) == "1"
+    by_srun = os.environ.keys() & {"SLURM_STEP_ID", "SLURM_NTASKS_PER_NODE"}
+    return settings.get("num_nodes", 1) == 1 and (has_one_device or not by_srun)
 
 
 def add_loggers(trainer: Trainer, plan: Plan, folder: Path) -> None:

@@ -18,6 +18,8 @@ def test_a_simple_network_s_error_follows_gamma_where_it_vanishes_and_never_outr
     assert small.rate == pytest.approx(0.5, abs=0.02) and small.rate <= small.gamma <= 0.5
     assert 1 < large.rate <= large.gamma
     assert gradient_norms("linear", 1, 60, 16, 0).norms == pytest.approx(1)
+    # The error is then far below the smallest float.
+    assert gradient_norms("linear", 0.01, 300, 16, 0).rate == pytest.approx(0.01)
 
 
 def test_clipping_rescues_training_and_only_the_gated_cells_remember(tmp_path):

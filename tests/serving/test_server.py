@@ -208,6 +208,52 @@ def test_two_clients_with_one_prompt_get_what_each_would_alone(trained):
     assert {each.result()[0].text for each in answers} == {model.predict("One", length=30).text}
 
 
+@pytest.fixture
+def endless(trained, monkeypatch):
+    """A model that calls its network without end for the text "long", and says when that begins and ends."""
+    model = rnnsuite.load(trained("sentiment"))
+    model.began, model.ended, infer = threading.Event(), threading.Event(), model.infer
+
+    def working(prepared, options):
+        try:
+            while prepared[0].given == "long":
+                model.began.set()
+                infer(prepared, options)
+            return infer(prepared, options)
+        except rnnsuite.Error:
+            model.ended.set()
+            raise
+
+    monkeypatch.setattr(model, "infer", working)
+    return model
+
+
+def test_a_long_request_lets_short_ones_pass_and_is_dropped_when_its_client_leaves(endless):
+    with serving({"m": endless}, no_page=True) as address, httpx.Client(base_url=address, trust_env=False) as client:
+        body = b'{"inputs": ["long"]}'
+        with socket.create_connection(("127.0.0.1", httpx.URL(address).port)) as waiting:
+            head = f"POST /v1/models/m/predict HTTP/1.1\r\nHost: x\r\nContent-Length: {len(body)}\r\n\r\n"
+            waiting.sendall(head.encode() + body)
+            assert endless.began.wait(30)
+            assert [predict(client, "m", text).json()["results"][0]["text"] for text in "ab"] == ["a", "b"]
+            assert not endless.ended.is_set()
+        assert endless.ended.wait(30) and predict(client, "m", "c").status_code == 200
+
+
+def test_a_request_s_work_is_bounded_by_its_options_and_by_the_clock(client, endless):
+    answer = predict(client, "translate", "a", beam=256, nbest=256, temperature=100)
+    assert answer.status_code == 400 and "at most 32" in answer.json()["detail"]
+    with serving({"m": endless}, no_page=True, max_seconds=0.3) as address:
+        answer = predict(httpx.Client(base_url=address, timeout=60, trust_env=False), "m", "long")
+    assert answer.status_code == 413 and "--max_seconds" in answer.json()["detail"]
+
+
+def test_an_empty_key_is_refused(cli, monkeypatch):
+    assert "key is empty" in cli("serve", "--api_key", "", "--port=0").err
+    monkeypatch.setenv("RNNSUITE_API_KEY", " ")
+    assert "key is empty" in cli("serve", "--port=0").err
+
+
 def test_a_full_queue_gets_503_and_the_rest_their_answers(held):
     with serving({"m": held}, queue=2, no_page=True) as address, ThreadPoolExecutor(4) as pool:
         client = httpx.Client(base_url=address, timeout=60, trust_env=False)

@@ -119,3 +119,36 @@ def test_processes_share_each_epoch_out_exactly_whatever_the_sizes(ranks):
         steps = [[batch["own"].tolist() for batch in loader] for loader in loaders]
         assert len({len(each) for each in steps}) == 1 and all(all(each) for each in steps)
         assert sorted(index for each in steps for batch in each for index in batch) == list(range(examples))
+
+
+def test_sparse_gradients_are_averaged_as_dense_ones_are_also_where_a_process_has_none(launch, tmp_path):
+    (program := tmp_path / "average.py").write_text("""
+import torch
+from torch import distributed
+from rnnsuite.apps.common.training.distributed import share_sparse_gradients
+
+distributed.init_process_group("gloo")
+gradients = []
+for sparse in False, True:
+    torch.manual_seed(0)
+    table = torch.nn.Embedding(9, 3, padding_idx=0, sparse=sparse)
+    model = torch.nn.parallel.DistributedDataParallel(torch.nn.Sequential(table, torch.nn.Linear(3, 1)))
+    share_sparse_gradients(model)
+    for rows in [[1, 4, 1], [4, 7]], [[0], [2, 3]]:
+        model(torch.tensor(rows[distributed.get_rank()])).square().sum().backward()
+    assert table.weight.grad.is_sparse == sparse
+    gradients.append([each.grad.to_dense() for each in model.parameters()])
+torch.testing.assert_close(*gradients)
+distributed.destroy_process_group()
+""")
+    finished(
+        launch(
+            "-m",
+            "torch.distributed.run",
+            "--standalone",
+            "--local-addr=127.0.0.1",
+            "--nproc-per-node=2",
+            program,
+            cwd=tmp_path,
+        )
+    )

@@ -172,3 +172,60 @@ def test_running_out_of_gpu_memory_names_the_flag_to_change(trained, tmp_path, m
     monkeypatch.setattr(model.run.network, "forward", exhaust)
     with pytest.raises(rnnsuite.Error, match="--device cpu"):
         model.predict("a text")
+
+
+def test_a_run_that_never_saved_its_settings_says_so_and_can_be_repeated(undisturbed, tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(rnnsuite.Error, match="repeat the command"):
+        patch.setattr(Path, "write_text", full)
+        rnnsuite.train("sentiment", out=tmp_path, epochs=2, **QUICK)
+    for left_by_a_kill in ".lock", ".config.0badf00d.partial.yaml":
+        (tmp_path / left_by_a_kill).touch()
+    with pytest.raises(rnnsuite.UsageError, match="Repeat its command"):
+        rnnsuite.resume(tmp_path)
+    assert_same_weights(rnnsuite.train("sentiment", out=tmp_path, epochs=2, **QUICK).folder, undisturbed)
+
+
+def test_a_file_that_is_open_elsewhere_is_tried_again_and_a_table_or_picture_ends_no_run(
+    undisturbed, tmp_path, monkeypatch, capsys
+):
+    replace, tries = Path.replace, []
+
+    def as_on_windows(new, old):
+        tries.append(old.name)
+        if old.name in ("metrics.csv", "curves.png") or (old.suffix == ".ckpt" and tries.count(old.name) % 3):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(new, old)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    monkeypatch.setattr("rnnsuite.files._PAUSES", (0, 0, 0))
+    assert_same_weights(rnnsuite.train("sentiment", out=tmp_path, epochs=2, **QUICK).folder, undisturbed)
+    assert capsys.readouterr().err.count("metrics.csv: Access is denied") == 1
+
+
+def test_one_process_trains_in_a_slurm_job_of_several_tasks_and_leaves_the_gpus_alone(
+    undisturbed, tmp_path, monkeypatch
+):
+    for name, value in {"SLURM_NTASKS": "4", "SLURM_JOB_NAME": "job", "SLURM_PROCID": "0", "SLURM_NNODES": "2"}.items():
+        monkeypatch.setenv(name, value)
+    forked, fork_rng = [], torch.random.fork_rng
+    monkeypatch.setattr(torch.random, "fork_rng", lambda devices=None: forked.append(devices) or fork_rng(devices))
+    assert_same_weights(rnnsuite.train("sentiment", out=tmp_path, epochs=2, device="cpu", **QUICK).folder, undisturbed)
+    assert forked and None not in forked
+
+
+@pytest.mark.parametrize("precision", ["bf16-true", "16-true", "64-true", 64])
+def test_a_precision_that_would_change_the_weights_is_refused(tmp_path, precision):
+    with pytest.raises(rnnsuite.UsageError, match="bf16-mixed"):
+        rnnsuite.train("sentiment", out=tmp_path / "run", trainer={"precision": precision}, **QUICK)
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("trainer", [{"precision": "16-mixed"}, {"precision": "bf16", "accelerator": "auto"}])
+def test_a_cpu_without_bf16_trains_in_fp32_however_that_was_asked_for(undisturbed, tmp_path, monkeypatch, trainer):
+    monkeypatch.setattr("rnnsuite.training.trainer.cpu_has_bf16", lambda: False)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    run = rnnsuite.train("sentiment", out=tmp_path, epochs=2, trainer=trainer, **QUICK)
+    assert_same_weights(run.folder, undisturbed)

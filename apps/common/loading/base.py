@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NoReturn, get_args
 
 from rnnsuite import apps
 from rnnsuite.apps.common.app import App
@@ -13,15 +13,26 @@ from rnnsuite.datamodules.codecs import Codecs
 from rnnsuite.errors import CheckpointError, UsageError
 
 
+class _Saved(dict[str, Any]):
+    """A file's codecs. One that is asked for and missing means that the file is damaged."""
+
+    def __init__(self, path: Path, codecs: Codecs) -> None:
+        super().__init__(codecs)
+        self.path = path
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise damaged(self.path)
+
+
 class StoredModel(ABC):
     def __init__(self, path: Path, header: Header) -> None:
         self.path, self.header = path, header
         try:
             self.app = apps.get(header.app)
-            self.config, self.codecs = self.app.config.of(header.config), restore_codecs(self.app, header)
+            self.config, self.codecs = self.app.config.of(header.config), _Saved(path, restore_codecs(self.app, header))
         except UsageError as error:
             raise CheckpointError(f"{path} needs a newer rnnsuite. {error}") from error
-        except (AttributeError, KeyError, TypeError) as error:
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise damaged(path) from error
 
     @property

@@ -1,5 +1,6 @@
 """From a checkpoint file to a working model, without Lightning."""
 
+import threading
 from collections import Counter
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +12,9 @@ from rnnsuite.apps.common.loading.base import StoredModel
 from rnnsuite.apps.common.loading.torch_runner import TorchRunner, choose_device
 from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import Header, damaged
+
+# Of two threads that build at once, the later would put back the random state that the earlier had drawn from.
+_BUILDING = threading.RLock()
 
 
 class CheckpointModel(StoredModel):
@@ -32,7 +36,7 @@ class CheckpointModel(StoredModel):
 
     def network(self) -> nn.Module:
         # Drawing initial weights must not move the caller's random numbers.
-        with torch.random.fork_rng(devices=[]):
+        with _BUILDING, torch.random.fork_rng(devices=[]):
             network = self.config.build(self.codecs)
         try:
             network.load_state_dict(self.weights)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rnnsuite.apps.common.loading.base import StoredModel
+from rnnsuite.apps.common.predictor import between_calls
 from rnnsuite.checkpoints import manifest
 from rnnsuite.checkpoints.header import damaged
 from rnnsuite.errors import UsageError, require_extra
@@ -52,6 +53,7 @@ class OnnxRunner:
             self._sessions[method] = session, [each.name for each in session.get_inputs()]
 
     def __call__(self, method: str, /, **arrays: np.ndarray) -> Any:
+        between_calls.get()()
         session, names = self._sessions[method]
         outputs = session.run(None, {name: arrays[name] for name in names})
         return outputs[0] if len(outputs) == 1 else tuple(outputs)

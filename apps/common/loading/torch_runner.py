@@ -1,7 +1,7 @@
 """Where a predictor meets torch: arrays in, arrays out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import copy_context
 from functools import partial
 from typing import Any
@@ -10,12 +10,14 @@ import numpy as np
 import torch
 from torch import nn
 
-from rnnsuite.apps.common.predictor import E, SharesCores, T
+from rnnsuite.apps.common.predictor import E, SharesCores, T, between_calls
 from rnnsuite.errors import Error, UsageError
 from rnnsuite.models.recurrent.threads import run_all
 
 
 def choose_device(name: str) -> torch.device:
+    if name == "cpu":  # Even to ask for a GPU starts its driver.
+        return torch.device(name)
     available = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     if name == "auto":
         name = "cuda" if available["cuda"] else "cpu"
@@ -23,6 +25,11 @@ def choose_device(name: str) -> torch.device:
         usable = ", ".join(["auto", *(device for device, there in available.items() if there)])
         raise UsageError(f"The device {name!r} is not available here. Choose --device from: {usable}.")
     return torch.device(name)
+
+
+def own_random_state(device: torch.device) -> AbstractContextManager[None]:
+    """The caller's random numbers are put back afterwards. Those of the GPUs are saved only for work on one."""
+    return torch.random.fork_rng(devices=None if device.type == "cuda" else [])
 
 
 @contextmanager
@@ -44,6 +51,7 @@ class TorchRunner(SharesCores):
         self.device = next(network.parameters()).device
 
     def __call__(self, method: str, /, **arrays: np.ndarray) -> Any:
+        between_calls.get()()
         # torch.from_numpy warns of a read-only array, such as one from the cache.
         tensors = {
             name: torch.from_numpy(np.require(array, requirements=["C", "W"])).to(self.device)

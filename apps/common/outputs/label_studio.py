@@ -10,7 +10,7 @@ from rnnsuite.apps.common.outputs.answers import Predictions
 from rnnsuite.checkpoints.places import short_name
 from rnnsuite.datamodules.codecs import labels_of
 from rnnsuite.errors import DataError
-from rnnsuite.terminal import as_json
+from rnnsuite.terminal import as_json, fit_for_xml
 
 log = logging.getLogger(__name__)
 # A prediction must name the tags of the project's labelling interface. These are the names in Label Studio's own
@@ -79,5 +79,5 @@ def _interface(annotation: Annotation, labels: Iterable[str]) -> str:
     if isinstance(annotation, Classes):
         choice = "multiple" if annotation.multi_label else "single"
         tag, attributes = "Choice", f'name="{_CHOICES}" toName="{_TEXT}" choice="{choice}"'
-    values = "".join(f'<{tag} value="{escape(label)}"/>' for label in labels)
+    values = "".join(f'<{tag} value="{escape(fit_for_xml(label))}"/>' for label in labels)
     return f'<View><Text name="{_TEXT}" value="${_TEXT}"/><{tag}s {attributes}>{values}</{tag}s></View>'

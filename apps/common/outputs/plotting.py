@@ -1,7 +1,6 @@
 """`--plot`: a picture beside each result."""
 
 import os
-import warnings
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -12,7 +11,8 @@ from rnnsuite.apps.common.predictor import Options, Out, P, Predictor
 from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError, UsageError
-from rnnsuite.files import atomic_write, numbered
+from rnnsuite.files import numbered, write_output
+from rnnsuite.terminal import fit_for_xml, hidden_warnings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -64,6 +64,14 @@ class PlottingPredictor(Predictor[P, Out, C, Options]):
         from matplotlib.figure import Figure
 
         self.plot(result, figure := Figure(layout="constrained"))
-        # matplotlib warns of every character that its font lacks.
-        with atomic_write(path) as partial, warnings.catch_warnings(action="ignore"):
-            figure.savefig(partial, dpi=110)
+        with write_output(path) as partial:
+            save_figure(figure, partial, dpi=110)
+
+
+def save_figure(figure: "Figure", path: Path, dpi: int) -> None:
+    # matplotlib warns of every character that its font lacks.
+    with hidden_warnings():
+        figure.savefig(path, dpi=dpi)
+    # It also quotes each text in an SVG comment, whatever control codes that holds.
+    if path.suffix.lower() == ".svg":
+        path.write_text(fit_for_xml(path.read_text(encoding="utf-8")), encoding="utf-8")

@@ -27,6 +27,7 @@ _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
 _HEADERS = (b"RIFF", b"OggS", b"fLaC", b"ID3", b"\x1aE\xdf\xa3")  # the last is WebM's
 _RUN_UP = 0.5  # seconds decoded before a part, since a lossy frame leans on those before it
 _SLACK = 0.5  # seconds by which a stated length may be off: lengths are rounded, and encoders pad
+_SAME_LENGTH = 0.1  # seconds
 _BLOCK = 2**16
 
 
@@ -94,9 +95,12 @@ def _frames(sound: Sound, start: float, end: float | None) -> Iterator[tuple[flo
             with av.open(file, "r", container_options=_OPTIONS, metadata_errors="ignore") as container:
                 if not container.streams.audio or container.streams.audio[0].codec_context is None:
                     raise DataError(f"The file {name} has no sound that can be read. Save it as WAV or FLAC.")
+                length = (container.duration or 0) / av.time_base
                 if end is None:
-                    _check_length(name, (container.duration or 0) / av.time_base - start)
-                yield _frames_from(container, start)
+                    _check_length(name, length - start)
+                # A set such as AMI gives clips that are cut already, with their times in the original.
+                is_cut = end is not None and length > 0 and abs(end - start - length) < _SAME_LENGTH < end - length
+                yield (start, _decoded(container)) if is_cut else _frames_from(container, start)
     except av.FFmpegError:
         raise DataError(
             f"The file {name} is cut off, damaged or not a recording. "

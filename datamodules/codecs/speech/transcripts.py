@@ -1,12 +1,12 @@
 """Transcripts as they are learned and scored: what can be heard, and nothing else."""
 
-import unicodedata
 from collections import Counter
 
 import regex
 
 from rnnsuite.datamodules.codecs.text.words import is_unspaced
 from rnnsuite.datamodules.formats.records import Utterance, Verbatim
+from rnnsuite.datamodules.unicode import normalised
 
 _INVISIBLE = regex.compile(r"[\p{Cf}--[\u200c\u200d]]", regex.V1)  # The two joiners are part of spelling.
 _QUOTED = regex.compile(r"(?<!\w)‘([^‘]{1,500}?)’(?!\w)")
@@ -17,14 +17,14 @@ _CHARACTER = regex.compile(r"\X")
 
 def normalise(text: str) -> str:
     """Lower case and NFC, with no punctuation but apostrophes and what is within numbers."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text)).replace("İ", "i").lower()
+    text = _INVISIBLE.sub("", normalised("NFC", text)).replace("İ", "i").lower()
     text = _QUOTED.sub(r"\1", text).replace("’", "'").replace("‘", "'")
-    return join_spoken(_UNHEARD.sub(" ", unicodedata.normalize("NFC", text)).split())
+    return join_spoken(_UNHEARD.sub(" ", normalised("NFC", text)).split())
 
 
 def as_written(text: str) -> str:
     """In NFC, with single spaces and nothing invisible."""
-    return join_spoken(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return join_spoken(normalised("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def respelled(text: str, verbatim: bool) -> str:

@@ -1,7 +1,6 @@
 """Words as their characters, for lists such as spellings with their sounds or words with their inflected forms."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ import numpy as np
 
 from rnnsuite.datamodules.codecs.text.pieces import END, FIRST
 from rnnsuite.datamodules.codecs.text.words import SENTENCE_ENDS, characters_of, split_words
+from rnnsuite.datamodules.unicode import normalised
 
 Pairs = Sequence[tuple[str, str]]
 _MARKS = ["<pad>", "<unk>", "<s>", "</s>"]
@@ -55,7 +55,7 @@ class Characters:
     def decode(self, ids: Iterable[int]) -> str:
         names = (self.names[row] for row in ids if row > END)
         text = b"".join(_BYTES.get(name) or name.encode() for name in names).decode(errors="replace")
-        return unicodedata.normalize("NFC", text.removeprefix(" "))
+        return normalised("NFC", text.removeprefix(" "))
 
     def shown(self, ids: Iterable[int]) -> list[str]:
         """Each token as a plot labels it."""
@@ -97,7 +97,7 @@ def _are_short(texts: Sequence[str], tags: Sequence[str]) -> bool:
 
 
 def _parts(text: str) -> list[str]:
-    return _PART.findall(unicodedata.normalize("NFD", f" {text}"))
+    return _PART.findall(normalised("NFD", f" {text}"))
 
 
 def _symbols(texts: Sequence[str]) -> list[str]:
@@ -113,7 +113,7 @@ def _tags(pairs: Pairs) -> list[str]:
     uses: Counter[str] = Counter()
     as_a_word: Counter[str] = Counter()
     for source, target in pairs:
-        parts, written = _parts(source), unicodedata.normalize("NFD", target)
+        parts, written = _parts(source), normalised("NFD", target)
         uses.update(set(parts))
         as_a_word.update({part for part in parts if len(parts) == 1 or (part[2:] and part[1:4] in written)})
     least = max(_LEAST_TAG_USES, _LEAST_TAG_SHARE * len(pairs))

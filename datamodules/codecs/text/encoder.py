@@ -4,7 +4,6 @@ A text comes as `Spaced` tokens, each with any space before it, so that joining 
 """
 
 import re
-import unicodedata
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ import numpy as np
 from rnnsuite.datamodules.codecs.encoder import PretrainedEncoder
 from rnnsuite.datamodules.codecs.text.words import fold, has_unspaced, word_offsets
 from rnnsuite.datamodules.pipeline.batches import by_length
+from rnnsuite.datamodules.unicode import normalised
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -65,7 +65,7 @@ class TextEncoder(PretrainedEncoder):
 
     def outputs(self, texts: Sequence[Spaced], read: Read) -> list[PieceOutputs]:
         """What `read` gives for every piece. A long text goes through in overlapping windows."""
-        texts = [[unicodedata.normalize("NFC", token) for token in tokens] for tokens in texts]
+        texts = [[normalised("NFC", token) for token in tokens] for tokens in texts]
         joined = [_SURROGATE.sub("\ufffd", "".join(tokens)) for tokens in texts]
         found = [self._splitter.encode(text, add_special_tokens=False) for text in joined]
         ids = [each.ids for each in found]
@@ -123,7 +123,7 @@ def spaced_words(tokens: Sequence[str]) -> list[str]:
 
 def spaced_text(text: str) -> list[str]:
     """The tokens of `folded_words`, with the text's own spaces and, where folding keeps their places, capitals."""
-    folded, written = fold(text), unicodedata.normalize("NFC", text)
+    folded, written = fold(text), normalised("NFC", text)
     written = written if len(written) == len(folded) else folded
     offsets = word_offsets(folded)
     return [

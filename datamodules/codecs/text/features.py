@@ -5,7 +5,6 @@ Training and prediction both encode through this. A new feature is a `Feature` h
 """
 
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,6 +21,7 @@ from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import fold, split_words
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Names, Vocabulary
 from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
+from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.generics import TypeVar
 
 Array = TypeVar("Array")
@@ -231,7 +231,7 @@ TREE = Features(Words(), PretrainedVectors())
 
 def _spelling(token: str) -> str:
     """A token's characters; of a long one, both ends."""
-    token, half = unicodedata.normalize("NFC", token), _LONGEST_SPELLING // 2
+    token, half = normalised("NFC", token), _LONGEST_SPELLING // 2
     return token if len(token) <= _LONGEST_SPELLING else token[:half] + token[-half:]
 
 

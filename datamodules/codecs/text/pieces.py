@@ -3,7 +3,6 @@
 import io
 import math
 import struct
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from rnnsuite.datamodules.codecs.vocabulary import PAD, UNKNOWN
+from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.generics import TypeVar
 
 FIRST, END = UNKNOWN + 1, UNKNOWN + 2
@@ -70,7 +70,7 @@ class Pieces:
     def encode(self, text: str, first: bool = False) -> np.ndarray:
         """(pieces,) ids that close with END, and open with FIRST if asked to."""
         # Half of a surrogate pair has no UTF-8 form.
-        ids = self._processor.encode(unicodedata.normalize("NFC", text).encode(errors="replace"))
+        ids = self._processor.encode(normalised("NFC", text).encode(errors="replace"))
         return np.array([FIRST] * first + ids + [END], np.int32)
 
     def decode(self, ids: Iterable[int]) -> str:

@@ -1,6 +1,5 @@
 """A text as a language model's characters, words or subwords, and back."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +12,7 @@ from rnnsuite.datamodules.codecs.text.pieces import END, FIRST, Pieces
 from rnnsuite.datamodules.codecs.text.words import is_unspaced, split_words
 from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
 from rnnsuite.datamodules.pipeline.holdout import sample_of
+from rnnsuite.datamodules.unicode import normalised
 
 _SPECIAL = ["<pad>", "<unk>", "<s>", "</s>"]
 _MOST_WORDS = 20_000
@@ -87,7 +87,7 @@ class Units:
         return (name if self.kind == "characters" or opens_line or name == "\n" or tight else f" {name}").encode()
 
     def _split(self, text: str) -> Iterable[str]:
-        text = unicodedata.normalize("NFC", text)
+        text = normalised("NFC", text)
         if self.kind == "characters":
             return text
         split = str.split if self.spaced else split_words

@@ -1,6 +1,5 @@
 """Words to the rows of a pretrained table."""
 
-import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,6 +8,7 @@ import numpy as np
 import regex
 
 from rnnsuite.datamodules.codecs.vocabulary import Names
+from rnnsuite.datamodules.unicode import normalised
 
 _MOST_PIECES = 6
 _LONGEST_WORD = 40
@@ -38,13 +38,13 @@ class Vectors(Names):
         return lru_cache(maxsize=1 << 16)(self._rows_of)
 
     def _rows_of(self, word: str) -> list[int]:
-        word = unicodedata.normalize("NFC", word[:_LONGEST_WORD]).translate(_PLAIN)
+        word = normalised("NFC", word[:_LONGEST_WORD]).translate(_PLAIN)
         parts = _PARTS.findall(word) if self.in_pieces else [word]
         return [row for part in parts for row in self._in_best_case(part)][:_MOST_PIECES]
 
     def _in_best_case(self, word: str) -> list[int]:
         """A cased table would spell out a headline's LONDON, so the form with the fewest pieces is taken."""
-        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word.lower()))
+        bare = _ACCENTS.sub("", normalised("NFD", word.lower()))
         forms = dict.fromkeys([word, word.capitalize(), word.lower(), bare])
         return min(filter(None, map(self._longest_first, forms)), key=len, default=[])
 

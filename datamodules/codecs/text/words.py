@@ -1,10 +1,11 @@
 """The word splitter, which owns character offsets."""
 
-import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
 import regex
+
+from rnnsuite.datamodules.unicode import CHARACTER, normalised
 
 # Scripts written without spaces: each of their characters is a token.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -21,11 +22,11 @@ _TOKEN = regex.compile(
     | \p{{Lu}}\p{{M}}*\.(?=\ \p{{Lu}})                              # an initial
     | [@\#]?{_RUN}(?:(?:[-&]|(?!{_CLITIC})['’]|(?<=\d)[.,:/](?=\d)){_RUN})*+
     | \.{{2,}} | -{{2,}}
-    | (?=[^\s\ufeff\u200b])\X
+    | (?=[^\s\ufeff\u200b]){CHARACTER}
     """,
     regex.VERBOSE | regex.V1,
 )
-_CHARACTER = regex.compile(r"(?=[^\s\ufeff\u200b])\X")
+_CHARACTER = regex.compile(rf"(?=[^\s\ufeff\u200b]){CHARACTER}")
 _UNSPACED_CHARACTER = regex.compile(rf"[{_UNSPACED}]")
 _TIGHT = regex.compile(rf"[{_UNSPACED}。！？，、]")
 _PLAIN = {"-lrb-": "(", "-rrb-": ")", "``": '"', "''": '"', "“": '"', "”": '"', "‘": "'", "’": "'"}
@@ -60,7 +61,7 @@ def has_unspaced(text: str) -> bool:
 
 def fold(text: str) -> str:
     """The form in which words are looked up: composed, lower case, with plain quotes and brackets."""
-    return _TREEBANK.sub(lambda match: _PLAIN[match[0]], unicodedata.normalize("NFC", text).lower())
+    return _TREEBANK.sub(lambda match: _PLAIN[match[0]], normalised("NFC", text).lower())
 
 
 def sentence_ranges(tokens: Sequence[str]) -> list[tuple[int, int]]:

@@ -32,7 +32,7 @@ _NOT_A_PICTURE = (
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Ink]]:
     # An XML file is one sample, so a name like test.inkml makes no split.
     return read_splits(
-        source, lambda path: path.is_dir() or is_table(path), lambda part: _read_part(part, reading, problems)
+        source, lambda path: path.is_dir() or is_table(path), lambda part: _read_part(part, reading, problems), reading
     )
 
 
@@ -72,10 +72,33 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
     has_strokes = bool(reading.target or names.STROKES.among(table.columns))
     if not has_strokes and any(is_media(cell, _PICTURES) for row in table.sample[:5] for cell in row.cells.values()):
         raise SourceError(table.place, _NOT_A_PICTURE)
-    (text,), strokes = find_columns(table, reading, names.TEXT, names.STROKES)
+    (text,), strokes = find_columns(table, reading, names.WRITTEN, names.STROKES)
     writer = optional_column(table, names.WRITER)
     y = next((column for column in table.columns if column.strip().lower() == "y"), "y")
-    return convert_rows(table.rows, lambda row: _ink(row, text, strokes, writer, y), problems, "text")
+    rows = table.rows
+    if _lists_each_axis(table, strokes):
+        # QuickDraw's y grows downward.
+        direction = {y: "down"} if names.key_of(strokes) == "drawing" else {}
+        rows = (row._replace(cells=direction | row.cells | {strokes: _by_axis(row.cells.get(strokes))}) for row in rows)
+    return convert_rows(rows, lambda row: _ink(row, text, strokes, writer, y), problems, "text")
+
+
+def _lists_each_axis(table: Table, column: str) -> bool:
+    """QuickDraw writes a stroke as a list of x, a list of y and perhaps one of times, which could pass for points."""
+    strokes = [stroke for cell in table.values(column)[:100] for stroke in as_list(cell) or ()]
+    if not all(isinstance(stroke, list) and all(isinstance(axis, list) for axis in stroke) for stroke in strokes):
+        return False
+    lengths = {len(stroke[0]) for stroke in strokes if stroke}
+    is_unlike_points = len(lengths) > 1 or max(lengths, default=0) > 3 or names.key_of(column) == "drawing"
+    counts = {len(stroke) for stroke in strokes if stroke}
+    return (counts == {2} and (is_unlike_points or lengths == {3})) or (counts == {3} and is_unlike_points)
+
+
+def _by_axis(cell: Any) -> Any:
+    strokes = as_list(cell) or ()
+    return [
+        dict(zip("xy", each, strict=False)) if isinstance(each, list) and each else each for each in strokes
+    ] or cell
 
 
 def _ink(
@@ -100,9 +123,14 @@ def _ink(
 
 
 def _points(stroke: Any, number: int) -> np.ndarray:
-    """(points, 2). A point may go on with its time and pressure, or be an object with `x` and `y`."""
+    """(points, 2). A point may go on with its time and pressure, or be an object with `x` and `y`.
+
+    The stroke may be such an object too, with a list of each.
+    """
     try:
-        if isinstance(stroke[0], dict):
+        if isinstance(stroke, dict):
+            stroke = list(zip(stroke["x"], stroke["y"], strict=True))
+        elif isinstance(stroke[0], dict):
             stroke = [(point["x"], point["y"]) for point in stroke]
         points = np.array(stroke, dtype=np.float64)
         if points.ndim == 2 and 2 <= points.shape[1] <= 5 and np.isfinite(points[:, :2]).all():

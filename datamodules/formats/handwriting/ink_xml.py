@@ -1,24 +1,17 @@
 """InkML and IAM-OnDB files as rows of `text`, `strokes` and `writer`. In both, y grows downward."""
 
-import re
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from rnnsuite.datamodules.formats.handwriting.inkml import Sample, Stroke, annotation, inkml_samples
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.sidecars import text_beside
 from rnnsuite.datamodules.formats.tables.rows import Row
 from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, file_errors, open_bytes, quoted, read_text, too_long_error
 from rnnsuite.errors import DataError
-
-Stroke = list[list[float]]
-Sample = tuple[str, list[Stroke]]
-
-_TEXT_TYPES = ("truth", "transcription", "normalizedlabel", "label", "text")
-_VALUE = re.compile(r"""([!'"]?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])""")
-_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 
 def xml_rows(path: Path, encoding: str | None) -> list[Row]:
@@ -31,7 +24,7 @@ def xml_rows(path: Path, encoding: str | None) -> list[Row]:
         )
     try:
         if root.tag == "ink":
-            samples, writer = _inkml_samples(root), _annotation(root, ("writer", "writerid"))
+            samples, writer = inkml_samples(root), annotation(root, ("writer", "writerid"))
         else:
             samples = _iam_samples(root, path, encoding)
             writer = next((form.get("writerID", "") for form in root.iter("Form")), "")
@@ -58,58 +51,6 @@ def _parse(path: Path) -> Element:
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     return root
-
-
-def _inkml_samples(root: Element) -> list[Sample]:
-    """The whole file where it has a text; else each outermost group of traces that has one."""
-    channels = [channel.get("name", "").upper() for channel in root.iter("channel")]
-    axes = [channels.index(axis) for axis in "XY"] if {"X", "Y"} <= set(channels) else [0, 1]
-    by_id = {trace.get(_XML_ID) or trace.get("id"): trace for trace in root.iter("trace")}
-
-    def strokes(element: Element) -> list[Stroke]:
-        traces = list(element.iter("trace"))
-        for view in [] if traces else element.iter("traceView"):
-            if name := view.get("traceDataRef", "").removeprefix("#"):
-                if name not in by_id:
-                    raise DataError(f"A traceView names the trace {quoted(name)}, which is missing. Export it again.")
-                traces.append(by_id[name])
-        return [_trace(trace.text or "", axes) for trace in traces if trace.get("type") != "penUp"]
-
-    samples, waiting = [], [root]
-    while waiting:
-        group = waiting.pop()
-        if text := _annotation(group, _TEXT_TYPES):
-            samples.append((text, strokes(group)))
-        else:
-            waiting += reversed(group.findall("traceGroup"))
-    return samples or [("", strokes(root))]
-
-
-def _annotation(element: Element, types: tuple[str, ...]) -> str:
-    found = {note.get("type", "").lower(): (note.text or "").strip() for note in element.findall("annotation")}
-    return next((found[name] for name in types if found.get(name)), "")
-
-
-def _trace(text: str, axes: list[int]) -> Stroke:
-    """After `'` a channel's values are differences, after `"` second differences, and after `!` plain."""
-    points: Stroke = []
-    modes, position, velocity = ["!", "!"], [0.0, 0.0], [0.0, 0.0]
-    for point in filter(str.strip, text.split(",")):
-        values = _VALUE.findall(point)
-        if len(values) <= max(axes) or _VALUE.sub("", point).strip() or any(values[i][1] in "TF?" for i in axes):
-            raise DataError(f"The point {quoted(point.strip())} has no x and y. Write a trace as x y, x y, ...")
-        for axis, (mode, value) in enumerate(values[index] for index in axes):
-            modes[axis] = mode or modes[axis]
-            if value == "*":  # as before
-                velocity[axis] *= modes[axis] != "!"
-            elif modes[axis] == "!":
-                velocity[axis], position[axis] = float(value) - position[axis], float(value)
-                continue
-            else:
-                velocity[axis] = float(value) + (velocity[axis] if modes[axis] == '"' else 0)
-            position[axis] += velocity[axis]
-        points.append(position.copy())
-    return points
 
 
 def _iam_samples(root: Element, path: Path, encoding: str | None) -> list[Sample]:

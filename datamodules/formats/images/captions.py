@@ -12,9 +12,9 @@ from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import CaptionedImage, Media, Place
 from rnnsuite.datamodules.formats.sidecars import is_sidecar, sidecar_rows, stands_alone, text_beside
 from rnnsuite.datamodules.formats.sources import Part, local_path, read_splits
-from rnnsuite.datamodules.formats.tables import is_table, names, read_table
+from rnnsuite.datamodules.formats.tables import is_table, label_studio, names, prodigy, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list
-from rnnsuite.datamodules.formats.tables.columns import find_columns
+from rnnsuite.datamodules.formats.tables.columns import find_columns, media_reader
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows
 from rnnsuite.datamodules.formats.text import file_errors, normalise_cell, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
@@ -30,7 +30,7 @@ def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iter
             inner = [folder / name for name in _CAPTION_FOLDERS if (folder / name).is_dir()]
             if inner and not data_files(folder, _is_data):
                 source = inner[0]
-    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems), reading)
 
 
 def _is_data(path: Path) -> bool:
@@ -54,15 +54,18 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Cap
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[CaptionedImage]:
     """A record for each row."""
+    table, reading = label_studio.annotated(table, reading, problems, label_studio.texts)
     image, captions = _find_columns(table, reading)
-    finder = picture_finder(Path(table.place.file), table.folder, reading)
+    picture = media_reader(table, image, picture_finder(Path(table.place.file), table.folder, reading))
 
     def convert(row: Row) -> CaptionedImage | None:
         if not (texts := _captions(row, captions)):
             return None
-        return CaptionedImage(row.place, finder.find(picture_in(row, image), row.place), texts)
+        return CaptionedImage(
+            row.place, picture(row._replace(cells=row.cells | {image: picture_in(row, image)})), texts
+        )
 
-    return convert_rows(table.rows, convert, problems, "caption")
+    return convert_rows(prodigy.accepted(table, captions[0], problems), convert, problems, "caption")
 
 
 def _find_columns(table: Table, reading: Reading) -> tuple[str, list[str]]:

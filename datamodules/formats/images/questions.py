@@ -11,9 +11,15 @@ from rnnsuite.datamodules.formats.media import IMAGE_SUFFIXES, MediaFinder, is_m
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Question
 from rnnsuite.datamodules.formats.sources import Part, read_splits
-from rnnsuite.datamodules.formats.tables import is_table, names, read_table
+from rnnsuite.datamodules.formats.tables import is_table, label_studio, names, read_table
 from rnnsuite.datamodules.formats.tables.cells import as_list
-from rnnsuite.datamodules.formats.tables.columns import ambiguous_column_error, holds_numbers, mean_length, named_column
+from rnnsuite.datamodules.formats.tables.columns import (
+    ambiguous_column_error,
+    holds_numbers,
+    mean_length,
+    media_reader,
+    named_column,
+)
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows
 from rnnsuite.datamodules.formats.text import normalise_cell
 from rnnsuite.datamodules.settings import Reading
@@ -21,7 +27,7 @@ from rnnsuite.errors import DataError
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Question]]:
-    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems), reading)
 
 
 def _is_data(path: Path) -> bool:
@@ -32,16 +38,16 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Que
     if isinstance(part, Path) and part.is_dir():
         files = files_to_read(part, is_table, "table with the columns image, question and answer")
         return chain.from_iterable(_read_part(path, reading, problems) for path in files)
-    table = read_table(part, reading, problems)
+    table, reading = label_studio.annotated(read_table(part, reading, problems), reading, problems, label_studio.texts)
     image, question, answer = _find_columns(table, reading)
-    finder = MediaFinder(table.folder, reading, IMAGE_SUFFIXES)
+    picture = media_reader(table, image, MediaFinder(table.folder, reading, IMAGE_SUFFIXES))
 
     def convert(row: Row) -> Question | None:
         if not (given := _answer(row.value(answer))):
             return None
         if not (asked := " ".join(row.text(question).split())):
             raise DataError("The question is empty. Fill it in, or remove the row.")
-        return Question(row.place, finder.find(row.value(image), row.place), asked, given)
+        return Question(row.place, picture(row), asked, given)
 
     return convert_rows(table.rows, convert, problems, "answer")
 

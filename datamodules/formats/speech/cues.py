@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from shlex import quote
 from typing import NamedTuple
 
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.text import quoted
+from rnnsuite.terminal import as_flag
 
 # The tiers that we write. Only the first is for training.
 LINES, WORDS, UNMATCHED = "lines", "words", "unmatched"
@@ -54,5 +54,5 @@ def chosen_tiers(tiers: Collection[str], wanted: Sequence[str], place: Place) ->
     raise TierError(
         place,
         f"It is not clear which tier holds the transcript. The tiers are {listing}. Say which, as with "
-        f"--tier {quote(next(iter(tiers)))}, and repeat that for each speaker's.",
+        f"{as_flag('tier', next(iter(tiers)))}, and repeat that for each speaker's.",
     )

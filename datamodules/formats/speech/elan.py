@@ -9,6 +9,7 @@ from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.speech.cues import Cue, Transcription
 from rnnsuite.datamodules.formats.text import file_errors
+from rnnsuite.files import note_input
 
 
 def read_elan(path: Path) -> Transcription:
@@ -16,6 +17,7 @@ def read_elan(path: Path) -> Transcription:
 
     with file_errors(path):
         try:
+            note_input(path)
             file = Eaf(path, suppress_version_warning=True)
             return Transcription({name: _cues(file, name, str(path)) for name in file.tiers}, _media(file))
         except OSError:

@@ -80,7 +80,7 @@ def _file_in(row: Row) -> str:
 
 def is_ljspeech(path: Path, reading: Reading) -> bool:
     """Whether its lines are `ID|text`, perhaps with a third field, and it has no header."""
-    if suffix_of(path) not in (".csv", ".txt") or reading.source or reading.target:
+    if suffix_of(path) not in (".csv", ".txt") or reading.source or reading.target or reading.names_a_layout:
         return False
     rows = list(islice(_piped_rows(path, reading), _ROWS_SEEN))
     if not rows or any(names.key_of(cell) in names.TRANSCRIPT.tiers[0] for cell in rows[0].cells.values()):

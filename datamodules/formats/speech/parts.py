@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tables.cells import as_seconds
@@ -14,6 +15,7 @@ _MILLISECONDS = re.compile(r"(?<![a-z])(?<!ss\.)(ms|msec|millis|milliseconds)\W*
 _START = re.compile(rf"((t|time|seg|segment)_?)?(start|begin|onset|from){_UNIT}|[tx]_?min|t0")
 _END = re.compile(rf"((t|time|seg|segment)_?)?(end|stop|offset|to){_UNIT}|[tx]_?max|t1")
 _OF_PRAAT, _TIME = re.compile(r"[tx]_?(min|max)"), re.compile(r"[\d.,:]+([eE][+-]?\d+)? ?s?")
+_RATES = (1000, 4000, 8000, 11_025, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 96_000)
 _OFFSET, _DURATION = re.compile(rf"offset{_UNIT}"), re.compile(rf"dur(ation)?{_UNIT}")
 
 
@@ -28,6 +30,8 @@ def part_reader(table: Table) -> Callable[[Row], tuple[float, float | None]]:
         # With no offset, a duration is the rounded length of the whole recording.
         if begins is not None and ends is None and (length := _seconds(row, duration)) is not None:
             ends = begins + length
+        elif begins is not None and ends is not None and (rate := _samples_a_second(ends - begins, row, duration)):
+            begins, ends = begins / rate, ends / rate
         check_order(begins or 0.0, ends)
         return begins or 0.0, ends
 
@@ -45,6 +49,15 @@ def time_columns(table: Table) -> tuple[str | None, str | None]:
 def check_order(start: float, end: float | None) -> None:
     if end is not None and end <= start:
         raise DataError(f"The part ends at {end:g} s, and starts at {start:g} s. Make it end after it starts.")
+
+
+def _samples_a_second(length: float, row: Row, duration: str | None) -> int | None:
+    """SpeechBrain counts a part's start and stop in samples, which shows beside its duration in seconds."""
+    with suppress(DataError):
+        seconds = _seconds(row, duration) or 0
+        rate = min(_RATES, key=lambda rate: abs(length / rate - seconds))
+        return rate if seconds and abs(length / rate - seconds) <= 0.006 + 0.01 * seconds < length - seconds else None
+    return None
 
 
 def _column(table: Table, role: names.Role, pattern: re.Pattern[str], taken: str | None = None) -> str | None:

@@ -8,6 +8,7 @@ from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.speech.cues import Cue, Transcription
 from rnnsuite.datamodules.formats.text import file_errors, read_text
+from rnnsuite.files import open_input
 
 # How many intervals a tier says that it has, and how many tiers the file, in either layout.
 _INTERVALS = re.compile(r'"IntervalTier"\s*\n(?:.*\n){3}\D*(\d+)')
@@ -19,7 +20,7 @@ def read_textgrid(path: Path, encoding: str | None) -> Transcription:
     from praatio.utilities.errors import PraatioException
     from praatio.utilities.textgrid_io import parseTextgridStr
 
-    with file_errors(path), path.open("rb") as file:
+    with file_errors(path), open_input(path) as file:
         # Praat writes UTF-16 of its own accord as soon as a label is not ASCII.
         marked = file.read(2) in (codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)
     text = read_text(path, "utf-16" if marked else encoding) + "\n"

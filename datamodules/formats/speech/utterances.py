@@ -21,8 +21,8 @@ from rnnsuite.datamodules.formats.speech.timed import (
     one_for_each_recording,
     recording_of,
 )
-from rnnsuite.datamodules.formats.tables import is_table, names, read_table
-from rnnsuite.datamodules.formats.tables.columns import find_columns, one_column, optional_column
+from rnnsuite.datamodules.formats.tables import is_table, label_studio, names, prodigy, read_table
+from rnnsuite.datamodules.formats.tables.columns import find_columns, media_reader, one_column, optional_column
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows, table_of
 from rnnsuite.datamodules.formats.text import read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
@@ -32,7 +32,7 @@ CHAPTER = ".trans.txt"
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Utterance]]:
-    splits = read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+    splits = read_splits(source, _is_data, lambda part: _read_part(part, reading, problems), reading)
     return {name: map(Verbatim.of, records) for name, records in splits.items()} if reading.verbatim else splits
 
 
@@ -62,6 +62,11 @@ def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[Utt
 
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[Utterance]:
+    table, reading = label_studio.annotated(table, reading, problems, label_studio.transcripts)
+    if reading.target == label_studio.ANNOTATION and any(
+        isinstance(cell, list) for cell in table.values(reading.target)
+    ):
+        table = replace(table_of(table.place, _regions(table.rows)), folder=table.folder)
     if "lines" in table.columns and all(isinstance(cell, list) for cell in table.values("lines")):
         table = replace(table_of(table.place, _aligned_lines(table.rows)), folder=table.folder)
     recording, transcript = _columns(table, reading)
@@ -75,8 +80,17 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
         start, end = part_of(row)
         return Utterance(row.place, recording(row), " ".join(text.split()), start, end, row.text(speaker) or None)
 
-    rows = (row for row in table.rows if row.fault or not tiers or str(row.cells.get(tier or "")) in tiers)
+    rows = prodigy.accepted(table, transcript, problems)
+    rows = (row for row in rows if row.fault or not tiers or str(row.cells.get(tier or "")) in tiers)
     return _noting_overlaps(convert_rows(rows, convert, problems, "transcript"), problems)
+
+
+def _regions(rows: Iterator[Row]) -> Iterator[Row]:
+    """A row for each region that Label Studio has a transcript of."""
+    for row in rows:
+        for region in row.cells.get(label_studio.ANNOTATION) or [{"text": ""}]:
+            times = {name: cell for name, cell in region.items() if name != "text" and cell != ""}
+            yield row._replace(cells=row.cells | times | {label_studio.ANNOTATION: region["text"]})
 
 
 def _aligned_lines(rows: Iterator[Row]) -> Iterator[Row]:
@@ -98,7 +112,7 @@ def _columns(table: Table, reading: Reading) -> tuple[Callable[[Row], Media], st
             return lambda _: media, one_column(table, reading, names.TRANSCRIPT)
     (audio,), transcript = find_columns(table, reading, names.AUDIO, names.TRANSCRIPT)
     finder = MediaFinder(table.folder, reading, AUDIO_SUFFIXES, also=[path.stem])
-    return lambda row: finder.find(row.value(audio), row.place), transcript
+    return media_reader(table, audio, finder), transcript
 
 
 def _names_recordings(table: Table) -> bool:

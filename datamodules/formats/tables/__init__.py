@@ -9,13 +9,15 @@ from rnnsuite.datamodules.formats.tables.delimited import DELIMITED, read_delimi
 from rnnsuite.datamodules.formats.tables.json_tables import read_json
 from rnnsuite.datamodules.formats.tables.memory import InMemory
 from rnnsuite.datamodules.formats.tables.rows import Table, table_of
+from rnnsuite.datamodules.formats.tables.splits import TableSplit
+from rnnsuite.datamodules.formats.tables.tmx import tmx_rows
 from rnnsuite.datamodules.formats.tables.workbooks import read_workbook
 from rnnsuite.datamodules.formats.text import suffix_of
 from rnnsuite.datamodules.settings import Reading
 
 JSON = {".json", ".jsonl", ".ndjson", ".manifest"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-TABLES = DELIMITED | JSON | WORKBOOKS | {".parquet"}
+TABLES = DELIMITED | JSON | WORKBOOKS | {".parquet", ".tmx"}
 
 
 def is_table(path: str | Path) -> bool:
@@ -23,7 +25,7 @@ def is_table(path: str | Path) -> bool:
     return suffix_of(Path(path)) in TABLES
 
 
-def read_table(source: str | Path | InMemory, reading: Reading, problems: Problems) -> Table:
+def read_table(source: str | Path | InMemory | TableSplit, reading: Reading, problems: Problems) -> Table:
     """Open a table, whose rows are then read as they are asked for. An unknown extension is delimited text.
 
     `table.rows` has every row that is not blank, in order. A malformed one is there in its place, with
@@ -34,6 +36,9 @@ def read_table(source: str | Path | InMemory, reading: Reading, problems: Proble
     from JSON or Parquet. A JSON row has only its own keys, which may include some that `table.columns`,
     taken from the first 1,000 rows, lacks.
     """
+    if isinstance(source, TableSplit):
+        # Its warnings are the whole file's, and are given once.
+        return source.of(read_table(source.source, reading, problems if source.split == "train" else Problems()))
     if isinstance(source, InMemory):
         return table_of(Place(source.name), source.rows())
     path = Path(source)
@@ -44,6 +49,8 @@ def read_table(source: str | Path | InMemory, reading: Reading, problems: Proble
         table = read_workbook(path, reading, problems)
     elif suffix == ".parquet":
         table = table_of(Place(str(path)), parquet_rows(path))
+    elif suffix == ".tmx":
+        table = table_of(Place(str(path)), tmx_rows(path))
     else:
         table = read_delimited(path, reading, problems)
     table.folder = path.parent

@@ -9,9 +9,11 @@ from typing import Any
 
 from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.datamodules.formats.tables.json_values import parse_json
 from rnnsuite.datamodules.formats.tables.rows import Row, check_sizes
 from rnnsuite.datamodules.formats.text import file_errors
-from rnnsuite.errors import Error
+from rnnsuite.errors import DataError, Error
+from rnnsuite.files import open_input
 
 log = logging.getLogger(__name__)
 _BATCH_SIZE = 256
@@ -21,7 +23,7 @@ def parquet_rows(path: Path) -> Iterator[Row]:
     import pyarrow.parquet
 
     remedy = "It may be damaged, or another kind of file under this name. Save it again."
-    with file_errors(path), path.open("rb") as file, _failure(str(path), "Parquet file", remedy):
+    with file_errors(path), open_input(path) as file, _failure(str(path), "Parquet file", remedy):
         parquet = pyarrow.parquet.ParquetFile(file)
         notes = json.loads((parquet.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
         yield from _rows(str(path), parquet.iter_batches(_BATCH_SIZE), notes.get("info", {}).get("features", {}))
@@ -54,31 +56,41 @@ def load_hub_set(source: str) -> Any:
 
 
 def _rows(name: str, batches: Iterable[Any], features: dict[str, Any]) -> Iterator[Row]:
-    classes = {column: names for column, feature in features.items() if (names := _class_names(feature))}
+    coded = {column for column, feature in features.items() if _is_coded(feature)}
     records = (record for batch in batches for record in batch.to_pylist())
     for number, cells in enumerate(records, 1):
         place = Place(name, number)
         check_sizes(place, cells.values())
-        for column in classes.keys() & cells.keys():
-            cells[column] = _named(cells[column], classes[column])
-        yield Row(place, cells)
+        try:
+            yield Row(place, cells | {name: _decoded(cells[name], features[name]) for name in coded & cells.keys()})
+        except DataError as error:
+            yield Row(place, {}, str(error))
 
 
-def _class_names(feature: Any) -> list[str] | None:
-    """Those of a `ClassLabel` or a list of them, from the feature's JSON form."""
+def _is_coded(feature: Any) -> bool:
+    """Whether there is a `ClassLabel` or `Json` anywhere in a feature, which is given in its JSON form."""
+    if isinstance(feature, dict):
+        return feature.get("_type") in ("ClassLabel", "Json") or any(map(_is_coded, feature.values()))
+    return isinstance(feature, list) and any(map(_is_coded, feature))
+
+
+def _decoded(value: Any, feature: Any) -> Any:
     if isinstance(feature, list) and feature:
-        return _class_names(feature[0])
+        feature = feature[0]
     if not isinstance(feature, dict):
-        return None
-    return feature["names"] if feature.get("_type") == "ClassLabel" else _class_names(feature.get("feature"))
-
-
-def _named(value: Any, names: list[str]) -> Any:
-    if isinstance(value, list):
-        return [_named(each, names) for each in value]
-    if not isinstance(value, int):
         return value
-    return names[value] if value >= 0 else None  # -1 marks a row with no label
+    kind = feature.get("_type")
+    if kind == "Json" and isinstance(value, str):
+        return parse_json(value)
+    if kind == "ClassLabel" and isinstance(value, int):
+        return feature["names"][value] if value >= 0 else None  # -1 marks a row with no label
+    if kind and "feature" in feature:
+        return _decoded(value, feature["feature"])
+    if isinstance(value, list):
+        return [_decoded(each, feature) for each in value]
+    if isinstance(value, dict) and not kind:
+        return {name: _decoded(each, feature.get(name)) for name, each in value.items()}
+    return value
 
 
 @contextmanager

@@ -1,8 +1,9 @@
-"""Cells that hold more than text: lists and times, which a CSV file can only spell out, and verdicts."""
+"""Cells that hold more than text: lists, mappings and times, which a CSV file can only spell out."""
 
 import ast
 import math
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rnnsuite.datamodules.formats.tables import names
@@ -12,6 +13,7 @@ from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.errors import DataError
 
 _PYTHON_STRING = re.compile(r"""'(?:[^'\\]++|\\[\\'"nrtxuU])*+'|"(?:[^"\\]++|\\[\\'"nrtxuU])*+\"""")
+_SPACED_NUMBERS = re.compile(r"\[\s*+(?:\d++\.?\d*+(?:e[-+]\d+)?(?:\s++|(?=\]))){2,}\]")
 _TIME = re.compile(r"(?:(?:(\d{1,6}):)?(\d{1,6}):)?((?:\d*+[.,])?\d++(?:[eE][-+]?\d+)?) ?s?")
 
 
@@ -26,6 +28,8 @@ def as_list(cell: Any) -> list[Any] | None:
         return list(parse_json(text))
     except DataError:
         pass
+    if _SPACED_NUMBERS.fullmatch(text):
+        return [float(number) for number in text[1:-1].split()]
     between = _PYTHON_STRING.sub("", text[1:-1])
     if "\\" in between:
         return None
@@ -36,6 +40,20 @@ def as_list(cell: Any) -> list[Any] | None:
         return list(ast.literal_eval(text))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
+
+
+def as_value(cell: Any) -> Any:
+    """The list or mapping that a cell spells out, also as Python prints a tuple or a set; else the cell."""
+    if (listed := as_list(cell)) is not None:
+        return listed
+    if not isinstance(cell, str) or (text := cell.strip())[:1] + text[-1:] not in ("{}", "()"):
+        return cell
+    with suppress(DataError):
+        return parse_json(text)
+    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        if isinstance(value := ast.literal_eval(text), dict | tuple | set):
+            return value if isinstance(value, dict) else sorted(value, key=str) if isinstance(value, set) else [*value]
+    return cell
 
 
 class Tokens(NamedTuple):
@@ -51,11 +69,6 @@ def holds_tokens(table: Table, column: str) -> bool:
 def tokens_in(row: Row, column: str) -> Tokens:
     listed = as_list(cell := row.value(column))
     return Tokens(as_text(cell).split() if listed is None else [as_text(token).strip() or " " for token in listed])
-
-
-def is_rejected(row: Row) -> bool:
-    """Prodigy keeps the annotations that were turned down, with that verdict."""
-    return row.cells.get("answer") in ("reject", "ignore")
 
 
 def as_seconds(cell: Any) -> float | None:

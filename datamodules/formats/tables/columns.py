@@ -1,12 +1,13 @@
 """Which columns of a table are the input and the output."""
 
 import logging
-import re
-import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import Literal
+
+import regex
 
 from rnnsuite.datamodules.formats.media import AUDIO_SUFFIXES, IMAGE_SUFFIXES, MediaFinder, is_media
 from rnnsuite.datamodules.formats.problems import SourceError
@@ -17,6 +18,7 @@ from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text
 from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import choices_hint
+from rnnsuite.terminal import as_flag
 
 log = logging.getLogger(__name__)
 _MEDIA_SUFFIXES = {names.AUDIO: AUDIO_SUFFIXES, names.IMAGE: IMAGE_SUFFIXES}
@@ -46,11 +48,11 @@ def input_columns(
         return [column]
     worded = [column for column in table.columns if not holds_numbers(table, column)]
     found = _best_named(table, role, []) or _best_named(table, names.TEXT, []) or names.WORDS.among(worded)
-    found = found or _left_over(table, names.LABEL.among(table.columns))
+    found = found or _not_all_numbers(table, role, _left_over(table, names.LABEL.among(table.columns)))
     if len(found) > 1 and not role.among(found) and not names.TEXT.among(found):
         found = [column for column in found if not any(output.among([column]) for output in _OUTPUTS)]
     if len(found) != 1:
-        raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
+        raise ambiguous_column_error(table, role.noun, as_flag("source", _longest(table, table.columns)))
     return found
 
 
@@ -59,12 +61,18 @@ def media_input(table: Table, reading: Reading, kind: Literal["audio", "image"])
     role = names.AUDIO if kind == "audio" else names.IMAGE
     column = media_column(table, reading, role)
     finder = MediaFinder(table.folder, reading, _MEDIA_SUFFIXES[role], also=[Path(table.place.file).stem])
-    return lambda row: finder.find(row.value(column), row.place)
+    return media_reader(table, column, finder)
+
+
+def media_reader(table: Table, column: str, finder: MediaFinder) -> Callable[[Row], Media]:
+    """The function from a row to the file that its `column` names. Another column may name that file's folder."""
+    folder = optional_column(replace(table, columns=[each for each in table.columns if each != column]), names.FOLDER)
+    return lambda row: finder.find(row.value(column), row.place, str(row.cells.get(folder or "") or ""))
 
 
 def media_column(table: Table, reading: Reading, role: Role) -> str:
     if len(columns := _inputs(table, reading, role, [])) != 1:
-        raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
+        raise ambiguous_column_error(table, role.noun, as_flag("source", _longest(table, table.columns)))
     return columns[0]
 
 
@@ -104,7 +112,7 @@ def one_column(table: Table, reading: Reading, role: Role) -> str:
     if reading.target:
         return named_column(table, reading.target, "--target")
     if len(columns := _inputs(table, reading, role, [])) != 1:
-        raise ambiguous_column_error(table, role.noun, f"--source {shlex.quote(_longest(table, table.columns))}")
+        raise ambiguous_column_error(table, role.noun, as_flag("source", _longest(table, table.columns)))
     return columns[0]
 
 
@@ -137,7 +145,7 @@ def ambiguous_column_error(table: Table, noun: str, suggestion: str) -> SourceEr
 
 
 def flags(sources: Sequence[str], target: str) -> str:
-    return " ".join([*(f"--source {shlex.quote(name)}" for name in sources), f"--target {shlex.quote(target)}"])
+    return " ".join([*(as_flag("source", name) for name in sources), as_flag("target", target)])
 
 
 def _listing(table: Table) -> str:
@@ -155,8 +163,18 @@ def _inputs(table: Table, reading: Reading, role: Role, taken: list[str]) -> lis
     if len(found) != 1 and (suffixes := _MEDIA_SUFFIXES.get(role)):
         columns = found or [column for column in table.columns if column not in taken]
         found = [c for c in columns if any(is_media(value, suffixes) for value in table.values(c)[:20])]
-    found = found or _left_over(table, taken)
+    found = found or _not_all_numbers(table, role, _left_over(table, taken))
     return found if len(found) == 1 else []
+
+
+def _not_all_numbers(table: Table, role: Role, columns: list[str]) -> list[str]:
+    """A column of numbers is taken for a text only where its name says so."""
+    if role != names.TEXT or not table.headed:
+        return columns
+    if columns and all(holds_numbers(table, column) for column in columns):
+        remedy = f"Check the file, or to read numbers as text, add {as_flag('source', columns[0])}"
+        raise SourceError(table.place, f"No column holds text. {_listing(table)} {remedy}")
+    return columns
 
 
 def _best_named(table: Table, role: Role, taken: list[str]) -> list[str]:
@@ -181,7 +199,7 @@ def _longest(table: Table, columns: list[str]) -> str:
 
 
 def holds_numbers(table: Table, column: str) -> bool:
-    return all(re.fullmatch(r"[-+\d.,: ]+", str(value)) for value in table.values(column))
+    return all(regex.fullmatch(r"[-+−\d.,:/%\s\p{Sc}]+", str(value)) for value in table.values(column))
 
 
 def mean_length(table: Table, column: str) -> float:

@@ -7,12 +7,20 @@ the rows below.
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, dropwhile
 from pathlib import Path
 
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.tables.headers import Cells, Start, find_start, is_blank, name_cells
+from rnnsuite.datamodules.formats.tables.headers import (
+    Cells,
+    Start,
+    find_start,
+    header_line,
+    is_blank,
+    name_cells,
+    no_header_error,
+)
 from rnnsuite.datamodules.formats.tables.rows import Table
 from rnnsuite.datamodules.formats.text import MAX_CHARACTERS, empty_file_error, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
@@ -22,6 +30,8 @@ Line = tuple[int, str]
 DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 _DELIMITERS = "\t;|,"  # the rarer in prose, the more it means
 _ONE_COLUMN = "\n"  # the delimiter of a table that has none
+# Files with these quote their cells as a rule. With any other delimiter, a quote is more often text.
+_QUOTING = ",; " + _ONE_COLUMN
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _INSIDE_QUOTES = re.compile(r'(?:[^"]++|"")*+')
 _QUOTED = re.compile(r' *+"((?:[^"]++|"")*+)" *+')
@@ -34,14 +44,16 @@ _UNCLOSED = (
 
 def read_delimited(path: Path, reading: Reading, problems: Problems) -> Table:
     place, lines = Place(str(path)), read_lines(path, reading.encoding, keep_ends=True)
-    head = _first_lines(lines)
+    head = _first_lines(dropwhile(lambda line: line[0] < (header_line(reading) or 0), lines))
     delimiters = _DELIMITERS
     if head and (declared := _SEP_LINE.fullmatch(head[0][1])):
         delimiters, head = declared[1], head[1:]
     if not any(line.strip(_DELIMITERS + ' "\r\n').strip() for _, line in head):
-        raise empty_file_error(place)
+        raise no_header_error(place, reading) if header_line(reading) else empty_file_error(place)
     delimiter, start = _find_layout(head, delimiters, suffix_of(path), reading)
     rows = _Splitter(chain(head, lines), delimiter, start.width).rows()
+    if header_line(reading) not in (None, start.row.line):
+        raise no_header_error(place, reading)
     return name_cells(place, start, rows, problems)
 
 
@@ -60,11 +72,13 @@ def _first_lines(lines: Iterator[Line]) -> list[Line]:
 def _find_layout(head: list[Line], delimiters: str, suffix: str, reading: Reading) -> tuple[str, Start]:
     """Tabs where they make regular rows. Else the delimiter that shows the most customary names, or the best rows."""
     starts = {}
-    for delimiter in delimiters + _ONE_COLUMN:
+    for delimiter in (reading.delimiter or delimiters) + _ONE_COLUMN:
         if any(delimiter in line for _, line in head) or delimiter == _ONE_COLUMN:
-            tabs = sorted(line.count("\t") for _, line in head if line.strip())
-            if sample := list(_Splitter(head, delimiter, tabs[len(tabs) // 2] + 1).rows()):
+            counts = sorted(line.count(delimiter) for _, line in head if line.strip())
+            if sample := list(_Splitter(head, delimiter, counts[len(counts) // 2] + 1).rows()):
                 starts[delimiter] = find_start(sample, reading)
+    if reading.delimiter in starts:
+        return reading.delimiter, starts[reading.delimiter]
 
     # Features such as N;NOM;PL can look like a header of their own.
     if suffix != ".csv" and (tabbed := starts.get("\t")) and tabbed.width > 1 and tabbed.regularity >= 0.9:
@@ -90,6 +104,7 @@ class _Splitter:
     def __init__(self, lines: Iterable[Line], delimiter: str, width: int) -> None:
         self.lines, self.delimiter, self.width = iter(lines), delimiter, width
         self.ahead: deque[Line] = deque()
+        self.quotes = delimiter in _QUOTING
 
     def rows(self) -> Iterator[Cells]:
         while line := self._next_line():
@@ -105,25 +120,27 @@ class _Splitter:
         return self.ahead.popleft() if self.ahead else next(self.lines, None)
 
     def _row_with_quotes(self, number: int, text: str) -> Cells:
-        is_tsv = self.delimiter == "\t"
-        whole_line = is_tsv and text.count("\t") + 1 == self.width
+        whole_line = not self.quotes and text.count(self.delimiter) + 1 == self.width
         taken: list[Line] = []
         cells = None if whole_line and self._next_is_a_row() else self._cells(text, taken)
         if cells is not None and (not whole_line or len(cells) == self.width):
+            # A file that quotes a delimiter, or every cell, is from a program whose quotes can be trusted.
+            if self.delimiter != "\t" and len(cells) == self.width:
+                self.quotes |= not whole_line or all(map(_QUOTED.fullmatch, text.rstrip().split(self.delimiter)))
             return Cells(number, cells)
         self.ahead.extendleft(reversed(taken))
         cells = [_unquoted(cell) for cell in text.rstrip("\r\n").split(self.delimiter)]
-        return Cells(number, cells, None if is_tsv or self.delimiter == _ONE_COLUMN else _UNCLOSED)
+        return Cells(number, cells, _UNCLOSED if self.quotes and self.delimiter != _ONE_COLUMN else None)
 
     def _next_is_a_row(self) -> bool:
-        """Whether the next line that is not blank has a row's number of tabs, and so continues no cell."""
+        """Whether the next line that is not blank has a row's number of delimiters, and so continues no cell."""
         seen = []
         while line := self._next_line():
             seen.append(line)
             if line[1].strip():
                 break
         self.ahead.extendleft(reversed(seen))
-        return line is None or line[1].count("\t") + 1 == self.width
+        return line is None or line[1].count(self.delimiter) + 1 == self.width
 
     def _cells(self, text: str, taken: list[Line]) -> list[str] | None:
         """The row that starts with `text`, or None for an unclosed quote. Further lines go into `taken`."""

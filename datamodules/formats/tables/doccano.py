@@ -7,11 +7,14 @@ SCORE = "predicted_score"
 UTF16_OFFSETS = {"offsets": "utf-16"}
 
 
+def is_export(table: Table) -> bool:
+    return "Comments" in table.columns or SCORE in table.columns
+
+
 def has_single_labels(table: Table, column: str) -> bool:
     """doccano writes a list also where an example can have only one class, and an empty one where it has none yet."""
     cells = [row.cells.get(column) for row in table.sample]
-    is_doccano = column == "label" and ("Comments" in table.columns or SCORE in table.columns)
-    return is_doccano and all(isinstance(cell, list) and len(cell) < 2 for cell in cells)
+    return column == "label" and is_export(table) and all(isinstance(cell, list) and len(cell) < 2 for cell in cells)
 
 
 def counts_in_utf16(row: Row) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
-from rnnsuite.datamodules.formats.problems import NoRowsError, Problems
+from rnnsuite.datamodules.formats.problems import NoRowsError, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.names import CUSTOMARY, key_of, language_of
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, numbered, peek
@@ -34,6 +34,7 @@ class Start(NamedTuple):
     row: Cells
     width: int
     needed: int  # the fewest cells that a row may have: Excel leaves out empty ones at the end
+    used: int  # the width without the empty columns that a closing delimiter leaves
     headed: bool
     known_names: int
     regularity: float  # the share of rows that are as wide as the table
@@ -43,34 +44,50 @@ def is_blank(values: Iterable[Any]) -> bool:
     return not any(value.strip() if isinstance(value, str) else value is not None for value in values)
 
 
+def header_line(reading: Reading) -> int | None:
+    return int(reading.header) if reading.header and reading.header != "none" else None
+
+
+def no_header_error(place: Place, reading: Reading) -> SourceError:
+    return SourceError(
+        place, f"Line {reading.header} is empty, or past the end. Give --header the header's line, from 1."
+    )
+
+
 def find_start(sample: Sequence[Cells], reading: Reading) -> Start:
-    """`sample` is the first rows that are not blank, of which there is at least one."""
+    """`sample` is the first rows that are not blank, of which there is at least one. None lies above `--header`."""
     grid = [[as_text(value).strip() for value in row.values] for row in sample]
     given = {key_of(name) for name in (*reading.source, reading.target) if name and not name.isdecimal()}
     top, known = 0, 0
-    for index, cells in enumerate(grid[:_MOST_NOTES]):
+    for index, cells in enumerate(grid[: 0 if reading.header else _MOST_NOTES]):
         count = _known_names(cells, given)
         if count > known and _may_be_header(grid, index, count, sample):
             top, known = index, count
-    if not known:
-        top = _first_full_row(grid)
-    headed = bool(known) or _is_unlike_the_rest(grid[top], grid[top + 1 :])
+    if reading.header:
+        headed = reading.header != "none"
+        known = max(1, _known_names(grid[0], given)) if headed else 0
+    else:
+        top = top if known else _first_full_row(grid)
+        headed = bool(known) or _is_unlike_the_rest(grid[top], grid[top + 1 :])
     width = len(grid[top]) if headed else _commonest(len(cells) for cells in grid[top:])
     regular = sum(len(cells) >= width and not any(cells[width:]) for cells in grid[top:])
-    needed = _needed(grid[top], grid[top + 1 :], given) if headed else width
-    return Start(sample[top], width, needed, headed, known, regular / len(grid[top:]))
+    numbers = [int(name) for name in (*reading.source, reading.target) if name and name.isdecimal() and len(name) < 9]
+    filled = (at for cells in grid[top:] if len(cells) == width for at, cell in enumerate(cells, 1) if cell)
+    used = min(width, max([1, *numbers, *filled]))
+    needed = _needed(grid[top], grid[top + 1 :], given) if headed else used
+    return Start(sample[top], width, needed, used, headed, known, regular / len(grid[top:]))
 
 
 def name_cells(place: Place, start: Start, rows: Iterable[Cells], problems: Problems) -> Table:
     """The table of `rows`, which are those from the top of the file that are not blank."""
     columns = _column_names(start.row.values) if start.headed else numbered(start.width)
     if start.headed and not start.known_names:
-        message = "This line is taken as the header. If it is data, put a header above it."
+        message = "This line is taken as the header. If it is data, add --header none."
         problems.warn(Place(place.file, start.row.line), message)
     first, named = peek(_named_rows(place.file, columns, start, rows, problems))
     if not first:
         raise NoRowsError(place, "There is a header and no rows under it. Add some, or check the export.")
-    return Table(place, columns, named, [row for row in first if not row.fault], start.headed)
+    return Table(place, columns[: start.used], named, [row for row in first if not row.fault], start.headed)
 
 
 def _named_rows(
@@ -90,10 +107,11 @@ def _named_rows(
             problems.warn(place, "This line repeats the header, and is left out.")
             continue
         if len(values) != width:
-            if not fault and (len(values) < needed or not is_blank(values[width:])):
-                fault = _wrong_width(len(values), width)
+            if not fault and (len(values) < needed or (len(values) > width and not is_blank(values[start.used :]))):
+                fault = _wrong_width(len(values), start.used)
             values = values + [""] * (width - len(values))
-        yield Row(place, dict(zip(columns, values, strict=False)), fault)
+        kept = start.used if start.used == width or is_blank(values[start.used :]) else width
+        yield Row(place, dict(zip(columns[:kept], values, strict=False)), fault)
 
 
 def _needed(header: list[str], rows: list[list[str]], given: set[str]) -> int:

@@ -1,10 +1,11 @@
 """The customary names of columns and languages."""
 
 import re
-import unicodedata
 from typing import Any, NamedTuple
 
 import regex
+
+from rnnsuite.datamodules.unicode import normalised
 
 
 class Role(NamedTuple):
@@ -23,7 +24,7 @@ class Role(NamedTuple):
 
 def key_of(name: str) -> str:
     """A name without its letter case, spacing, punctuation and remarks in brackets."""
-    name = re.sub(r"\(.*\)", "", unicodedata.normalize("NFKC", name[:200]))
+    name = re.sub(r"\(.*\)", "", normalised("NFKC", name[:200]))
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold()))
 
 
@@ -42,7 +43,7 @@ LABEL = _role(
     "label",
     "label labels sentiment class category target polarity intent emotion étiquette etiqueta kategorie "
     "catégorie categoría метка 标签 类别",
-    "classes categories topic topics tag tags label_text label_name class_name y accept 情感",
+    "classes categories topic topics tag tags label_text label_name class_name y accept cats 情感",
     "rating stars",
 )
 TOKENS = _role("tokens", "tokens words token word", "text sentence", "content data")
@@ -70,7 +71,7 @@ AUDIO = _role(
     "audio_path audio_file wav wav_filename wav_path recording clip",
     _FILE,
 )
-TRANSCRIPT = _role("transcript", "text sentence transcript transcription", "normalized_text utterance words label")
+TRANSCRIPT = _role("transcript", "text sentence transcript transcription", "normalized_text utterance words wrd label")
 OFFSET = _role("offset", "offset")
 DURATION = _role("duration", "duration")
 START = _role("start", "start start_time begin begin_time start_s start_sec start_seconds")
@@ -85,7 +86,9 @@ IMAGE = _role(
     "image_id image_url url",
 )
 CAPTION = _role("caption", "caption captions", "text sentence sentences description comment alt alt_text")
-STROKES = _role("strokes", "strokes", "ink traces")
+FOLDER = _role("folder", "filepath file_path folder subfolder dir directory subdir")
+STROKES = _role("strokes", "strokes", "ink traces drawing")
+WRITTEN = Role(TEXT.noun, (*TEXT.tiers, frozenset({"word", "label", "transcription"})))
 WRITER = _role("writer", "writer_id", "writer author")
 DOCUMENT = _role(
     "text",
@@ -111,7 +114,7 @@ SPLIT = _role("split", "split")
 ASIDE = _role(
     "note on the row",
     "id idx index no nr number row uid uuid key date time timestamp created_at unnamed_0 split url "
-    "speaker writer duration offset start end notes note",
+    "speaker writer duration offset start end notes note annotation_id annotator lead_time updated_at",
 )
 
 _ROLES = (

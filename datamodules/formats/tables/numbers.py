@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.rows import Row
 from rnnsuite.datamodules.formats.text import quoted
+from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.errors import DataError
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."}
@@ -55,5 +55,5 @@ class NumberReader:
 
 
 def _bare(cell: Any) -> str:
-    text = _ORNAMENT.sub("", unicodedata.normalize("NFKC", str(cell)[:100])).replace("−", "-").lower()
+    text = _ORNAMENT.sub("", normalised("NFKC", str(cell)[:100])).replace("−", "-").lower()
     return {"true": "1", "false": "0", "yes": "1", "no": "0"}.get(text, text)

@@ -100,6 +100,9 @@ def as_text(value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
+    # doccano and Label Studio put a single text into a list.
+    if isinstance(value, list) and len(value) < 2 and all(isinstance(each, str) for each in value):
+        return "".join(value)
     if isinstance(value, list | Mapping | bytes):
         raise DataError(f"The cell {quoted(value)} is not text. Put one text there, or choose another column.")
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rnnsuite.datamodules.formats.records import Place
 from rnnsuite.datamodules.formats.tables.rows import peek
+from rnnsuite.datamodules.formats.tagging import misc
 from rnnsuite.datamodules.formats.text import empty_file_error, read_lines
 
 CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _ID = re.compile(r"\d+([-.]\d+)?")
 _METADATA = re.compile(r"# *(newdoc|newpar)\b|# +[\w.:-]+ *= ")
-_TAG_IN_MISC = re.compile(r"(?:^|\|)(?:ner?|name|entity|ent)=([^|]+)", re.IGNORECASE)
+_RANGE = re.compile(r"(\d{1,9})-(\d{1,9})")
+_DECLARED = re.compile(r"# *global\.columns *= *(.+)")
+_OPENS_A_TAG = re.compile(r"[BIESLU]-.")
 _SPACES = re.compile(r"[ \t]+")
 
 
@@ -23,12 +26,16 @@ class TokenLine(NamedTuple):
 
 
 class Conll(NamedTuple):
-    """`width` is the usual number of columns, and `indexed` says that the first one numbers the tokens."""
+    """`width` is the usual number of columns, and `indexed` says that the first one numbers the tokens.
+
+    `names` are those of CoNLL-U's columns, or those that CoNLL-U Plus declares, in lower case.
+    """
 
     sentences: Iterator[list[TokenLine]]
     sample: list[list[str]]
     width: int
     indexed: bool
+    names: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[list[str]]:
@@ -37,7 +44,7 @@ class Conll(NamedTuple):
 
     @property
     def is_conllu(self) -> bool:
-        return self.indexed and self.width == len(CONLLU_COLUMNS)
+        return "form" in self.names
 
 
 def read_conll(path: Path, encoding: str | None) -> Conll:
@@ -47,39 +54,64 @@ def read_conll(path: Path, encoding: str | None) -> Conll:
     sample = [cells for cells in filled if not cells[0].startswith("#")] or filled
     if not sample:
         raise empty_file_error(Place(str(path)))
-    counts = Counter(map(len, sample))
+    # A label with spaces makes its lines longer, and those with no entity are never so.
+    plain = [cells for cells in sample if cells[-1] == "O"]
+    counts = Counter(map(len, plain if 5 * len(plain) > len(sample) else sample))
     width = max(counts, key=lambda count: (counts[count], count))
     indexed = width > 2 and sum(bool(_ID.fullmatch(cells[0])) for cells in sample) > 0.9 * len(sample)
     sample = [cells for cells in sample if len(cells) == width]
-    return Conll(_sentences(lines, width, indexed), sample, width, indexed)
+    names: tuple[str, ...] = CONLLU_COLUMNS if indexed and width == len(CONLLU_COLUMNS) else ()
+    for declared in filter(None, (_DECLARED.match(line) for _, line in first[:20])):
+        if len(columns := tuple(declared[1].lower().split())) == width:
+            names, indexed = columns, columns[0] == "id"
+    return Conll(_sentences(lines, width, indexed), sample, width, indexed, names)
 
 
-def holds_tags_in_misc(conll: Conll, index: int) -> bool:
-    """CoNLL-U has no column for entities, so they are written into its last as `NER=B-PER`."""
-    return conll.is_conllu and any(_TAG_IN_MISC.search(cells[index]) for cells in conll.sample)
-
-
-def tag_in_misc(cell: str) -> str:
-    return match[1] if (match := _TAG_IN_MISC.search(cell)) else "O"
+def entities_in_misc(conll: Conll, index: int) -> Callable[[Sequence[str]], list[str]] | None:
+    """Where this column is MISC and holds entities, the function from a sentence's cells of it to their tags."""
+    if conll.names[index : index + 1] != ("misc",):
+        return None
+    cells = [each[index] for each in conll.sample]
+    if any(map(misc.tag_in, cells)):
+        return lambda sentence: [misc.tag_in(cell) or "O" for cell in sentence]
+    return misc.mention_tags if any(map(misc.has_mentions, cells)) else None
 
 
 def _sentences(lines: Iterable[tuple[int, str]], width: int, indexed: bool) -> Iterator[list[TokenLine]]:
     sentence: list[TokenLine] = []
+    # The tags that a line such as 3-4 gives to its words, by their numbers.
+    inherited: dict[str, str] = {}
     for number, line in lines:
         if not line.strip() or line.startswith("-DOCSTART-"):
             if sentence:
                 yield sentence
-            sentence = []
+            sentence, inherited = [], {}
             continue
-        cells = _cells(line)
+        cells = _fitted(_cells(line), line, width)
         if indexed:
             is_word = cells[0].isdecimal() or not (line.startswith("#") or _ID.fullmatch(cells[0]))
+            if (words := _RANGE.fullmatch(cells[0])) and (tag := misc.tag_in(cells[-1])):
+                first, last = map(int, words.groups())
+                inherited = {
+                    str(at): misc.shared_out(tag, at == first) for at in range(first, min(last, first + 99) + 1)
+                }
+            elif cells[0] in inherited and not misc.tag_in(cells[-1]):
+                cells[-1] += f"|NER={inherited[cells[0]]}"
         else:
-            is_word = bool(sentence) or cells[0][0] != "#" or not _is_comment(line, cells, width)
+            is_word = bool(sentence) or cells[0][:1] != "#" or not _is_comment(line, cells, width)
         if is_word:
             sentence.append(TokenLine(number, cells))
     if sentence:
         yield sentence
+
+
+def _fitted(cells: list[str], line: str, width: int) -> list[str]:
+    """A line's first column may be empty, and Label Studio writes a label with spaces as it is."""
+    if len(cells) == width - 1 and line[0] in " \t":
+        return ["", *cells]
+    if len(cells) > width > 1 and "\t" not in line and _OPENS_A_TAG.match(cells[width - 1]):
+        return [*cells[: width - 1], " ".join(cells[width - 1 :])]
+    return cells
 
 
 def _is_comment(line: str, cells: list[str], width: int) -> bool:

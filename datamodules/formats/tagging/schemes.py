@@ -7,7 +7,7 @@ from functools import lru_cache
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
 from rnnsuite.datamodules.formats.tables import names
-from rnnsuite.datamodules.formats.tagging.conll import Conll, holds_tags_in_misc
+from rnnsuite.datamodules.formats.tagging.conll import Conll, entities_in_misc
 from rnnsuite.datamodules.formats.text import normalise_cell, quoted
 from rnnsuite.errors import DataError
 
@@ -15,6 +15,7 @@ _PREFIXED = re.compile(r"(?P<position>[BIESLUM]|[bieslum](?=.))(?:[-_](?P<label>
 _SUFFIXED = re.compile(r"(?P<label>.+)[-_](?P<position>[BIES])")
 _SAME_AS = {"L": "E", "U": "S"}
 _UNNAMED = "ENTITY"
+_ENTITY_COLUMNS = {"ner", "ne", "entity", "namedentity", "ner_tag"}
 
 
 @lru_cache(maxsize=4096)
@@ -61,7 +62,9 @@ class TagReader:
     def column(cls, place: Place, conll: Conll, problems: Problems) -> int:
         """Which column of a CoNLL file holds the tags, where the user has not said."""
         columns = conll.columns
-        if holds_tags_in_misc(conll, conll.width - 1):
+        if named := [index for index, name in enumerate(conll.names) if name.rpartition(":")[2] in _ENTITY_COLUMNS]:
+            return named[0]
+        if entities_in_misc(conll, conll.width - 1):
             return conll.width - 1
         if tagged := [index for index, column in enumerate(columns) if are_tags(column) and conll.width > 1]:
             # Chunks come before entities; numbered files put the outer entities before the nested ones.

@@ -23,7 +23,7 @@ from rnnsuite.datamodules.settings import Reading
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[TaggedText]]:
-    return read_splits(source, is_data, lambda part: _read_part(part, reading, problems))
+    return read_splits(source, is_data, lambda part: _read_part(part, reading, problems), reading)
 
 
 def is_data(path: Path) -> bool:
@@ -76,8 +76,9 @@ def _from_file(path: Path, reading: Reading, problems: Problems) -> Iterator[Tag
     elif (conll := read_conll(path, reading.encoding)).is_conllu or not _marks_words(
         [tag.partition("-")[0] for tag in conll.columns[-1]]
     ):
+        word = conll.names.index("form") if conll.is_conllu else int(conll.indexed)
         records = (
-            _record(Place(name, lines[0].number), [line.cells[:2][-1 if conll.indexed else 0] for line in lines])
+            _record(Place(name, lines[0].number), [line.cells[: word + 1][-1] for line in lines])
             for lines in conll.sentences
         )
     else:

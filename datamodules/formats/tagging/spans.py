@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rnnsuite.datamodules.codecs.text.words import word_offsets
+from rnnsuite.datamodules.codecs.text.words import has_unspaced, word_offsets
+from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
 from rnnsuite.datamodules.formats.tables.rows import as_text
 from rnnsuite.datamodules.formats.text import normalise_cell, quoted
@@ -15,6 +16,7 @@ from rnnsuite.errors import DataError
 _START = ("start", "start_offset", "startOffset", "start_char", "begin")
 _END = ("end", "end_offset", "endOffset", "end_char")
 _LABEL = ("label", "labels", "type", "tag", "entity", "entity_group", "entity_type")
+_SUSPECT_SHARE = 0.02
 
 
 class _Mark(NamedTuple):
@@ -23,9 +25,48 @@ class _Mark(NamedTuple):
     label: str
 
 
+class SpanReader:
+    """Reads the spans of one file. Call `finish` at its end, which warns if many of them cut words.
+
+    doccano counts an emoji as two characters and does not say so. It shows in spans that miss the words' edges.
+    Where a row fits both ways, the rows of the `sample` decide, and failing those, `in_utf16`.
+    """
+
+    def __init__(
+        self, problems: Problems, sample: Iterable[tuple[str, list[Any]]] = (), in_utf16: bool = False
+    ) -> None:
+        votes = sum(_fits(spans, text, True) - _fits(spans, text, False) for text, spans in sample if _has_emoji(text))
+        self._problems, self._in_utf16 = problems, votes > 0 if votes else in_utf16
+        self._spans = self._cutting = 0
+        self._first: tuple[Place, str] | None = None
+
+    def tag(self, place: Place, text: str, spans: list[Any], in_utf16: bool = False) -> TaggedText:
+        """`in_utf16` is for a row that says so itself."""
+        if not in_utf16 and _has_emoji(text):
+            fitting = (each for each in (self._in_utf16, not self._in_utf16) if _fits(spans, text, each))
+            in_utf16 = next(fitting, self._in_utf16)
+        record = _tagged(place, text, marks := _marks(spans, text, in_utf16))
+        cutting = [mark for mark in marks if _cuts_a_word(text, mark.start) or _cuts_a_word(text, mark.end)]
+        self._spans, self._cutting = self._spans + len(marks), self._cutting + len(cutting)
+        if cutting and not self._first:
+            self._first = place, text[cutting[0].start : cutting[0].end]
+        return record
+
+    def finish(self) -> None:
+        if self._first and self._cutting >= _SUSPECT_SHARE * self._spans:
+            self._problems.warn(
+                self._first[0],
+                f"{self._cutting:,} of {self._spans:,} spans begin or end inside a word, such as "
+                f"{quoted(self._first[1])}. Check that the offsets count characters from 0, and end after the last.",
+            )
+
+
 def tag_text(place: Place, text: str, spans: list[Any], in_utf16: bool = False) -> TaggedText:
+    return SpanReader(Problems()).tag(place, text, spans, in_utf16)
+
+
+def _tagged(place: Place, text: str, marks: list[_Mark]) -> TaggedText:
     """Offsets index `text` as it was given, so tokens are cut from it before they are normalised."""
-    marks = _marks(spans, text, True) if in_utf16 else _best_fitting(spans, text)
     for one, other in pairwise(marks):
         if other.start < one.end:
             both = " and ".join(f"{m.start}-{m.end} ({quoted(text[m.start : m.end])})" for m in (one, other))
@@ -51,15 +92,19 @@ def offsets_split_at(text: str, edges: Iterable[int]) -> list[tuple[int, int]]:
     ]
 
 
-def _best_fitting(spans: list[Any], text: str) -> list[_Mark]:
-    """doccano counts an emoji as two characters and does not say so. It shows in spans that miss the words' edges."""
-    if spans and max(text, default="") > "\uffff":
-        word_edges = {edge for offsets in word_offsets(text) for edge in offsets}
-        for in_utf16 in (False, True):
-            with suppress(DataError):
-                if _edges(marks := _marks(spans, text, in_utf16)) <= word_edges:
-                    return marks
-    return _marks(spans, text, False)
+def _has_emoji(text: str) -> bool:
+    return not text.isascii() and max(text) > "\uffff"
+
+
+def _fits(spans: list[Any], text: str, in_utf16: bool) -> bool:
+    with suppress(DataError):
+        return _edges(_marks(spans, text, in_utf16)) <= {edge for offsets in word_offsets(text) for edge in offsets}
+    return False
+
+
+def _cuts_a_word(text: str, edge: int) -> bool:
+    around = text[max(0, edge - 1) : edge + 1]
+    return len(around) == 2 and around.isalpha() and not has_unspaced(around)
 
 
 def _marks(spans: list[Any], text: str, in_utf16: bool) -> list[_Mark]:

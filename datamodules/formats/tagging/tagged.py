@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
-from rnnsuite.datamodules.formats.folders import files_to_read
+from rnnsuite.datamodules.formats.folders import SPLIT_WORDS, files_to_read, is_about_the_data, walk
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
 from rnnsuite.datamodules.formats.sources import Part, read_splits
-from rnnsuite.datamodules.formats.tables import doccano, is_table, label_studio, names, read_table
-from rnnsuite.datamodules.formats.tables.cells import as_list, is_rejected
+from rnnsuite.datamodules.formats.tables import doccano, is_table, label_studio, names, prodigy, read_table
+from rnnsuite.datamodules.formats.tables.cells import as_list, as_value
 from rnnsuite.datamodules.formats.tables.columns import find_columns, optional_column
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows
+from rnnsuite.datamodules.formats.tagging.brat import from_brat, is_brat
 from rnnsuite.datamodules.formats.tagging.schemes import TagReader
-from rnnsuite.datamodules.formats.tagging.spans import tag_text
+from rnnsuite.datamodules.formats.tagging.spans import SpanReader
 from rnnsuite.datamodules.formats.tagging.tagged_lines import from_conll, from_token_rows, is_conll
+from rnnsuite.datamodules.formats.tagging.webanno import from_webanno, is_webanno
 from rnnsuite.datamodules.formats.text import normalise_cell, quoted, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
@@ -29,17 +31,27 @@ def read(
     source: Any, reading: Reading, problems: Problems, kind: type[TagReader] = TagReader
 ) -> dict[str, Iterator[TaggedText]]:
     """`kind` reads the tags: by default, as entities."""
-    return read_splits(source, is_data, lambda part: _read_part(part, reading, problems, kind))
+    return read_splits(source, is_data, lambda part: _read_part(part, reading, problems, kind), reading)
 
 
 def is_data(path: Path) -> bool:
+    # One of brat's documents may well be called "blood test".
+    if is_brat(path) and path.stem.lower() not in SPLIT_WORDS:
+        return False
     return path.is_dir() or is_table(path) or _CONLL_SUFFIX.fullmatch(suffix_of(path)) is not None
 
 
 def _read_part(part: Part, reading: Reading, problems: Problems, kind: type[TagReader]) -> Iterator[TaggedText]:
     if isinstance(part, Path) and part.is_dir():
+        if any(path.suffix.lower() == ".ann" for path in walk(part)):
+            documents = (path for path in walk(part) if is_brat(path) or not is_about_the_data(path))
+            return map(kind.in_words, from_brat(documents, reading, problems))
         files = files_to_read(part, is_data, "CoNLL file or table")
         return chain.from_iterable(_read_part(path, reading, problems, kind) for path in files)
+    if isinstance(part, Path) and is_brat(part):
+        return map(kind.in_words, from_brat([part], reading, problems))
+    if isinstance(part, Path) and suffix_of(part) in (".tsv", ".txt") and is_webanno(part, reading):
+        return from_webanno(part, reading, problems, of_words=kind is not TagReader)
     if isinstance(part, Path) and is_conll(part, reading):
         return from_conll(part, reading, problems, kind)
     return map(kind.in_words, from_table(read_table(part, reading, problems), reading, problems, kind))
@@ -49,7 +61,9 @@ def from_table(
     table: Table, reading: Reading, problems: Problems, kind: type[TagReader] = TagReader
 ) -> Iterator[TaggedText]:
     if label_studio.is_export(table):
-        return _from_label_studio(label_studio.flattened(table, label_studio.spans), reading, problems)
+        table, reading = label_studio.annotated(table, reading, problems, label_studio.spans)
+        (source,), target = find_columns(table, reading, names.TEXT, names.SPANS)
+        return _from_spans(table, source, target, problems)
     if not table.headed and len(table.columns) == 2 and not reading.source and not reading.target:
         reading = replace(reading, source=("1",), target="2")
     # Exports with spans may list tokens too, and sets with tags may list spans.
@@ -59,7 +73,7 @@ def from_table(
     (source,), target = find_columns(table, reading, *roles)
     if _holds_spans(table, target):
         (source,), _ = find_columns(table, replace(reading, target=target), names.TEXT, names.SPANS)
-        return convert_rows(table.rows, lambda row: _from_spans(row, source, target), problems)
+        return _from_spans(table, source, target, problems)
     cells = table.values(target)
     if all(isinstance(cell, str) and len(cell.split()) == 1 and as_list(cell) is None for cell in cells):
         sentence = optional_column(table, names.SENTENCE_ID)
@@ -71,7 +85,7 @@ def from_table(
 def _holds_spans(table: Table, column: str) -> bool:
     """A column with nothing in it counts: its rows are negative examples."""
     for cell in table.values(column):
-        if isinstance(cell, dict):
+        if isinstance(as_value(cell), dict):
             return True
         if (items := as_list(cell)) is None:
             return False
@@ -80,26 +94,27 @@ def _holds_spans(table: Table, column: str) -> bool:
     return not any(isinstance(cell, list) for name in names.TOKENS.among(table.columns) for cell in table.values(name))
 
 
-def _from_spans(row: Row, source: str, target: str) -> TaggedText | None:
-    if is_rejected(row):
-        return None
-    cell = row.cells.get(target)
-    if isinstance(cell, dict) and "entities" in cell:  # spaCy's training pairs
-        cell = cell["entities"]
-    spans = as_list(cell)
-    if spans is None and (isinstance(cell, dict) or as_text(cell).strip()):
-        raise DataError(f'{quoted(cell)} is not a list of spans. Write it as [[start, end, "LABEL"], ...].')
-    return tag_text(row.place, as_text(row.cells.get(source)), spans or [], doccano.counts_in_utf16(row))
-
-
-def _from_label_studio(table: Table, reading: Reading, problems: Problems) -> Iterator[TaggedText]:
-    reading = replace(reading, target=label_studio.ANNOTATION)
-    (source,), target = find_columns(table, reading, names.TEXT, names.SPANS)
+def _from_spans(table: Table, source: str, target: str, problems: Problems) -> Iterator[TaggedText]:
+    def parts(row: Row) -> tuple[str, list[Any]]:
+        cell = as_value(row.cells.get(target))
+        if isinstance(cell, dict) and "entities" in cell:  # spaCy's training pairs
+            cell = cell["entities"]
+        if isinstance(cell, dict) and cell and all(isinstance(each, list) for each in cell.values()):
+            # A set may hold a list for each field of its spans.
+            cell = [dict(zip(cell, each, strict=True)) for each in zip_longest(*cell.values())]
+        spans = as_list(cell)
+        if spans is None and (isinstance(cell, dict) or as_text(cell).strip()):
+            raise DataError(f'{quoted(cell)} is not a list of spans. Write it as [[start, end, "LABEL"], ...].')
+        return as_text(row.cells.get(source)), spans or []
 
     def convert(row: Row) -> TaggedText | None:
-        return None if row.cells[target] is None else _from_spans(row, source, target)
+        if target == label_studio.ANNOTATION and row.cells.get(target, ()) is None:
+            return None
+        return reader.tag(row.place, *parts(row), doccano.counts_in_utf16(row))
 
-    return convert_rows(table.rows, convert, problems, "annotation")
+    reader = SpanReader(problems, convert_rows(table.sample, parts, Problems()), doccano.is_export(table))
+    yield from convert_rows(prodigy.accepted(table, target, problems), convert, problems, "annotation")
+    reader.finish()
 
 
 def _from_lists(

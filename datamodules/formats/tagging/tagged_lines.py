@@ -8,19 +8,14 @@ from typing import NamedTuple
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, TaggedText
 from rnnsuite.datamodules.formats.tables import is_table, names
+from rnnsuite.datamodules.formats.tables.headers import header_line
 from rnnsuite.datamodules.formats.tables.rows import Row, Table
-from rnnsuite.datamodules.formats.tagging.conll import (
-    CONLLU_COLUMNS,
-    Conll,
-    TokenLine,
-    holds_tags_in_misc,
-    read_conll,
-    tag_in_misc,
-)
+from rnnsuite.datamodules.formats.tagging.conll import Conll, TokenLine, entities_in_misc, read_conll
 from rnnsuite.datamodules.formats.tagging.schemes import TagReader, are_tags
 from rnnsuite.datamodules.formats.text import normalise_cell, quoted, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
+from rnnsuite.terminal import count
 
 
 class _Token(NamedTuple):
@@ -32,7 +27,7 @@ class _Token(NamedTuple):
 
 def is_conll(path: Path, reading: Reading) -> bool:
     """A `.tsv` or `.txt` file may be either CoNLL columns or a table with a header."""
-    if is_table(path) and suffix_of(path) != ".tsv":
+    if (is_table(path) and suffix_of(path) != ".tsv") or reading.delimiter or header_line(reading):
         return False
     if not path.is_file():
         return True
@@ -50,12 +45,14 @@ def from_conll(
 ) -> Iterator[TaggedText]:
     name, conll = str(path), read_conll(path, reading.encoding)
     word, tag = _find_columns(Place(name), conll, reading, problems, kind)
-    in_misc = holds_tags_in_misc(conll, tag)
+    in_misc, empty = entities_in_misc(conll, tag), []
+    # In CoNLL-U Plus, these mark a word that is in no entity.
+    outside = ("_", "*") if conll.names and kind is TagReader else ()
 
     def token(line: TokenLine) -> _Token:
         place, cells = Place(name, line.number), line.cells
         if len(cells) == conll.width:
-            return _Token(place, cells[word], tag_in_misc(cells[tag]) if in_misc else cells[tag])
+            return _Token(place, cells[word], "O" if cells[tag] in outside else cells[tag])
         if len(cells) == 1:
             fault = f"The token {quoted(cells[0])} has no tag. Put one in the last column (O for no entity)."
         else:
@@ -65,9 +62,20 @@ def from_conll(
             )
         return _Token(place, "", "", fault)
 
-    sample = [token(TokenLine(0, cells)).tag for cells in conll.sample]
-    sentences = ([token(line) for line in sentence if not is_header(line)] for sentence in conll.sentences)
-    return _records(sentences, kind(sample, problems), problems)
+    def tokens(lines: Iterable[TokenLine]) -> list[_Token]:
+        found = [token(line) for line in lines if not is_header(line)]
+        tags = in_misc([each.tag for each in found]) if in_misc else [each.tag for each in found]
+        return [each._replace(tag=own) if own != each.tag else each for each, own in zip(found, tags, strict=True)]
+
+    def without_empty(sentence: list[_Token]) -> list[_Token]:
+        blanks = [each for each in sentence if not (each.text or each.fault) and each.tag == "O"]
+        empty.extend(blanks)
+        return [each for each in sentence if each not in blanks] if blanks else sentence
+
+    sample = [each.tag for each in tokens(TokenLine(0, cells) for cells in conll.sample)]
+    yield from _records(map(without_empty, map(tokens, conll.sentences)), kind(sample, problems), problems)
+    if empty:
+        problems.warn(empty[0].place, f"Left out: {count(len(empty), 'empty token')} in no entity, from this one on.")
 
 
 def from_token_rows(
@@ -131,6 +139,8 @@ def _find_columns(
 def word_column(place: Place, conll: Conll, reading: Reading, tags: list[int]) -> int:
     if reading.source:
         return _index(place, reading.source[0], conll, "--source")
+    if conll.is_conllu:
+        return conll.names.index("form")
     columns = conll.columns
     others = [index for index in range(conll.indexed, conll.width) if index not in tags] or [0]
     return next((index for index in others if not _names_the_sentence(columns[index])), others[0])
@@ -141,8 +151,8 @@ def _names_the_sentence(column: list[str]) -> bool:
 
 
 def _index(place: Place, given: str, conll: Conll, flag: str) -> int:
-    if conll.is_conllu and given.lower() in CONLLU_COLUMNS:
-        return CONLLU_COLUMNS.index(given.lower())
+    if given.lower() in conll.names:
+        return conll.names.index(given.lower())
     if given not in map(str, range(1, conll.width + 1)):
         raise SourceError(place, f"There is no column {given!r} for {flag}. Give a number from 1 to {conll.width}.")
     return int(given) - 1

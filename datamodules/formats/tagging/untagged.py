@@ -10,9 +10,10 @@ from rnnsuite.datamodules.formats.tables import names
 from rnnsuite.datamodules.formats.tables.cells import as_list
 from rnnsuite.datamodules.formats.tables.columns import holds_numbers, named_column, optional_column
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text
-from rnnsuite.datamodules.formats.tagging.conll import CONLLU_COLUMNS, Conll, read_conll
+from rnnsuite.datamodules.formats.tagging.conll import Conll, read_conll
 from rnnsuite.datamodules.formats.tagging.schemes import TagReader, are_tags
 from rnnsuite.datamodules.formats.tagging.tagged_lines import is_conll, is_header, sentences_of, word_column
+from rnnsuite.datamodules.formats.tagging.webanno import is_webanno, webanno_sentences
 from rnnsuite.datamodules.formats.text import quoted, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
@@ -26,6 +27,8 @@ def is_named_conll(path: Path) -> bool:
 
 def looks_like_conll(path: Path, reading: Reading) -> bool:
     """A plain text must never pass for CoNLL, so this asks for even columns, of which one holds tags."""
+    if suffix_of(path) in (".tsv", ".txt") and is_webanno(path, reading):
+        return True
     if not path.is_file() or not is_conll(path, reading):
         return False
     lines = [line.strip() for _, line in islice(read_lines(path, reading.encoding), 5000)]
@@ -46,6 +49,8 @@ def looks_like_conll(path: Path, reading: Reading) -> bool:
 
 def conll_sentences(path: Path, reading: Reading) -> Iterator[Row]:
     """A row of `tokens` for each sentence."""
+    if is_webanno(path, reading):
+        return (row._replace(cells={"tokens": row.cells["tokens"]}) for row in webanno_sentences(path, reading))
     name, conll = str(path), read_conll(path, reading.encoding)
     word = _word_column(Place(name), conll, reading)
 
@@ -60,7 +65,9 @@ def conll_sentences(path: Path, reading: Reading) -> Iterator[Row]:
                 )
                 yield Row(Place(name, odd.number), {}, fault)
             else:
-                yield Row(Place(name, lines[0].number), {"tokens": [line.cells[word] for line in lines]})
+                yield Row(
+                    Place(name, lines[0].number), {"tokens": [line.cells[word] for line in lines if line.cells[word]]}
+                )
 
     return rows()
 
@@ -99,8 +106,6 @@ def table_sentences(table: Table, reading: Reading, kind: type[TagReader]) -> It
 
 
 def _word_column(place: Place, conll: Conll, reading: Reading) -> int:
-    if conll.is_conllu and not reading.source:
-        return CONLLU_COLUMNS.index("form")
     tags = [index for index, column in enumerate(conll.columns) if are_tags(column)]
     return word_column(place, conll, reading, tags)
 

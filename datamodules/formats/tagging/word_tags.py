@@ -6,7 +6,7 @@ from rnnsuite.datamodules.codecs.text.words import is_unspaced
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, Span, TaggedText
 from rnnsuite.datamodules.formats.tables import names
-from rnnsuite.datamodules.formats.tagging.conll import CONLLU_COLUMNS, Conll
+from rnnsuite.datamodules.formats.tagging.conll import Conll
 from rnnsuite.datamodules.formats.tagging.schemes import TagReader, parse_tag
 from rnnsuite.datamodules.formats.text import normalise_cell, quoted
 
@@ -25,12 +25,11 @@ class WordTagReader(TagReader):
     def column(cls, place: Place, conll: Conll, problems: Problems) -> int:
         """CoNLL-U's UPOS, or else its XPOS. In other files, the plain column with the fewest different values."""
         columns = conll.columns
-        if conll.is_conllu:
-            upos, xpos = CONLLU_COLUMNS.index("upos"), CONLLU_COLUMNS.index("xpos")
-            if cls.are_tags(columns[upos]):
-                return upos
+        if named := [conll.names.index(name) for name in ("upos", "xpos") if name in conll.names]:
+            if len(named) == 1 or cls.are_tags(columns[named[0]]):
+                return named[0]
             problems.warn(place, "Its UPOS column is empty, so XPOS is read. Say --target xpos for all its splits.")
-            return xpos
+            return named[1]
         later = [index for index in range(conll.indexed + 1, conll.width) if cls.are_tags(columns[index])]
         if not later:
             raise SourceError(

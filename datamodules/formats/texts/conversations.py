@@ -27,7 +27,7 @@ Turn = tuple[str, str]  # who spoke, where that is known, and what they said
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Exchange]]:
-    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems), reading)
 
 
 def turns_of(cell: Any) -> list[Turn]:

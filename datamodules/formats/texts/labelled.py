@@ -5,17 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from rnnsuite.datamodules.formats.folders import data_files, entries, nothing_to_read, split_of, walk
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import LabelledText, Place
 from rnnsuite.datamodules.formats.sources import Part, read_splits
-from rnnsuite.datamodules.formats.tables import doccano, is_table, label_studio, names, read_table
-from rnnsuite.datamodules.formats.tables.cells import as_list, is_rejected
+from rnnsuite.datamodules.formats.tables import is_table, label_studio, names, prodigy, read_table
 from rnnsuite.datamodules.formats.tables.columns import find_columns, join_cells, mean_length
-from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, convert_rows, peek
+from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows, peek
 from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, quoted, read_lines, read_text, suffix_of
+from rnnsuite.datamodules.formats.texts import label_cells
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 
@@ -26,7 +25,7 @@ _UNLABELLED_FOLDERS = {"unsup", "unlabelled", "unlabeled"}
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[LabelledText]]:
-    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems), reading)
 
 
 def _is_data(path: Path) -> bool:
@@ -43,53 +42,34 @@ def _has_labels(folder: Path) -> bool:
 def _read_part(part: Part, reading: Reading, problems: Problems) -> Iterator[LabelledText]:
     if isinstance(part, Path) and part.is_dir():
         yield from _from_folder(part, reading, problems)
-    elif isinstance(part, Path) and not is_table(part):
+    elif isinstance(part, Path) and not is_table(part) and not reading.names_a_layout:
         yield from _from_plain_file(part, reading, problems)
     else:
         yield from _from_table(read_table(part, reading, problems), reading, problems)
 
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[LabelledText]:
-    if label_studio.is_export(table):
-        table = label_studio.flattened(table, label_studio.choices)
-        reading = replace(reading, target=label_studio.ANNOTATION)
+    table, reading = label_studio.annotated(table, reading, problems, label_studio.classes)
     if not table.headed and len(table.columns) == 2 and not reading.source and not reading.target:
         shorter, longer = sorted(table.columns, key=lambda column: mean_length(table, column))
         counts = [len(set(map(str, table.values(column)))) for column in (shorter, longer)]
         if counts[0] <= counts[1]:
             reading = replace(reading, source=(longer,), target=shorter)
+    if flags := label_cells.label_columns(table, reading):
+        others = [column for column in table.columns if column not in flags[1:]]
+        table, reading = replace(table, columns=others), replace(reading, target=flags[0])
     sources, target = find_columns(table, reading, names.TEXT, names.LABEL, several=True)
-    is_single = doccano.has_single_labels(table, target)
-
-    def convert(row: Row) -> LabelledText | None:
-        if is_rejected(row):
-            return None
-        cell = row.cells.get(target)
-        if is_single and isinstance(cell, list) and len(cell) < 2:
-            cell = cell[0] if cell else None
-        return _record(row.place, join_cells(row, sources), cell, reading)
-
-    return convert_rows(table.rows, convert, problems)
+    labels_of = label_cells.from_columns(flags) if flags else label_cells.from_column(table, target, reading, problems)
+    rows = prodigy.accepted(prodigy.with_rejects_labelled(table, target), target, problems)
+    return convert_rows(rows, lambda row: _record(row.place, join_cells(row, sources), labels_of(row)), problems)
 
 
-def _record(place: Place, text: str, cell: Any, reading: Reading) -> LabelledText | None:
-    # Label Studio's short export wraps several labels in an object.
-    listed = as_list(cell.get("choices") if isinstance(cell, dict) else cell)
-    separator = reading.label_separator
-    if listed is None and not separator:
-        if not (label := normalise_cell(as_text(cell))):
-            return None
-        labels: tuple[str, ...] = (label,)
-    else:
-        cells = [as_text(each) for each in ([cell] if listed is None else listed)]
-        parts = [part for each in cells for part in each.split(separator)] if separator else cells
-        labels = tuple(dict.fromkeys(filter(None, map(normalise_cell, parts))))
-        # An empty list says that no label applies; an empty cell says nothing yet.
-        if not labels and listed is None:
-            return None
+def _record(place: Place, text: str, given: label_cells.Given | None) -> LabelledText | None:
+    if given is None:
+        return None
     if not (text := normalise_cell(text)):
         raise DataError("The text is empty. Fill it in, or remove the row.")
-    return LabelledText(place, text, labels, listed is not None or bool(separator))
+    return LabelledText(place, text, *given)
 
 
 def _from_plain_file(path: Path, reading: Reading, problems: Problems) -> Iterator[LabelledText]:
@@ -111,7 +91,11 @@ def _from_plain_file(path: Path, reading: Reading, problems: Problems) -> Iterat
         if first[0][1].lower().split() == ["label", "text"]:
             next(lines_again)
         rows = (_label_first_row(*line, has_numbers) for line in lines_again)
-    yield from convert_rows(rows, lambda r: _record(r.place, r.cells["text"], r.cells["label"], reading), problems)
+
+    def convert(row: Row) -> LabelledText | None:
+        return _record(row.place, row.cells["text"], label_cells.from_cell(row.cells["label"], reading.label_separator))
+
+    yield from convert_rows(rows, convert, problems)
 
 
 def are_fasttext(lines: list[str]) -> bool:
@@ -176,7 +160,7 @@ def _from_folder(folder: Path, reading: Reading, problems: Problems) -> Iterator
             text = read_text(path, reading.encoding)
         except SourceError as error:
             raise DataError(error.problem.message) from None
-        return _record(row.place, text, label, reading)
+        return _record(row.place, text, label_cells.from_cell(label, reading.label_separator))
 
     not_text = "This is not a text file. Save it as .txt, or move it out of the label's folder."
     rows = (

@@ -12,7 +12,7 @@ from rnnsuite.datamodules.formats.folders import data_files, files_to_read, spli
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, SentencePair
 from rnnsuite.datamodules.formats.sources import Part, local_path, read_splits
-from rnnsuite.datamodules.formats.tables import is_table, names, read_table
+from rnnsuite.datamodules.formats.tables import is_table, label_studio, names, prodigy, read_table
 from rnnsuite.datamodules.formats.tables.columns import ambiguous_column_error, find_columns, flags, join_cells
 from rnnsuite.datamodules.formats.tables.names import language_of
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows
@@ -60,7 +60,7 @@ def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iter
         else:
             yield from _from_table(read_table(part, reading, problems), reading, problems)
 
-    return read_splits(source, is_data, read_part)
+    return read_splits(source, is_data, read_part, reading)
 
 
 def side_of(path: Path, reading: Reading) -> tuple[str, str] | None:
@@ -142,6 +142,7 @@ def _from_files(source: Path, target: Path, reading: Reading, problems: Problems
 
 
 def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[SentencePair]:
+    table, reading = label_studio.annotated(table, reading, problems, label_studio.texts)
     if nested := translation_column(table):
         table = spread(table, nested)
         source, target = _direction(table.place, table.columns, reading)
@@ -163,7 +164,7 @@ def _from_table(table: Table, reading: Reading, problems: Problems) -> Iterator[
             raise DataError("The text to translate is empty. Fill it in, or remove the row.")
         return SentencePair(row.place, text, translation)
 
-    return convert_rows(table.rows, convert, problems, "translation")
+    return convert_rows(prodigy.accepted(table, target, problems), convert, problems, "translation")
 
 
 def _by_position(table: Table, reading: Reading) -> Reading:

@@ -1,6 +1,5 @@
 """Text to model: running text in a file or a folder of files, or a table's column with a document in each row."""
 
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from rnnsuite.datamodules.formats.tables.columns import one_column
 from rnnsuite.datamodules.formats.tables.rows import Row, as_text, convert_rows
 from rnnsuite.datamodules.formats.text import empty_file_error, normalise_cell, read_lines, suffix_of
 from rnnsuite.datamodules.settings import Reading
+from rnnsuite.datamodules.unicode import normalised
 
 # In characters. Running text is cut into passages at line ends, and a longer line after a space.
 _SHORTEST, _LONGEST = 200, 2000
@@ -21,7 +21,7 @@ _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".raw", ".tokens", ".train", ".val
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Passage]]:
-    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems), reading)
 
 
 def _is_data(path: Path) -> bool:
@@ -69,4 +69,4 @@ def _running(path: Path, encoding: str | None) -> Iterator[Passage]:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return normalised("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -35,7 +35,7 @@ _EXAMPLE = "(positive (neutral It) (positive works))"
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[Tree]]:
-    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems))
+    return read_splits(source, _is_data, lambda part: _read_part(part, reading, problems), reading)
 
 
 def join_indented(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:

@@ -176,7 +176,9 @@ def test_a_wrong_span_is_a_bad_row(write, read, spans, cause):
 
 def test_a_span_is_trimmed_and_splits_a_token_that_it_ends_inside(write, read):
     path = write("a.jsonl", [{"text": "in  Romeward ways", "spans": [[2, 8, "LOC"]]}])
-    assert contents(read(tagged, path).clean) == [(("in", "Rome", "ward", "ways"), ((1, 2, "LOC"),))]
+    outcome = read(tagged, path)
+    assert contents(outcome.records) == [(("in", "Rome", "ward", "ways"), ((1, 2, "LOC"),))]
+    assert [line for line, message in outcome.warnings if "inside a word, such as 'Rome'" in message] == [1]
 
 
 def test_no_spans_is_a_negative_example_but_a_rejected_or_unseen_task_is_none(write, read):
@@ -206,4 +208,5 @@ def test_offsets_index_the_text_as_it_was_given(write, read, name):
         rows.append({"text": text, "spans": spans})
         expected.append([unicodedata.normalize("NFC", text[start:end]) for start, end, _ in spans])
     table = "text,spans\n" + "".join(f"{quoted(row['text'])},{quoted(row['spans'])}\n" for row in rows)
-    assert list(map(entities, read(tagged, write(name, table if name == "a.csv" else rows)).clean)) == expected
+    outcome = read(tagged, write(name, table if name == "a.csv" else rows))
+    assert list(map(entities, outcome.records)) == expected and not outcome.bad

@@ -59,8 +59,8 @@ def test_label_studios_choices_are_labels(write, read):
     assert rows(outcome.records) == [("x", ("Good",), False)] and len(outcome.warnings) == 1
 
 
-def test_a_label_that_prodigy_marks_as_rejected_is_no_label(read):
-    outcome = read(labelled, [{"text": answer, "label": "a", "answer": answer} for answer in ("accept", "reject")])
+def test_one_of_several_labels_that_prodigy_marks_as_rejected_is_no_label(read):
+    outcome = read(labelled, [{"text": each, "label": each[0], "answer": each} for each in ("accept", "reject")])
     assert rows(outcome.records) == [("accept", ("a",), False)] and len(outcome.warnings) == 1
 
 
