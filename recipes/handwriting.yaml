@@ -2,7 +2,7 @@
 # rnnsuite train handwriting --config recipes/handwriting.yaml --data prepared/lettering
 # The shipped model: UNIPEN Train-R01/V07 (Guyon et al., 1994), split by writer.
 app: handwriting
-epochs: 20
+epochs: 14
 seed: 0
 learning_rate: 0.005
 model:

@@ -1,5 +1,6 @@
 """Describing pictures."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -42,6 +43,7 @@ class Caption(Result):
     alternatives: list[Alternative] | None = when_set()
     pixels: np.ndarray = unlisted()
     pieces: list[int] = unlisted()
+    unfamiliar: bool | None = when_set()
 
     def __str__(self) -> str:
         first = f"{self.image}: {self.caption}" if self.image else self.caption
@@ -67,6 +69,19 @@ class CaptionPredictor(DecodingPredictor[Picture, Caption, CaptionCodecs]):
             alternatives = best if options.nbest else None
             results.append(Caption(name, best[0].caption, best[0].score, alternatives, pixels, found[0].tokens))
         return results
+
+    def signs(self, prepared: Picture, result: Caption) -> Sequence[float]:
+        """A drawing, a chart or a page has flat areas and few colours, and gets an unsure caption."""
+        pixels = result.pixels.astype(np.int32)
+        steps = np.abs(np.diff(pixels, axis=1)).max(axis=2)
+        colours = np.bincount((pixels // 16 @ [1, 16, 256]).ravel())
+        spread = math.log(np.count_nonzero(colours)), float(colours.max() / colours.sum())
+        return [
+            -math.log(result.score),
+            float((steps == 0).mean()),
+            float(((steps > 2) & (steps < 30)).mean()),
+            *spread,
+        ]
 
     def describe(self, images: Sequence[Example], options: Decoding) -> list[list[Hypothesis]]:
         """The hypotheses for each image, which holds its `pixels` or its `features`."""

@@ -27,6 +27,14 @@ class TextField(Control):
 
 
 @dataclass(frozen=True)
+class Choice(Control):
+    """Sets an option to one of the model's `named_values`, if it has any."""
+
+    option: str
+    label: str
+
+
+@dataclass(frozen=True)
 class PenPad(Control):
     """Sets an option to a file that holds what the visitor wrote on a pad, with its text."""
 

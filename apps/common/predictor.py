@@ -1,11 +1,12 @@
 """What every predictor does. Nothing here imports torch: the network is behind one function."""
 
+import logging
 import os
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import cycle, islice
 from numbers import Real
@@ -17,6 +18,7 @@ import numpy as np
 from rnnsuite.aliases import RenamedMethods
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Config
+from rnnsuite.checkpoints.familiar import Familiar, familiar_to
 from rnnsuite.checkpoints.header import Header
 from rnnsuite.datamodules.codecs import C, labels_of
 from rnnsuite.datamodules.pipeline.batches import by_length
@@ -27,6 +29,7 @@ from rnnsuite.settings import Settings
 if TYPE_CHECKING:
     from rnnsuite.datamodules.pipeline.binding import FrozenEncoder
 
+log = logging.getLogger(__name__)
 E = TypeVar("E")
 P = TypeVar("P", default=Any)
 Options = TypeVar("Options", bound=Settings, default=Any)
@@ -95,6 +98,10 @@ class Result:
         yield str(self), None
 
 
+def is_unfamiliar(result: object) -> bool:
+    return bool(getattr(result, "unfamiliar", None))
+
+
 def with_alternatives(first: str, alternatives: Sequence[Result] | None) -> str:
     """A result's line, and one for each of its alternatives, which hold a text and a score."""
     rest = ((*each.to_dict().values(),) for each in alternatives or [])
@@ -160,6 +167,22 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
         """The options that the model's training data was read with."""
         return self.saved_as[1].origin[-1].get("reading", {}) if self.saved_as else {}
 
+    @property
+    def named_values(self) -> Mapping[str, Sequence[str]]:
+        """For an option that may name a file, the names that this model knows in place of one."""
+        return {}
+
+    @cached_property
+    def familiar(self) -> Familiar | None:
+        return familiar_to(self.saved_as[1]) if self.saved_as else None
+
+    def signs(self, prepared: P, result: Out) -> Sequence[float]:
+        """Numbers by which `familiar` tells an input that is unlike the training data. An empty input has none.
+
+        The results of an app that gives any have the field `unfamiliar`.
+        """
+        return ()
+
     @abstractmethod
     def prepare(self, item: object, options: Options) -> P:
         """Read and encode one input. Raises DataError where it cannot be used."""
@@ -198,6 +221,9 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
             if isinstance(result, DataError):
                 raise result if single else DataError(f"Input {len(results)}: {result}")
             results.append(result)
+        if self.familiar and (strange := [n for n, result in enumerate(results) if is_unfamiliar(result)]):
+            which = "" if single else f"{len(strange):,} of {len(results):,} inputs, first number {strange[0]}: "
+            log.warning(which + self.familiar.notice)
         return results[0] if single else results
 
     def stream(self, item: object, **options: Any) -> Iterator[str]:
@@ -224,7 +250,7 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
         """
         for chunk in self._chunks(inputs, options):
             usable = [item for item in chunk if not isinstance(item, DataError)]
-            results = iter(self.infer(usable, options) if usable else [])
+            results = map(self._judged, usable, self.infer(usable, options) if usable else [])
             yield from (item if isinstance(item, DataError) else next(results) for item in chunk)
 
     def batched(self, examples: Sequence[E], sizes: Sequence[int], infer: Callable[[list[E]], Iterable[T]]) -> list[T]:
@@ -237,6 +263,10 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
     def side_by_side(self, work: Callable[[E], T], items: Sequence[E], size: Callable[[E], int]) -> list[T]:
         """`work` of each item, for a network that takes one input a call."""
         return self.run.each(work, items, size) if isinstance(self.run, SharesCores) else list(map(work, items))
+
+    def _judged(self, prepared: P, result: Out) -> Out:
+        is_strange = self.familiar and self.familiar.excludes(self.signs(prepared, result))
+        return replace(cast(Any, result), unfamiliar=True) if is_strange else result
 
     def _chunks(self, inputs: Iterable[object], options: Options) -> Iterator[list[P | DataError]]:
         chunk: list[P | DataError] = []

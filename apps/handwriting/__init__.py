@@ -1,7 +1,7 @@
 """Handwriting synthesis."""
 
 from rnnsuite.apps.common.app import DRAWING, App
-from rnnsuite.apps.common.controls import SEED, PenPad, Slider
+from rnnsuite.apps.common.controls import SEED, Choice, PenPad, Slider
 from rnnsuite.apps.handwriting.config import HandwritingConfig, HandwritingOptions
 from rnnsuite.datamodules.settings import InkLoader
 
@@ -20,6 +20,7 @@ APP = App(
     packages=("Pillow",),
     writers={".svg": DRAWING, ".png": DRAWING, ".pdf": DRAWING},
     controls=(
+        Choice("style", "Style"),
         Slider("bias", "Neatness", 0, 5, 0.1),
         SEED,
         PenPad("style", "To have your own hand imitated, write a few words on the pad, and type them below it."),

@@ -41,7 +41,7 @@ class HandwritingConfig(Config["InkCodecs"]):
 class HandwritingOptions(PageOptions):
     bias: float = option(1.5, "neatness: 0 is as varied as the data, and more is neater", least=0, most=100)
     seed: int = option(0, "the same seed gives the same strokes, and another seed another hand", least=0)
-    style: str | None = file_option("a file of pen strokes with their text, whose hand is imitated")
+    style: str | None = file_option("a style's name, or a file of pen strokes with their text, whose hand is imitated")
     width: int = option(60, "wrap lines at this many characters; on paper they wrap at the margin", least=1)
     tries: int = option(
         32, "write a word up to this many times, until the model can read it back", least=1, most=256, most_served=32

@@ -1,6 +1,6 @@
 """Writing text by hand."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import NamedTuple, get_type_hints
 
 import numpy as np
 
-from rnnsuite.apps.common.predictor import Predictor, Result, as_text, trace_lengths, unlisted
+from rnnsuite.apps.common.predictor import Predictor, Result, as_text, trace_lengths, unlisted, when_set
 from rnnsuite.apps.handwriting import APP
 from rnnsuite.apps.handwriting.config import HandwritingConfig, HandwritingOptions
 from rnnsuite.apps.handwriting.drawing import Page, write_pdf
@@ -22,7 +22,7 @@ from rnnsuite.datamodules.codecs.strokes import STYLE_MOVES, InkCodecs, ink_exam
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 from rnnsuite.datamodules.formats.records import Ink
 from rnnsuite.datamodules.pipeline.batches import Example, pad
-from rnnsuite.errors import DataError, UsageError
+from rnnsuite.errors import DataError, UsageError, choices_hint
 from rnnsuite.files import numbered
 from rnnsuite.terminal import count
 
@@ -36,6 +36,7 @@ class Handwriting(Result):
 
     `cut_off` lists the words at which the network did not end by itself, and the stopping rule stepped in.
     On paper, `lines` are each line's strokes in millimetres, from the left margin and its own baseline.
+    `legibility` is the model's own probability of reading the right word, for the word where that is lowest.
     """
 
     text: str
@@ -43,6 +44,8 @@ class Handwriting(Result):
     cut_off: list[str] = unlisted()
     lines: list[list[np.ndarray]] | None = unlisted()
     options: PageOptions | None = unlisted()
+    legibility: float | None = unlisted()
+    unfamiliar: bool | None = when_set()
 
     def __str__(self) -> str:
         if not self.strokes:
@@ -89,6 +92,13 @@ class HandwritingPredictor(Predictor[Text, Handwriting, InkCodecs, HandwritingOp
             )
         return Text(given, [word for word in words if any(runs_of(word.text, characters))])
 
+    @property
+    def named_values(self) -> Mapping[str, Sequence[str]]:
+        return {"style": self.codecs["styles"].names if "styles" in self.codecs else []}
+
+    def signs(self, prepared: Text, result: Handwriting) -> Sequence[float]:
+        return [] if result.legibility is None else [1 - result.legibility]
+
     def unknown(self, characters: str) -> str:
         """Those of `characters` that the model never saw, named for a message."""
         names = [repr(each) for each in dict.fromkeys(characters) if each not in self.codecs["characters"]]
@@ -96,7 +106,12 @@ class HandwritingPredictor(Predictor[Text, Handwriting, InkCodecs, HandwritingOp
 
     def infer(self, prepared: Sequence[Text], options: HandwritingOptions) -> list[Handwriting]:
         style = None
-        if options.style is not None:
+        if options.style in self.named_values["style"]:
+            style = self.codecs["styles"].vector(options.style)
+        elif options.style is not None:
+            if self.named_values["style"] and not Path(options.style).expanduser().exists():
+                hint = choices_hint(options.style, self.named_values["style"])
+                raise UsageError(f"--style: there is no file or style {options.style!r}. {hint}")
             style = self.style_of([example["moves"] for example in self.encode(read_samples(options.style))])
         # Texts never share a batch: sampling would magnify a difference in the last bit into other strokes.
         return [self._write(text, style, options) for text in prepared]
@@ -157,7 +172,9 @@ class HandwritingPredictor(Predictor[Text, Handwriting, InkCodecs, HandwritingOp
         cut_off = [
             word.text for word, own in zip(text.words, samples, strict=True) if not all(each.by_itself for each in own)
         ]
-        return Handwriting(text.given, [stroke.round(2).tolist() for stroke in strokes], cut_off, on_paper, options)
+        legibility = min((each.legibility for own in samples for each in own), default=None)
+        points = [stroke.round(2).tolist() for stroke in strokes]
+        return Handwriting(text.given, points, cut_off, on_paper, options, legibility)
 
     def style_of(self, samples: Sequence[np.ndarray]) -> np.ndarray:
         batch = pad([{"moves": moves[:STYLE_MOVES]} for moves in samples])

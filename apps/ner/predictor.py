@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple, get_type_hints
 
 from rnnsuite.apps.common.outputs.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text, when_set
 from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
+from rnnsuite.apps.common.text.signs import TOKENS_SEEN, signs_in
 from rnnsuite.apps.ner import APP
 from rnnsuite.apps.ner.config import NerOptions
 from rnnsuite.apps.ner.patterns import patterns_of
@@ -45,6 +46,7 @@ class Entities(Result):
     text: str
     entities: list[Entity]
     redacted: str | None = when_set()
+    unfamiliar: bool | None = when_set()
 
     def parts(self) -> Iterator[tuple[str, str | None]]:
         if self.redacted is not None:
@@ -103,6 +105,10 @@ class NerPredictor(TaggingPredictor[Text, Entities, Tags, NerOptions]):
                 result = replace(result, redacted=redacted)
             results.append(result)
         return results
+
+    def signs(self, prepared: Text, result: Entities) -> Sequence[float]:
+        offsets = islice(chain.from_iterable(prepared.blocks), TOKENS_SEEN)
+        return signs_in([prepared.given[start:end] for start, end in offsets], self.codecs)
 
 
 def _merged(text: str, matched: Sequence[Span], tagged: list[Entity]) -> list[Entity]:

@@ -11,11 +11,13 @@ import numpy as np
 from rnnsuite.apps.common.outputs.highlighting import highlighted
 from rnnsuite.apps.common.predictor import Result, as_text, made_up_texts, when_set
 from rnnsuite.apps.common.text.predictor import WordPredictor
+from rnnsuite.apps.common.text.signs import TOKENS_SEEN, signs_in
 from rnnsuite.apps.sentiment import APP
 from rnnsuite.apps.sentiment.config import SentimentConfig, SentimentOptions
 from rnnsuite.apps.sentiment.evidence import Evidence, evidence_in, marked
 from rnnsuite.datamodules.codecs.text.encoder import Spaced, spaced_text
 from rnnsuite.datamodules.codecs.text.features import CLASSIFIER, ClassifierCodecs, folded_words
+from rnnsuite.datamodules.codecs.text.words import split_words
 from rnnsuite.datamodules.pipeline.batches import Batch
 from rnnsuite.models.search.probabilities import probabilities
 from rnnsuite.settings import Settings
@@ -37,6 +39,7 @@ class Classification(Result):
     scores: dict[str, float]
     labels: list[str] | None = when_set()
     evidence: list[Evidence] | None = when_set()
+    unfamiliar: bool | None = when_set()
 
     def cells(self) -> dict[str, Any]:
         top = nlargest(_SCORES_IN_A_TABLE, self.scores.items(), key=lambda each: each[1])
@@ -92,6 +95,9 @@ class SentimentPredictor(WordPredictor[Text, Classification, ClassifierCodecs, S
         if isinstance(options, SentimentOptions) and options.min_score:
             results = [_above(options.min_score, result) for result in results]
         return results
+
+    def signs(self, prepared: Text, result: Classification) -> Sequence[float]:
+        return signs_in(split_words(prepared.given[: 10 * TOKENS_SEEN]), self.codecs)
 
     def logits(self, texts: Sequence[Text], method: str = "forward") -> np.ndarray:
         """(texts, labels), before calibration. A long text gets the mean of its windows, by their lengths.

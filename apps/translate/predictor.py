@@ -1,5 +1,6 @@
 """Translating texts of any length, sentence by sentence."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +16,7 @@ from rnnsuite.apps.translate.config import TranslateConfig
 from rnnsuite.apps.translate.limits import most_repeats, most_tokens
 from rnnsuite.datamodules.codecs.text.pairs import TranslateCodecs, copies, joins_columns, on_one_line, reads_characters
 from rnnsuite.datamodules.codecs.text.pieces import END
-from rnnsuite.datamodules.codecs.text.words import join_words, sentence_ranges, word_offsets
+from rnnsuite.datamodules.codecs.text.words import join_words, sentence_ranges, split_words, word_offsets
 from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.models.search.autoregressive import Hypothesis
 
@@ -42,6 +43,7 @@ class Translation(Result):
     alternatives: list[Alternative] | None = when_set()
     # Each sentence's source and target pieces.
     sentences: list[tuple[np.ndarray, list[int]]] = unlisted()
+    unfamiliar: bool | None = when_set()
 
     def __str__(self) -> str:
         return with_alternatives(self.translation, self.alternatives)
@@ -68,6 +70,18 @@ class TranslatePredictor(Seq2SeqPredictor[Text, Translation, Any]):
         sentences = [sentence for text in prepared for line in text.lines for sentence in line]
         found = iter(self.batched(sentences, list(map(len, sentences)), partial(self._translate, options=options)))
         return [self._result(text, [[next(found) for _ in line] for line in text.lines], options) for text in prepared]
+
+    def signs(self, prepared: Text, result: Translation) -> Sequence[float]:
+        """How unsure the translation is, how finely the words were cut, and how many came through unchanged."""
+        if not result.score:
+            return []
+        words, written = prepared.given.split(), set(split_words(result.translation))
+        small = [word for word in split_words(prepared.given) if word.islower() and len(word) > 1]
+        pieces = sum(len(source) - 1 for source, _ in result.sentences)
+        unchanged = sum(word in written for word in small) / (len(small) + 2)
+        length = math.log(max(1, len(result.translation)) / len(prepared.given))
+        cut = math.log(pieces / len(prepared.given)), math.log(pieces / len(words))
+        return [-math.log(result.score), *cut, unchanged, abs(length), min(len(words), 20) ** -0.5]
 
     def plot(self, result: Translation, figure: "Figure") -> None:
         self.plot_pairs(result.sentences[:_SENTENCES_PLOTTED], figure)

@@ -10,11 +10,11 @@ on the baseline, under the ink's left edge.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from rnnsuite.datamodules.codecs.vocabulary import Vocabulary
+from rnnsuite.datamodules.codecs.vocabulary import Names, Vocabulary
 from rnnsuite.datamodules.formats.records import Ink
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.datamodules.unicode import normalised
@@ -172,9 +172,20 @@ def _baseline(strokes: Sequence[np.ndarray], text: str) -> float:
     return float(np.median(standing) if len(standing) else np.median(heights))
 
 
+@dataclass(frozen=True)
+class Styles(Names):
+    """Hands that have names, each as the vector that the network's style encoder made of it."""
+
+    vectors: list[list[float]]
+
+    def vector(self, name: str) -> np.ndarray:
+        return np.array(self.vectors[self.rows[name]], np.float32)
+
+
 class InkCodecs(TypedDict):
     characters: Vocabulary
     strokes: Strokes
+    styles: NotRequired[Styles]
 
 
 def ink_example(ink: Ink, letter_length: float | None, codecs: InkCodecs) -> Example:

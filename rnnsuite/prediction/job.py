@@ -1,17 +1,22 @@
 """One pass of a model over a user's inputs, in constant memory."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from itertools import tee
 from pathlib import Path
 
-from rnnsuite.apps.common.inputs import Inputs, TextInputs
+from rnnsuite.apps.common.inputs import Inputs, Item, TextInputs
 from rnnsuite.apps.common.outputs.answers import Answer, Predictions
-from rnnsuite.apps.common.predictor import Predictor
+from rnnsuite.apps.common.predictor import Predictor, is_unfamiliar
 from rnnsuite.datamodules.formats.problems import SourceError
+from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
 from rnnsuite.prediction.output import write_predictions
 from rnnsuite.terminal import track
+
+log = logging.getLogger(__name__)
+_NOTICES = 3
 
 
 def reader_of(model: Predictor, reading: Reading) -> TextInputs:
@@ -24,7 +29,7 @@ class Job:
     def __init__(self, model: Predictor, given: Mapping[str, object]) -> None:
         self.model, self.reader = model, reader_of(model, Reading.take(rest := dict(given)))
         self.options = model.app.options.of(rest, "--")
-        self._total, self._failed = 0, 0
+        self._total, self._failed, self._unfamiliar = 0, 0, 0
         self._first_error: DataError | None = None
 
     def predictions(self, inputs: Inputs, quiet: bool = False) -> Predictions:
@@ -59,3 +64,14 @@ class Job:
             for part in result.split():
                 self.count(None)
                 yield item, part
+            if is_unfamiliar(result):
+                self._give_notice(item)
+        if self._unfamiliar > _NOTICES:
+            log.warning(f"{self._unfamiliar:,} of {self._total:,} inputs were unfamiliar. JSON and tables mark each.")
+
+    def _give_notice(self, item: Item) -> None:
+        """For the first few, and for each where somebody waits for it."""
+        self._unfamiliar += 1
+        if self.model.familiar and (self._unfamiliar <= _NOTICES or self.model.chunk_size == 1):
+            which = item.place or (quoted(item.value) if isinstance(item.value, str) else f"Input {self._total:,}")
+            log.warning(f"{which}: {self.model.familiar.notice}")

@@ -11,7 +11,7 @@ from typing import Any, Protocol, cast
 import gradio as gr
 from gradio.context import LocalContext
 
-from rnnsuite.apps.common.controls import Control, LiveMicrophone, PenPad, Slider, TextField
+from rnnsuite.apps.common.controls import Choice, Control, LiveMicrophone, PenPad, Slider, TextField
 from rnnsuite.apps.common.predictor import Predictor
 from rnnsuite.datamodules.codecs.speech.audio import stream_audio
 from rnnsuite.datamodules.codecs.speech.transcripts import join_spoken
@@ -55,6 +55,14 @@ def _slider(control: Slider, model: Predictor) -> Drawn:
 @draw.register
 def _text_field(control: TextField, model: Predictor) -> Drawn:
     return Drawn([gr.Textbox(label=control.label)], lambda values, _: {control.option: values[0]})
+
+
+@draw.register
+def _choice(control: Choice, model: Predictor) -> Drawn:
+    if not (names := model.named_values.get(control.option)):
+        return Drawn()
+    choice = gr.Radio([("any", ""), *((name, name) for name in names)], value="", label=control.label)
+    return Drawn([choice], lambda values, _: {control.option: values[0]} if values[0] in names else {}, [choice.input])
 
 
 @draw.register

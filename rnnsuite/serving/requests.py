@@ -32,7 +32,8 @@ class TooLargeError(UsageError):
 
 def open_options(model: Predictor) -> list[str]:
     """The options of `predict` that a request may set."""
-    return [each.name for each in fields(model.app.options) if not each.metadata.get("names_a_file")]
+    closed = {each.name for each in fields(model.app.options) if each.metadata.get("names_a_file")}
+    return [name for name in model.app.options.names() if name not in closed or model.named_values.get(name)]
 
 
 def options_of(model: Predictor, given: Mapping[str, Any]) -> Any:
@@ -42,6 +43,9 @@ def options_of(model: Predictor, given: Mapping[str, Any]) -> Any:
         raise UsageError(
             f"There is no option {name}. {choices_hint(name, allowed) if allowed else 'This model has none.'}"
         )
+    for name, names in model.named_values.items():
+        if (value := given.get(name)) is not None and value not in names:
+            raise UsageError(f"In a request, {name} cannot name a file. {choices_hint(str(value)[:100], names)}")
     options = model.app.options.of(given)
     for each in fields(options):
         if (most := each.metadata.get("most_served")) and (getattr(options, each.name) or 0) > most:

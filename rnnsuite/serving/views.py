@@ -7,7 +7,7 @@ from html import escape
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
-from rnnsuite.apps.common.predictor import Predictor, Result
+from rnnsuite.apps.common.predictor import Predictor, Result, is_unfamiliar
 from rnnsuite.errors import UsageError
 
 if TYPE_CHECKING:
@@ -40,6 +40,11 @@ class HasScores(Protocol):
 
 
 def view(model: Predictor, result: Result) -> str:
+    notice = error_html(model.familiar.notice) if model.familiar and is_unfamiliar(result) else ""
+    return _shown(model, result) + notice
+
+
+def _shown(model: Predictor, result: Result) -> str:
     """By what the result can do: show itself, give scores, or be plotted. Any can be a text."""
     if isinstance(result, HasSvg):
         return _picture(result._repr_svg_().encode(), "svg+xml", str(result))

@@ -13,6 +13,7 @@ import rnnsuite
 from rnnsuite import apps
 from rnnsuite.apps.common.scoring.text_scores import cider
 from rnnsuite.apps.ner import NerDataModule
+from rnnsuite.checkpoints import familiar
 from rnnsuite.checkpoints.places import shipped
 
 MAIN = ["sentiment", "ner", "speech", "translate", "caption", "handwriting"]
@@ -139,6 +140,7 @@ def test_fine_tuning_a_shipped_model_leaves_the_user_s_labels_and_drops_the_card
     rows = [{"text": f"win cash now {n}" if n % 2 else f"see you at {n}", "label": n % 2} for n in range(20)]
     run = rnnsuite.finetune("sentiment", rows, out=tmp_path / "run", epochs=1)
     assert rnnsuite.info(run)["labels"] == ["0", "1"] and not rnnsuite.info(run)["card"]
+    assert not rnnsuite.load(run).familiar
 
 
 def test_the_demo_uses_the_shipped_models_and_fine_tunes_one(cli, tmp_path):
@@ -166,3 +168,25 @@ def test_aligned_words_lie_where_another_aligner_puts_them(corpora, pytestconfig
 def test_speech_english_writes_nothing_for_silence_or_hiss(corpora):
     model, hiss = rnnsuite.load("speech-english"), np.random.default_rng(0).normal(0, 0.01, 48_000)
     assert [model.predict((each, 16_000)).text for each in (hiss, hiss[:5000], 0 * hiss)] == [""] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "near", "far"),
+    [
+        ("sentiment", "The soup was cold and the waiter rude.", "La soupe était froide et le serveur impoli."),
+        ("ner", "Ada met the mayor of Oslo on Monday.", "Ada tapasi Oslon pormestarin maanantaina aamulla."),
+    ],
+)
+def test_an_unfamiliar_input_is_said_once_and_marked_in_each_kind_of_result(cli, tmp_path, name, near, far):
+    done = cli("predict", name, near, far, "", "--json")
+    assert [each.get("unfamiliar") for each in done.json()] == [None, True, None]
+    assert done.err.count("Warning") == 1 and far[:20] in done.err and done.status == 0
+    done = cli("predict", name, "--output", "a.csv", stdin=f"{near}\n" + f"{far}\n" * 9)
+    assert done.err.count("Warning") == 4 and "9 of 10 inputs" in done.err
+    assert (tmp_path / "a.csv").read_text(encoding="utf-8").splitlines()[0].endswith("predicted_unfamiliar")
+    assert rnnsuite.load(name).predict(far).unfamiliar
+
+
+def test_every_notice_belongs_to_a_shipped_model_as_it_is_now():
+    entries = json.loads(familiar.FILE.read_bytes())
+    assert {familiar.key_of(rnnsuite.load(each["model"]).saved_as[1]): each for each in entries.values()} == entries

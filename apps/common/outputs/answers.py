@@ -29,7 +29,10 @@ class Predictions:
             prefix = f"predicted_{number}_"
         for item, result in self.answers:
             values = as_dict(item, result) if isinstance(result, DataError) else result.cells()
-            names = [*model.columns, *(name for name in (*model.optional_columns, "error") if name in values)]
+            names = [
+                *model.columns,
+                *(name for name in (*model.optional_columns, "unfamiliar", "error") if name in values),
+            ]
             yield item.cells | {f"{prefix}{name}": values.get(name) for name in names}
 
     def results(self) -> Iterator[Result]:
