@@ -51,6 +51,7 @@ def write_elan(predictions: Predictions, path: Path) -> None:
         file.add_tier(name)
         for start, end, text in stretches:
             file.add_annotation(name, start, end, text)
+    path.unlink(missing_ok=True)  # Or pympi leaves a .bak of the empty file that it is given to fill.
     file.to_file(str(path))
 
 

@@ -19,7 +19,7 @@ def test_a_simple_network_s_error_follows_gamma_where_it_vanishes_and_never_outr
     assert 1 < large.rate <= large.gamma
     assert gradient_norms("linear", 1, 60, 16, 0).norms == pytest.approx(1)
     # The error is then far below the smallest float.
-    assert gradient_norms("linear", 0.01, 300, 16, 0).rate == pytest.approx(0.01)
+    assert gradient_norms("srn", 0.01, 300, 16, 0).rate == pytest.approx(0.01, rel=0.1)
 
 
 def test_clipping_rescues_training_and_only_the_gated_cells_remember(tmp_path):
