@@ -49,6 +49,7 @@ _MOVES = {
     ),
     ("models", "models.search"): "ctc chain chain_kernels ngram",
     ("models", "models.recurrent"): "learning>gradients",
+    ("serving", "serving.page"): "controls tabs views",
     ("experiments", "experiments"): "fading>gradient_norms",
     ("training", "training"): "keeper>checkpointing",
 }

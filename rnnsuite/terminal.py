@@ -10,6 +10,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 log = logging.getLogger("rnnsuite")
+# Where the messages of the current thread go, if not to standard error.
+collecting: ContextVar[list[str] | None] = ContextVar("collecting", default=None)
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNSAFE_IN_JSON = re.compile(f"{_CONTROL.pattern}|[\u2028\u2029]")
@@ -77,8 +80,17 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + "s" * (number != 1)
 
 
+class _Collector(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # This module's own lines tell of progress, which is over by the time that they are read.
+        if (messages := collecting.get()) is not None and record.name != log.name:
+            messages.append(record.getMessage())
+
+
 class _Lines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
+        if collecting.get() is not None:
+            return
         prefix = "Warning: " if record.levelno == logging.WARNING else ""
         # Looked up each time, because a live bar stands in for sys.stderr to stay below the messages.
         print(printable(prefix + record.getMessage()), file=sys.stderr, flush=True)
@@ -105,16 +117,18 @@ class _Shared:
 
 @contextmanager
 def _our_messages() -> Iterator[None]:
-    level, propagate, handler = log.level, log.propagate, _Lines()
+    level, propagate, handler, collector = log.level, log.propagate, _Lines(), _Collector()
     if not log.handlers:
         log.addHandler(handler)
         log.propagate = not any(type(other) is logging.StreamHandler for other in logging.root.handlers)
+    log.addHandler(collector)
     log.setLevel(level or logging.INFO)
     _library_levels.update({logger: logger.level for logger in map(logging.getLogger, _LIBRARIES)})
     try:
         yield
     finally:
         log.removeHandler(handler)
+        log.removeHandler(collector)
         log.setLevel(level)
         log.propagate = propagate
         for logger, before in _library_levels.items():
@@ -146,6 +160,18 @@ def reporting() -> Iterator[None]:
             _library_levels[logger] = logger.level
             logger.setLevel(logging.ERROR)
         yield
+
+
+@contextmanager
+def collected_messages() -> Iterator[list[str]]:
+    """Gather what this thread would say, for somebody who does not see the terminal."""
+    messages: list[str] = []
+    token = collecting.set(messages)
+    try:
+        with _MESSAGES:
+            yield messages
+    finally:
+        collecting.reset(token)
 
 
 @contextmanager

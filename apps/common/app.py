@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from rnnsuite.apps.common.config import Config
-from rnnsuite.apps.common.controls import Control
+from rnnsuite.apps.common.controls import Control, Example
 from rnnsuite.datamodules.settings import Loader
 from rnnsuite.errors import UsageError
 from rnnsuite.settings import Settings
@@ -56,6 +56,8 @@ class App:
     # What lets `distill` and `review` work with it.
     labelling: str | None = None
     controls: tuple[Control, ...] = ()
+    # What the page offers to try, for each shipped model by its name and for `OWN_EXAMPLE`.
+    examples: Mapping[str, tuple[Example, ...]] = field(default_factory=dict)
     # What prediction needs beside that of every app. An export lists them, for an install without torch.
     packages: tuple[str, ...] = ()
     # What `train` takes as its defaults when it runs on the example, as in config.yaml.

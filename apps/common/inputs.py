@@ -64,6 +64,8 @@ class TextInputs:
     kind: ClassVar[str] = "text"
     # How the web page asks for one.
     widget: ClassVar[Widget] = "text"
+    # Whether what is typed there is the next turn of a conversation.
+    takes_turns: ClassVar[bool] = False
     suffixes: ClassVar[tuple[str, ...]] = (".txt", ".text", ".md")
     column: ClassVar[names.Role] = names.TEXT
     # What to type at the prompt, and after the model's name in a command.
@@ -167,9 +169,11 @@ class TextInputs:
         """What the model gets for one of a request's inputs. It is never a path, since the sender is a stranger."""
         return value
 
-    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[object]:
-        """The same for a request's files, which may be written into the empty `folder`."""
-        return (item.value for path in saved_into(folder, files) for item in self.from_path(path).items)
+    def uploaded(self, files: Sequence[Media], folder: Path) -> Inputs:
+        """The inputs in a request's files, which may be written into the empty `folder`."""
+        first, *others = saved_into(folder, files)
+        inputs = self.from_path(first)
+        return replace(inputs, items=chain(inputs.items, *(self.from_path(path).items for path in others)))
 
     def item(self, given: str, place: Place | None = None) -> Item:
         return Item(given, {self.kind: given}, place)
@@ -299,8 +303,8 @@ class FileInputs(TextInputs):
                 return Media("upload", base64.b64decode(value[start.end() :]))
         raise self.not_opened()
 
-    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[object]:
-        return iter(files)
+    def uploaded(self, files: Sequence[Media], folder: Path) -> Inputs:
+        return Inputs(Item(file, {self.kind: file.name}) for file in files)
 
     def not_opened(self) -> DataError:
         return DataError(f"The server opens no path or URL. Upload the {self.kind}, or send {self.as_json}")

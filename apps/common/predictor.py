@@ -97,6 +97,10 @@ class Result:
         """The line in pieces, each with the label that a terminal colours it by, or None."""
         yield str(self), None
 
+    def hides_its_input(self) -> bool:
+        """Whether its line is meant to be shown without the input."""
+        return False
+
 
 def is_unfamiliar(result: object) -> bool:
     return bool(getattr(result, "unfamiliar", None))

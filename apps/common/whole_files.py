@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from rnnsuite.apps.common.inputs import FileInputs, Inputs, Item
-from rnnsuite.datamodules.formats.records import Place
+from rnnsuite.apps.common.inputs import FileInputs, Inputs, Item, saved_into
+from rnnsuite.datamodules.formats.records import Media, Place
 from rnnsuite.datamodules.formats.tables import TABLES
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import UsageError
@@ -38,6 +38,10 @@ class WholeFileInputs(FileInputs):
         paths = self.paths(arguments)
         items = map(self.item, paths)
         return Inputs(items if len(paths) == 1 else map(_with_file, items, paths))
+
+    def uploaded(self, files: Sequence[Media], folder: Path) -> Inputs:
+        items = [self.item(str(path)) for path in saved_into(folder, files)]
+        return Inputs(iter(items) if len(items) == 1 else map(_with_file, items, (file.name for file in files)))
 
     def item(self, given: str, place: Place | None = None) -> Item:
         return Item(WholeFile(given, self.reading), {})

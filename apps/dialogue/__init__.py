@@ -1,6 +1,7 @@
 """Dialogue."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Example
 from rnnsuite.apps.dialogue.config import DialogueConfig, DialogueOptions
 from rnnsuite.datamodules.settings import PieceLoader
 
@@ -17,5 +18,8 @@ APP = App(
     inputs="rnnsuite.apps.dialogue.inputs:DialogueInputs",
     example_settings={"model": {"hidden_size": 96}},
     packages=("sentencepiece",),
+    examples={
+        OWN_EXAMPLE: (Example("Can I have some tea?"), Example("Make it large, please.")),
+    },
 )
 __getattr__ = APP.export

@@ -14,7 +14,7 @@ from rnnsuite.datamodules.settings import Reading
 class DialogueInputs(TextInputs):
     """A table's cell may be a list of turns."""
 
-    typed = "what you say"
+    typed, takes_turns = "what you say", True
     as_json = "a text, or a list of turns"
 
     def row_input(self, table: Table, reading: Reading) -> Callable[[Row], Any]:

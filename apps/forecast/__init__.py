@@ -1,6 +1,7 @@
 """Forecasts of time series."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Choice, Example, NumberField
 from rnnsuite.apps.forecast.config import ForecastConfig, ForecastOptions
 from rnnsuite.datamodules.settings import Loader
 
@@ -15,5 +16,12 @@ APP = App(
     predictor="rnnsuite.apps.forecast.predictor:ForecastPredictor",
     scorer="rnnsuite.apps.forecast.scorer:ForecastScorer",
     inputs="rnnsuite.apps.forecast.inputs:SeriesInputs",
+    controls=(
+        NumberField("horizon", "Steps to forecast", "as it was trained"),
+        Choice("date_order", "Order of dates", ("dmy", "mdy"), "as the file shows"),
+    ),
+    examples={
+        OWN_EXAMPLE: (Example(file="test.csv"),),
+    },
 )
 __getattr__ = APP.export

@@ -1,11 +1,7 @@
 """What `predict` reads for a forecast: each input is a whole table."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-
-from rnnsuite.apps.common.inputs import Inputs, saved_into
-from rnnsuite.apps.common.whole_files import WholeFile, WholeFileInputs
-from rnnsuite.datamodules.formats.records import Media
+from rnnsuite.apps.common.inputs import Inputs
+from rnnsuite.apps.common.whole_files import WholeFileInputs
 from rnnsuite.errors import UsageError
 
 
@@ -26,6 +22,3 @@ class SeriesInputs(WholeFileInputs):
         if not isinstance(value, list):
             raise self.not_opened()
         return value
-
-    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[WholeFile]:
-        return (WholeFile(str(path), self.reading) for path in saved_into(folder, files))

@@ -1,6 +1,7 @@
 """Labels for the nodes of a graph, or for whole graphs."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Example
 from rnnsuite.apps.graph.config import GraphConfig
 from rnnsuite.datamodules.settings import GraphLoader
 
@@ -14,5 +15,8 @@ APP = App(
     predictor="rnnsuite.apps.graph.predictor:GraphPredictor",
     scorer="rnnsuite.apps.graph.scorer:GraphScorer",
     inputs="rnnsuite.apps.graph.inputs:GraphInputs",
+    examples={
+        OWN_EXAMPLE: (Example(file="test.jsonl"),),
+    },
 )
 __getattr__ = APP.export

@@ -1,10 +1,10 @@
 """What `predict` reads for graphs: each input is a whole folder or file of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from rnnsuite.apps.common.inputs import Inputs, saved_into
-from rnnsuite.apps.common.whole_files import WholeFile, WholeFileInputs
+from rnnsuite.apps.common.inputs import Inputs
+from rnnsuite.apps.common.whole_files import WholeFileInputs
 from rnnsuite.datamodules.formats.graph.graph_sources import distinct
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import UsageError
@@ -26,10 +26,10 @@ class GraphInputs(WholeFileInputs):
             raise self.not_opened()
         return value
 
-    def from_uploads(self, files: Sequence[Media], folder: Path) -> Iterator[WholeFile]:
-        """The files together are one input."""
-        saved_into(folder, files)
-        yield WholeFile(str(folder), self.reading)
+    def uploaded(self, files: Sequence[Media], folder: Path) -> Inputs:
+        """Files that belong together, such as nodes and edges, are one input."""
+        each = super().uploaded(files, folder)
+        return each if len(distinct(sorted(folder.iterdir()))) == len(files) else self.from_arguments([str(folder)])
 
     def paths(self, arguments: Sequence[str]) -> list[str]:
         return distinct(arguments)

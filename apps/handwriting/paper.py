@@ -7,7 +7,7 @@ from rnnsuite.errors import UsageError
 from rnnsuite.settings import Settings, option
 
 INK = "#14214d"
-_PAPERS = {
+PAPERS = {
     "a3": (297, 420),
     "a4": (210, 297),
     "a5": (148, 210),
@@ -23,7 +23,7 @@ _LINE_SPACING, _LEAST_ROOM = 4.2, 6
 
 @dataclass(frozen=True, kw_only=True)
 class PageOptions(Settings):
-    paper: str | None = option(None, f"write on pages of this size: {', '.join(_PAPERS)}, or millimetres as 148x105")
+    paper: str | None = option(None, f"write on pages of this size: {', '.join(PAPERS)}, or millimetres as 148x105")
     landscape: bool = option(False, "turn the paper on its side")
     margin: float | None = option(None, "the paper's margins in mm (default: a tenth of its shorter side)", least=0)
     letter_height: float | None = option(
@@ -46,7 +46,7 @@ class PageOptions(Settings):
         if not self.paper:
             for name in ("landscape", "margin", "letter_height", "line_spacing"):
                 if getattr(self, name) is not getattr(PageOptions, name):
-                    raise UsageError(f"{name} is for a sheet of paper. Add its size, as with --paper a4.")
+                    raise UsageError(f"{name} is for a sheet of paper. Choose one with --paper.")
         elif min(self.sheet.room) < _LEAST_ROOM * self.sheet.letter_height:
             raise UsageError(f"The paper {self.paper} has no room for a line. Lower --margin or --letter_height.")
 
@@ -82,9 +82,9 @@ class Sheet:
 def _size_of(paper: str) -> tuple[float, float]:
     if own := _OWN_SIZE.fullmatch(name := paper.strip().lower()):
         return float(own[1]), float(own[2])
-    if name not in _PAPERS:
-        raise UsageError(f"There is no paper {paper!r}. Give {', '.join(_PAPERS)}, or millimetres as 148x105.")
-    return _PAPERS[name]
+    if name not in PAPERS:
+        raise UsageError(f"There is no paper {paper!r}. Give {', '.join(PAPERS)}, or millimetres as 148x105.")
+    return PAPERS[name]
 
 
 def _colour(name: str, given: str) -> str:

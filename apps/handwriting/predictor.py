@@ -106,7 +106,7 @@ class HandwritingPredictor(Predictor[Text, Handwriting, InkCodecs, HandwritingOp
 
     def infer(self, prepared: Sequence[Text], options: HandwritingOptions) -> list[Handwriting]:
         style = None
-        if options.style in self.named_values["style"]:
+        if options.style and options.style in self.named_values["style"]:
             style = self.codecs["styles"].vector(options.style)
         elif options.style is not None:
             if self.named_values["style"] and not Path(options.style).expanduser().exists():

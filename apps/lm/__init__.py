@@ -1,7 +1,7 @@
 """Language models."""
 
 from rnnsuite.apps.common.app import App
-from rnnsuite.apps.common.controls import SEED, Slider
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, SEED, Example, Slider
 from rnnsuite.apps.lm.config import LmConfig, LmOptions
 from rnnsuite.datamodules.settings import TextLoader
 
@@ -19,5 +19,9 @@ APP = App(
     example_settings={"model": {"embedding_size": 64, "hidden_size": 128}},
     packages=("sentencepiece",),
     controls=(Slider("temperature", "Temperature", 0, 2, 0.05), Slider("length", "Most tokens", 10, 1000, 10), SEED),
+    examples={
+        "poems": (Example("春風"), Example("明月照")),
+        OWN_EXAMPLE: (Example("After the rain,"),),
+    },
 )
 __getattr__ = APP.export

@@ -1,6 +1,7 @@
 """Named entities."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Choice, Example, Switch
 from rnnsuite.apps.ner.config import NerConfig, NerOptions
 from rnnsuite.datamodules.settings import EntityLoader
 
@@ -20,6 +21,14 @@ APP = App(
         "label-studio": "rnnsuite.apps.ner.formats:label_studio",
         "doccano": "rnnsuite.apps.ner.formats:doccano",
         "conll": "rnnsuite.apps.ner.formats:conll",
+    },
+    controls=(Switch("redact", "Redact them"), Choice("patterns", "Also find")),
+    examples={
+        "ner": (
+            Example("Ada Lovelace met Charles Babbage in London."),
+            Example("Write to Maria Rossi at Siemens: maria@example.com"),
+        ),
+        OWN_EXAMPLE: (Example("Grace Novak works for Acme Labs in New York."),),
     },
 )
 __getattr__ = APP.export

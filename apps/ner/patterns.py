@@ -47,14 +47,15 @@ class Patterns:
         self._phrases: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
         self._expressions: list[tuple[str, regex.Pattern[str]]] = []
         for source in sources:
-            if os.path.isfile(path := os.path.expanduser(source)):  # noqa: PTH111, PTH113 (it may be too long for a path)
+            # These names go before a file's, since a request to the server may give them.
+            if set(asked := [name.strip() for name in source.lower().split(",")]) <= READY.keys():
+                self._expressions += [(name.upper(), regex.compile(READY[name], regex.V1)) for name in asked]
+            elif os.path.isfile(path := os.path.expanduser(source)):  # noqa: PTH111, PTH113 (it may be too long)
                 self._read(Path(path))
-                continue
-            if not set(asked := [name.strip() for name in source.lower().split(",")]) <= READY.keys():
+            else:
                 raise UsageError(
                     f"--patterns: there is no file {quoted(source)}. Name one, or any of: {', '.join(READY)}."
                 )
-            self._expressions += [(name.upper(), regex.compile(READY[name], regex.V1)) for name in asked]
         self._lengths = {first: {len(each) for each in phrases} for first, phrases in self._phrases.items()}
 
     def find(self, text: str) -> Iterator[Span]:

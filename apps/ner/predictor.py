@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from typing import NamedTuple, get_type_hints
@@ -13,7 +13,7 @@ from rnnsuite.apps.common.tagger.predictor import TaggingPredictor
 from rnnsuite.apps.common.text.signs import TOKENS_SEEN, signs_in
 from rnnsuite.apps.ner import APP
 from rnnsuite.apps.ner.config import NerOptions
-from rnnsuite.apps.ner.patterns import patterns_of
+from rnnsuite.apps.ner.patterns import READY, patterns_of
 from rnnsuite.datamodules.codecs.text.features import WordCodecs
 from rnnsuite.datamodules.codecs.text.tags import Tags
 from rnnsuite.datamodules.codecs.text.words import word_offsets
@@ -62,6 +62,9 @@ class Entities(Result):
     def __str__(self) -> str:
         return "".join(text if label is None else f"[{text}]({label})" for text, label in self.parts())
 
+    def hides_its_input(self) -> bool:
+        return self.redacted is not None
+
     def _repr_html_(self) -> str:
         return highlighted(self.parts())
 
@@ -77,6 +80,10 @@ class NerPredictor(TaggingPredictor[Text, Entities, Tags, NerOptions]):
     codec_types = get_type_hints(WordCodecs) | {"tags": Tags}
     columns = ("entities",)
     optional_columns = ("redacted",)
+
+    @property
+    def named_values(self) -> Mapping[str, Sequence[str]]:
+        return {"patterns": list(READY)}
 
     def results(self, inputs: Iterable[object], options: NerOptions) -> Iterator[Entities | DataError]:
         patterns_of(options.patterns)  # A fault in their file is no fault of one input.

@@ -1,6 +1,7 @@
 """Parts of speech."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Example
 from rnnsuite.apps.pos.config import PosConfig
 from rnnsuite.datamodules.settings import WordLoader
 
@@ -19,6 +20,10 @@ APP = App(
         "label-studio": "rnnsuite.apps.pos.formats:label_studio",
         "doccano": "rnnsuite.apps.pos.formats:doccano",
         "conll": "rnnsuite.apps.pos.formats:conll",
+    },
+    examples={
+        "pos": (Example("They can book a flight, or read a book."),),
+        OWN_EXAMPLE: (Example("Ada will water the plant near the window."),),
     },
 )
 __getattr__ = APP.export

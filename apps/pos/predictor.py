@@ -32,12 +32,14 @@ class Tokens(Result):
     tokens: list[Token]
 
     def parts(self) -> Iterator[tuple[str, str | None]]:
-        for number, token in enumerate(self.tokens):
-            yield " " * bool(number), None
+        end = None
+        for token in self.tokens:
+            yield "" if end is None else "\n" * self.text.count("\n", end, token.start) or " ", None
             yield token.text, token.tag
+            end = token.end
 
     def __str__(self) -> str:
-        return " ".join(f"{token.text}/{token.tag}" for token in self.tokens)
+        return "".join(text if tag is None else f"{text}/{tag}" for text, tag in self.parts())
 
     def _repr_html_(self) -> str:
         return highlighted(self.parts())

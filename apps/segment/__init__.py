@@ -1,6 +1,7 @@
 """Word segmentation."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Example
 from rnnsuite.apps.segment.config import SegmentConfig
 from rnnsuite.datamodules.settings import WordLoader
 
@@ -19,6 +20,10 @@ APP = App(
         "label-studio": "rnnsuite.apps.segment.formats:label_studio",
         "doccano": "rnnsuite.apps.segment.formats:doccano",
         "conll": "rnnsuite.apps.segment.formats:conll",
+    },
+    examples={
+        "segment": (Example("今天老师在图书馆学习中文。"),),
+        OWN_EXAMPLE: (Example("今天老师在图书馆学习中文。"),),
     },
 )
 __getattr__ = APP.export

@@ -22,7 +22,12 @@ class Segmentation(Result):
     words: list[str]
 
     def __str__(self) -> str:
-        return " ".join(self.words)
+        parts, end = [], 0
+        for word in self.words:
+            start = self.text.find(word[0], end)
+            parts += ["\n" * self.text.count("\n", end, start) or " ", word]
+            end = start + len(word)
+        return "".join(parts[1:])
 
 
 class Text(NamedTuple):

@@ -1,6 +1,7 @@
 """Sentiment, and any other labelling of whole texts."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Example, Switch
 from rnnsuite.apps.sentiment.config import SentimentConfig, SentimentOptions
 from rnnsuite.datamodules.settings import WordLoader
 
@@ -19,6 +20,14 @@ APP = App(
     formats={
         "label-studio": "rnnsuite.apps.sentiment.formats:label_studio",
         "doccano": "rnnsuite.apps.sentiment.formats:doccano",
+    },
+    controls=(Switch("explain", "Highlight the words that decide it"),),
+    examples={
+        "sentiment": (
+            Example("A warm, funny and moving film."),
+            Example("The soup was cold, and nobody seemed to care."),
+        ),
+        OWN_EXAMPLE: (Example("The film was lovely."), Example("A dull book.")),
     },
 )
 __getattr__ = APP.export

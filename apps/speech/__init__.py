@@ -1,7 +1,7 @@
 """Speech recognition: log-mel frames or a frozen encoder, a recurrent network and CTC."""
 
 from rnnsuite.apps.common.app import App
-from rnnsuite.apps.common.controls import LiveMicrophone
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Example, KnownText, LiveMicrophone
 from rnnsuite.apps.speech.config import SpeechConfig, SpeechOptions
 from rnnsuite.datamodules.settings import SpeechLoader
 
@@ -23,6 +23,7 @@ APP = App(
         ".textgrid": "rnnsuite.apps.speech.writers:write_textgrid",
     },
     packages=("av", "praatio", "pympi-ling", "pysubs2", "rapidfuzz"),
-    controls=(LiveMicrophone(),),
+    controls=(KnownText(), LiveMicrophone()),
+    examples=dict.fromkeys(["speech", "speech-english", "speech-stream", OWN_EXAMPLE], (Example(file="numbers.ogg"),)),
 )
 __getattr__ = APP.export

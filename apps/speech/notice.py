@@ -6,6 +6,7 @@ from statistics import fmean
 
 from rnnsuite.apps.speech.words import Word
 from rnnsuite.datamodules.codecs.speech.ngrams import EDGE, NgramCounts
+from rnnsuite.terminal import collecting
 
 log = logging.getLogger(__name__)
 # Mean trusts of words, between those for AN4's dev clips and for other English. A few words tell less than many.
@@ -23,11 +24,12 @@ class NarrowModelNotice:
 
     def check(self, words: Sequence[Word]) -> None:
         least = _LEAST_TRUST if len(words) >= _FEW else _LEAST_TRUST_OF_FEW
-        if self._due and words and fmean(map(self._trust, words)) < least:
+        is_due = self._due or (self._grams and collecting.get() is not None)  # Each visitor of the page needs it.
+        if is_due and words and fmean(map(self._trust, words)) < least:
             self._due = False
             log.warning(
                 "This sounds unlike what the model knows, which is letters, numbers and a few commands. "
-                "For open English, use: rnnsuite predict speech-english FILE"
+                "For open English, use the model speech-english."
             )
 
     def checking(self, words: Iterable[Word]) -> Iterator[Word]:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from rnnsuite.apps.common.outputs.answers import Predictions
 from rnnsuite.apps.speech.subtitles import Stretch, clips, subtitles
 from rnnsuite.apps.speech.transcript import Alignment, Passage, Transcript
-from rnnsuite.datamodules.formats.records import Utterance
+from rnnsuite.datamodules.formats.records import Media, Utterance
 from rnnsuite.datamodules.formats.speech.cues import LINES, UNMATCHED, WORDS
 from rnnsuite.errors import DataError, UsageError
 from rnnsuite.terminal import fit_for_xml
@@ -27,6 +27,7 @@ class _Recording(NamedTuple):
     passages: list[Passage]
     duration: float
     has_lines: bool
+    is_upload: bool
 
 
 def write_srt(predictions: Predictions, path: Path) -> None:
@@ -44,9 +45,10 @@ def write_elan(predictions: Predictions, path: Path) -> None:
     file.remove_tier("default")
     if recording.audio:
         kind = mimetypes.guess_type(recording.audio)[0] or "audio/*"
-        relative = quote(relative_path(recording.audio, path.parent))
-        relative = relative if relative.startswith("../") else f"./{relative}"
-        file.add_linked_file(Path(recording.audio).absolute().as_uri(), relative, kind)
+        # An upload lies in no folder that we know. ELAN finds it where the two files are saved side by side.
+        relative = quote(recording.audio if recording.is_upload else relative_path(recording.audio, path.parent))
+        absolute = f"file:///{relative}" if recording.is_upload else Path(recording.audio).absolute().as_uri()
+        file.add_linked_file(absolute, relative if relative.startswith("../") else f"./{relative}", kind)
     for name, stretches in _tiers(recording).items():
         file.add_tier(name)
         for start, end, text in stretches:
@@ -90,7 +92,7 @@ def _joined_up(text: str, only: str | None = None) -> str:
 
 def _recording(predictions: Predictions) -> _Recording:
     """The results may be several parts of it."""
-    names, passages, duration, has_lines = set(), [], 0.0, False
+    names, passages, duration, has_lines, is_upload = set(), [], 0.0, False, False
     for item, result in predictions.answers:
         if isinstance(result, DataError):
             raise result
@@ -104,8 +106,9 @@ def _recording(predictions: Predictions) -> _Recording:
                 Passage([replace(each, start=at + each.start, end=at + each.end) for each in words], unmatched)
             )
         duration, has_lines = max(duration, at + (result.duration or 0)), isinstance(result, Alignment)
+        is_upload = isinstance(item.value, Media) and item.value.content is not None
     passages.sort(key=lambda passage: passage.words[0].start)
-    return _Recording(next(iter(names), None), passages, duration, has_lines)
+    return _Recording(next(iter(names), None), passages, duration, has_lines, is_upload)
 
 
 def _tiers(recording: _Recording) -> dict[str, list[tuple[int, int, str]]]:

@@ -2,7 +2,7 @@
 
 from rnnsuite.apps.common.app import App
 from rnnsuite.apps.common.config import Decoding
-from rnnsuite.apps.common.controls import BEAM
+from rnnsuite.apps.common.controls import BEAM, OWN_EXAMPLE, Example
 from rnnsuite.apps.translate.config import TranslateConfig
 from rnnsuite.datamodules.settings import PairLoader
 
@@ -20,5 +20,12 @@ APP = App(
     example_settings={"model": {"hidden_size": 96}},
     packages=("sentencepiece",),
     controls=(BEAM,),
+    examples={
+        "translate": (
+            Example("Ich habe meine Karte verloren."),
+            Example("Frau Okonkwo wohnt seit 2019 in Leipzig."),
+        ),
+        OWN_EXAMPLE: (Example("Heute sieht der kleine Hund eine Katze im Garten."),),
+    },
 )
 __getattr__ = APP.export

@@ -85,6 +85,8 @@ class TranslatePredictor(Seq2SeqPredictor[Text, Translation, Any]):
 
     def plot(self, result: Translation, figure: "Figure") -> None:
         self.plot_pairs(result.sentences[:_SENTENCES_PLOTTED], figure)
+        if len(result.sentences) > _SENTENCES_PLOTTED:
+            figure.suptitle(f"The first {_SENTENCES_PLOTTED} of {len(result.sentences):,} sentences")
 
     def start(self, sources: list[np.ndarray]) -> AnyState:
         state = super().start(sources)

@@ -1,6 +1,7 @@
 """Labels for the phrases of a tree."""
 
 from rnnsuite.apps.common.app import App
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Example
 from rnnsuite.apps.tree.config import TreeConfig, TreeOptions
 from rnnsuite.datamodules.settings import WordLoader
 
@@ -15,5 +16,8 @@ APP = App(
     predictor="rnnsuite.apps.tree.predictor:TreePredictor",
     scorer="rnnsuite.apps.tree.scorer:TreeScorer",
     inputs="rnnsuite.apps.tree.inputs:TreeInputs",
+    examples={
+        OWN_EXAMPLE: (Example("((the film) (was (not (very dull))))"),),
+    },
 )
 __getattr__ = APP.export

@@ -32,7 +32,7 @@ def draw(tree: Tree, labels: Sequence[str], figure: "Figure") -> None:
 
     leaves = tree.leaves()
     if len(leaves) > _MOST_PLOTTED:
-        raise UsageError(f"--plot draws trees of {_MOST_PLOTTED} words at most, and this has {len(leaves):,}.")
+        raise UsageError(f"A plot shows trees of {_MOST_PLOTTED} words at most, and this has {len(leaves):,}.")
     x, y = {node: float(at) for at, node in enumerate(leaves)}, dict.fromkeys(leaves, 0)
     axes = figure.add_subplot()
     for node, children in enumerate(tree.children):

@@ -1,7 +1,7 @@
 """Visual questions."""
 
 from rnnsuite.apps.common.app import App
-from rnnsuite.apps.common.controls import TextField
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Example, TextField
 from rnnsuite.apps.vqa.config import VqaConfig, VqaOptions
 from rnnsuite.datamodules.settings import WordLoader
 
@@ -18,5 +18,8 @@ APP = App(
     inputs="rnnsuite.apps.vqa.inputs:QuestionInputs",
     example_settings={"model": {"encoder": "small"}},
     controls=(TextField("question", "Question"),),
+    examples={
+        OWN_EXAMPLE: (Example(file="images/test-000.png", options={"question": "What colour is it?"}),),
+    },
 )
 __getattr__ = APP.export

@@ -79,9 +79,7 @@ class VqaPredictor(PlottingPredictor[PictureQuestion, Answer, VqaCodecs, VqaOpti
         picture = self._last[1]
         question = as_text(question or options.question or "")
         if not question_words(question):
-            raise DataError(
-                "There is no question. Give one after the picture, in a column `question`, or with --question."
-            )
+            raise DataError("There is no question. Give one with --question, or beside its picture in the --input.")
         return PictureQuestion(picture, question)
 
     def infer(self, prepared: Sequence[PictureQuestion], options: VqaOptions) -> list[Answer]:

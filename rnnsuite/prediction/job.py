@@ -6,9 +6,8 @@ from itertools import tee
 from pathlib import Path
 
 from rnnsuite.apps.common.inputs import Inputs, Item, TextInputs
-from rnnsuite.apps.common.outputs.answers import Answer, Predictions
+from rnnsuite.apps.common.outputs.answers import Answer, Predictions, with_place
 from rnnsuite.apps.common.predictor import Predictor, is_unfamiliar
-from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
@@ -57,8 +56,7 @@ class Job:
         items, ahead = tee(inputs.items)
         for result, item in zip(self.model.results((item.value for item in ahead), self.options), items, strict=True):
             if isinstance(result, DataError):
-                has_place = isinstance(result, SourceError) or not item.place
-                self.count(error := result if has_place else DataError(f"{item.place}: {result}"))
+                self.count(error := with_place(item, result))
                 yield item, error
                 continue
             for part in result.split():

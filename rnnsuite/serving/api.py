@@ -14,7 +14,8 @@ import rnnsuite
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError, Error, choices_hint
 from rnnsuite.serving.batcher import Batcher, BusyError
-from rnnsuite.serving.requests import TooLargeError, from_json, from_uploads, open_options, without_folders
+from rnnsuite.serving.messages import FAILED, reworded
+from rnnsuite.serving.requests import READING, TooLargeError, from_json, from_uploads, open_options
 from rnnsuite.serving.schemas import describe_predict
 from rnnsuite.serving.settings import MOST_INPUTS
 from rnnsuite.terminal import as_json
@@ -77,12 +78,13 @@ def new_api(batchers: Mapping[str, Batcher]) -> FastAPI:
         """The results, in the order of the inputs."""
         if name not in batchers:
             raise HTTPException(404, f"There is no model {name[:100]!r}. {choices_hint(name, batchers)}")
+        names = {field: field for field in (*open_options(models[name]), *READING)}
         try:
-            return _answer(await _results(batchers[name], request))
+            return _answer(await _results(batchers[name], request), names)
         except BusyError as error:
             raise HTTPException(503, str(error), {"Retry-After": "1"}) from None
         except Error as error:
-            return _json({"detail": without_folders(error)}, 413 if isinstance(error, TooLargeError) else 400)
+            return _json({"detail": reworded(error, names)}, 413 if isinstance(error, TooLargeError) else 400)
 
     # Or the page, which is mounted at the root, would answer that there is nothing here.
     @app.get("/v1/models/{name}/predict", include_in_schema=False)
@@ -92,7 +94,7 @@ def new_api(batchers: Mapping[str, Batcher]) -> FastAPI:
     @app.exception_handler(Exception)
     async def failed(request: Request, error: Exception) -> Response:
         log.warning(f"{request.url.path} failed: {error!r}")
-        return _json({"detail": "The server failed on this request. Its log has the cause."}, 500)
+        return _json({"detail": FAILED}, 500)
 
     return app
 
@@ -128,12 +130,12 @@ async def _while_connected(request: Request, work: Future[list[Any]]) -> list[An
         left.cancel()
 
 
-def _answer(results: list[Any]) -> Response:
+def _answer(results: list[Any], names: Mapping[str, str]) -> Response:
     lines: list[dict[str, Any]] = []
     faults = []
     for number, result in enumerate(results):
         if isinstance(result, DataError):
-            lines.append({"error": without_folders(result)})
+            lines.append({"error": reworded(result, names)})
             faults.append(f"Input {number}: {lines[-1]['error']}")
         else:
             lines += [part.to_dict() for part in result.split()]

@@ -8,16 +8,18 @@ import math
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from rnnsuite.apps.common.predictor import Predictor, Result, between_calls
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.errors import DataError, Error
 from rnnsuite.serving.requests import TooLargeError
 
+T = TypeVar("T")
 # A batch takes in no further request once it has this many inputs.
 _FULL_BATCH = 128
 # A larger request has a batch to itself, so that no other waits for its end.
@@ -34,10 +36,14 @@ class BusyError(Error):
 class _Job(NamedTuple):
     inputs: list[Any]
     options: Any
-    answer: Future[list[Result | DataError]]
+    answer: Future[Any]
+    # What is called in place of predicting for the inputs.
+    work: Callable[[], Any] | None = None
 
     @property
     def is_large(self) -> bool:
+        if self.work:
+            return True
         characters = sum(len(each) for each in self.inputs if isinstance(each, str))
         size = sum(len(each.content or b"") for each in self.inputs if isinstance(each, Media))
         return len(self.inputs) > _FULL_BATCH or characters > _SHARED_CHARACTERS or size > _SHARED_BYTES
@@ -75,7 +81,13 @@ class Batcher:
         self._long_batches = 0
 
     def submit(self, inputs: list[Any], options: Any) -> Future[list[Result | DataError]]:
-        job = _Job(inputs, options, Future())
+        return self._queued(_Job(inputs, options, Future()))
+
+    def call(self, work: Callable[[], T]) -> Future[T]:
+        """For `work` that uses the model in its own way. It has a batch to itself, with the same turns and limit."""
+        return self._queued(_Job([], None, Future(), work))
+
+    def _queued(self, job: _Job) -> Future[Any]:
         with self._lock:
             if len(self._waiting) >= self._most_waiting:
                 self._waiting = deque(each for each in self._waiting if not each.answer.cancelled())
@@ -130,25 +142,29 @@ class Batcher:
                 if (seconds := time.monotonic() - began) + worked > self._most_seconds:
                     raise TooLargeError(
                         f"The request is over the limit of {self._most_seconds:g} seconds of work. "
-                        "Send less at a time, or start the server with a higher --max_seconds."
+                        "Send less at a time, or ask whoever runs the server to raise it."
                     )
                 if seconds > _SECONDS_A_TURN:
                     self._pass_turn(own)
                     worked, began = worked + seconds, time.monotonic()
 
         between_calls.set(pause)
-        # An error passes through in its place, and so keeps one client's inputs from being another's neighbours.
-        inputs = [item for job in jobs for item in (*job.inputs, DataError())]
         try:
-            results = iter(list(self.model.results(inputs, jobs[0].options)))
+            answers = [jobs[0].work()] if jobs[0].work else self._predicted(jobs)
         except Exception as error:  # Whatever one request causes must not reach the others, nor end this thread.
             for job in jobs:
                 with suppress(InvalidStateError):
                     self._answer([job], own) if len(jobs) > 1 else job.answer.set_exception(error)
             return
-        for job in jobs:
+        for job, answer in zip(jobs, answers, strict=True):
             with suppress(InvalidStateError):
-                job.answer.set_result(list(islice(results, len(job.inputs) + 1))[:-1])
+                job.answer.set_result(answer)
+
+    def _predicted(self, jobs: list[_Job]) -> list[list[Result | DataError]]:
+        # An error passes through in its place, and so keeps one client's inputs from being another's neighbours.
+        inputs = [item for job in jobs for item in (*job.inputs, DataError())]
+        results = iter(list(self.model.results(inputs, jobs[0].options)))
+        return [list(islice(results, len(job.inputs) + 1))[:-1] for job in jobs]
 
     def _pass_turn(self, own: threading.Thread) -> None:
         with self._lock:

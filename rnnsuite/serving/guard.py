@@ -11,14 +11,18 @@ from typing import Any
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import cookie_parser
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rnnsuite.serving.settings import MOST_BYTES
 
+# The cookie by which the page knows whose result a download is.
+VISITOR = "rnnsuite_visitor"
 # Gradio has many routes that the page has no use for, and some fetch what a request names.
 _PAGE_READS = re.compile(
     r"/(|config|theme\.css|favicon\.ico|manifest\.json|(assets|static|svelte)/.*"
+    r"|(runs|examples)/\d{1,6}|results/[^/]*/\w*"
     r"|gradio_api/(info|app_id|upload_progress|queue/data|heartbeat/[^/]*))"
 )
 _PAGE_EVENTS = re.compile(r"/gradio_api/(queue/join|cancel|stream/[^/]*(/close)?)")
@@ -52,9 +56,13 @@ class Guard:
         async def replay() -> Message:
             return waiting.pop() if waiting else await receive()
 
+        added = [(b"content-security-policy", _OWN_HOST_ONLY)]
+        if path == "/" and VISITOR not in cookie_parser(headers.get("cookie", "")):
+            added.append((b"set-cookie", f"{VISITOR}={secrets.token_urlsafe()}; HttpOnly; SameSite=Lax".encode()))
+
         async def restricted(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", []), (b"content-security-policy", _OWN_HOST_ONLY)]
+                message["headers"] = [*message.get("headers", []), *added]
             await send(message)
 
         return await self.app(scope, replay, restricted)
@@ -75,7 +83,7 @@ class Guard:
     def _check_page_request(self, path: str, body: bytes) -> None:
         named: list[Any] = []
         if self.uploads and path.startswith(_PAGE_FILE):
-            named = [path.removeprefix(_PAGE_FILE)]
+            named = [None]  # Not even an upload, which may be another visitor's.
         elif self.uploads and _PAGE_EVENTS.fullmatch(path):
             try:
                 json.loads(

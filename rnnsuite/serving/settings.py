@@ -7,6 +7,8 @@ from rnnsuite.settings import Settings, option
 
 MOST_BYTES = 32_000_000
 MOST_INPUTS = 1000
+# Of a file on the page, whose results are not sent at once.
+MOST_ROWS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -95,7 +95,7 @@ def test_an_animation_draws_one_stroke_after_another(writer, tmp_path):
         ({"paper": "a44"}, "There is no paper 'a44'"),
         ({"paper": "a6", "margin": 50}, "no room for a line"),
         ({"paper": "a6", "letter_height": 13}, "'wonderful' is .* mm wide"),
-        ({"margin": 0}, "--paper a4"),
+        ({"margin": 0}, "with --paper"),
         ({"ink": '"><script>'}, "ink must be a colour"),
     ],
 )

@@ -18,6 +18,7 @@ import pytest
 import rnnsuite
 from rnnsuite import apps
 from rnnsuite.serving.batcher import Batcher
+from rnnsuite.serving.messages import reworded
 from tests import tiny
 from tests.alike import assert_alike
 from tests.servers import serving
@@ -81,6 +82,38 @@ def test_an_uploaded_table_is_read_by_the_form_s_options_and_named_as_it_was_sen
     assert refused.status_code == 400 and refused.json()["detail"].startswith("my_rows.csv: It is not clear")
     answer = client.post("/v1/models/sentiment/predict", files=files, data={"source": "b"})
     assert [each["text"] for each in answer.json()["results"]] == ["Awful.", "Lovely."]
+
+
+def test_messages_name_fields_and_never_flags(client):
+    for app, name, content, cause in [
+        ("sentiment", "a.csv", b"a,b,c\nx,Awful.,y\n", "Say which, as with source"),
+        ("sentiment", "a.txt", b"caf\xe9 was good", "with encoding (such as"),
+        ("speech", "a.wav", b"no sound", "not a recording"),
+        ("vqa", "a.png", Path(tiny.inputs("vqa")[0][0]).read_bytes(), "Give one with question."),
+    ]:
+        detail = client.post(f"/v1/models/{app}/predict", files={"files": (name, content)}).json()["detail"]
+        assert cause in detail and "--" not in detail
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("beam must be at least 1, not 0.", "“Beam” must be at least 1, not 0."),
+        ("It is late. Lower --beam, or pass --skip_bad. Try again.", "It is late. Lower “Beam”. Try again."),
+        ("No such folder. Name it with --media.", "No such folder."),
+        ("--plot needs a tree.", "plot needs a tree."),
+        ("The cell 'a. See --beam' isn't one. Use --beam.", "The cell 'a. See --beam' isn't one. Use “Beam”."),
+    ],
+)
+def test_a_message_calls_an_option_by_its_control_and_drops_advice_that_cannot_be_followed(message, shown):
+    assert reworded(message, {"beam": "“Beam”"}) == shown
+
+
+def test_a_request_may_name_the_ready_patterns_and_no_file(client):
+    Path("email").write_text("OWN\tAda\n", encoding="utf-8")
+    (found,) = predict(client, "ner", "a@b.org", patterns=["email"]).json()["results"]
+    assert [each["label"] for each in found["entities"]] == ["EMAIL"]
+    assert "cannot name a file" in predict(client, "ner", "Ada", patterns=["url", "./email"]).json()["detail"]
 
 
 def test_health_and_the_list_of_models(client):
@@ -245,7 +278,7 @@ def test_a_request_s_work_is_bounded_by_its_options_and_by_the_clock(client, end
     assert answer.status_code == 400 and "at most 32" in answer.json()["detail"]
     with serving({"m": endless}, no_page=True, max_seconds=0.3) as address:
         answer = predict(httpx.Client(base_url=address, timeout=60, trust_env=False), "m", "long")
-    assert answer.status_code == 413 and "--max_seconds" in answer.json()["detail"]
+    assert answer.status_code == 413 and "0.3 seconds of work" in answer.json()["detail"]
 
 
 def test_an_empty_key_is_refused(cli, monkeypatch):

@@ -6,6 +6,7 @@ from typing import Any
 
 from rnnsuite.apps.common.inputs import Item
 from rnnsuite.apps.common.predictor import Predictor, Result
+from rnnsuite.datamodules.formats.problems import SourceError
 from rnnsuite.errors import DataError
 from rnnsuite.terminal import as_json
 
@@ -41,6 +42,10 @@ class Predictions:
             if isinstance(result, DataError):
                 raise result
             yield result
+
+
+def with_place(item: Item, error: DataError) -> DataError:
+    return error if isinstance(error, SourceError) or not item.place else DataError(f"{item.place}: {error}")
 
 
 def as_dict(item: Item, result: Result | DataError) -> dict[str, Any]:
