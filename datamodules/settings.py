@@ -39,7 +39,11 @@ class Reading(Settings):
     header: str | None = option(None, "the line of a table's header, from 1, or none (default: by the file)")
     sheet: str | None = option(None, "a workbook's sheet, by name or number from 1")
     media: str | None = option(None, "the folder that audio and image paths start from")
-    date_order: str | None = option(None, "how dates such as 01/02/2024 are meant", choices=("dmy", "mdy"))
+    date_order: str | None = option(None, "how dates such as 01/02/2024 are meant", choices=("dmy", "mdy", "ymd"))
+    decimal: str | None = option(None, "the mark before a number's decimals (default: by the file)", choices=(".", ","))
+    series: tuple[str, ...] = option(
+        (), "a column that says which series a row is of; may be repeated (default: by the file)", one_a_flag=True
+    )
     tier: tuple[str, ...] = option((), "the ELAN or Praat tier to read; may be repeated, or hold a *", one_a_flag=True)
     verbatim: bool = option(False, "keep the capitals and punctuation of speech's transcripts")
     corrections: tuple[str, ...] = option(
@@ -64,7 +68,7 @@ class Reading(Settings):
         return bool(self.delimiter or self.header)
 
 
-FOR_PREDICTION = ("source", "encoding", "delimiter", "header", "sheet", "media", "date_order")
+FOR_PREDICTION = ("source", "encoding", "delimiter", "header", "sheet", "media", "date_order", "decimal", "series")
 
 
 @dataclass(frozen=True, kw_only=True)

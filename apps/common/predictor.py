@@ -93,6 +93,10 @@ class Result:
         """What a table's row can show of it."""
         return self.to_dict()
 
+    def row(self) -> dict[str, Any] | None:
+        """A table's whole row, for a result that names its own columns. Others get the predictor's `columns`."""
+        return None
+
     def parts(self) -> Iterator[tuple[str, str | None]]:
         """The line in pieces, each with the label that a terminal colours it by, or None."""
         yield str(self), None

@@ -1,7 +1,7 @@
 """Forecasts of time series."""
 
 from rnnsuite.apps.common.app import App
-from rnnsuite.apps.common.controls import OWN_EXAMPLE, Choice, Example, NumberField
+from rnnsuite.apps.common.controls import OWN_EXAMPLE, Choice, Example, Group, NumberField, Switch, TextField
 from rnnsuite.apps.forecast.config import ForecastConfig, ForecastOptions
 from rnnsuite.datamodules.settings import Loader
 
@@ -18,7 +18,15 @@ APP = App(
     inputs="rnnsuite.apps.forecast.inputs:SeriesInputs",
     controls=(
         NumberField("horizon", "Steps to forecast", "as it was trained"),
-        Choice("date_order", "Order of dates", ("dmy", "mdy"), "as the file shows"),
+        Switch("long", "A row for each series and step"),
+        Group(
+            "Dates, numbers and series",
+            (
+                Choice("date_order", "Order of dates", ("dmy", "mdy", "ymd"), "as the file shows"),
+                Choice("decimal", "Decimal mark", (".", ","), "as the file shows"),
+                TextField("series", "Columns that name the series", "such as store, item"),
+            ),
+        ),
     ),
     examples={
         OWN_EXAMPLE: (Example(file="test.csv"),),

@@ -45,4 +45,5 @@ class ForecastOptions(Settings):
     horizon: int | None = option(
         None, "steps to forecast (default: those that it was trained for)", least=1, most=100_000
     )
+    long: bool = option(False, "give a row for each series and step, with the series' keys in columns of their own")
     plot: str | None = file_option("draw the forecast into this PNG, SVG or PDF file, numbered from the second on")

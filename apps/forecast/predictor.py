@@ -13,7 +13,7 @@ from rnnsuite.apps.forecast import APP
 from rnnsuite.apps.forecast.config import ForecastOptions
 from rnnsuite.apps.forecast.tables import TableInput
 from rnnsuite.datamodules.codecs.windows import ForecastCodecs, Windows
-from rnnsuite.datamodules.formats.time_series.series import Series
+from rnnsuite.datamodules.formats.time_series.series import VALUE_COLUMN, Series
 from rnnsuite.datamodules.pipeline.batches import Example, stack
 from rnnsuite.errors import DataError
 
@@ -55,16 +55,53 @@ class Future(Result):
 
 
 @dataclass(frozen=True)
+class LongRow(Result):
+    """One series at one step. `keys` are its cells in the columns that told a long table's series apart."""
+
+    time: str | int
+    keys: dict[str, str]
+    series: str
+    value: float
+    low: float
+    high: float
+
+    def cells(self) -> dict[str, Any]:
+        return {
+            "time": self.time,
+            **self.keys,
+            "series": self.series,
+            **{part: getattr(self, part) for part in _ENDINGS.values()},
+        }
+
+    def row(self) -> dict[str, Any]:
+        return self.cells()
+
+    def __str__(self) -> str:
+        name = " ".join([*self.keys.values(), self.series])
+        return f"{self.time}  {name} {self.value:.6g} ({self.low:.4g} to {self.high:.4g})"
+
+
+@dataclass(frozen=True)
 class Forecast(Result):
     """It can be gone through, and indexed, as its `steps` can."""
 
     steps: list[Future]
     past: Series = unlisted()
+    is_long: bool | None = unlisted()
 
-    def split(self) -> Iterator[Future]:
+    def split(self) -> Iterator[Future | LongRow]:
+        return self.long() if self.is_long else iter(self.steps)
+
+    def long(self) -> Iterator[LongRow]:
+        """Each series' steps, one series after another."""
+        known = {name.casefold(): keys for name, keys in self.past.keys.items()}
+        for name in self.steps[0].series:
+            keys = dict(known.get(name.casefold(), {}))
+            column = keys.pop(VALUE_COLUMN, name)
+            yield from (LongRow(step.time, keys, column, **step.series[name].to_dict()) for step in self.steps)
+
+    def __iter__(self) -> Iterator[Future]:
         return iter(self.steps)
-
-    __iter__ = split
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -73,7 +110,7 @@ class Forecast(Result):
         return self.steps[index]
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.steps))
+        return "\n".join(map(str, self.split()))
 
 
 class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, ForecastOptions]):
@@ -95,6 +132,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
     def prepare(self, item: object, options: ForecastOptions) -> Forecast:
         table = TableInput(*item) if isinstance(item, WholeFile) else TableInput(item)
         series = table.read({"source": self.codecs["inputs"].names} | self.trained_reading)
+        series, _ = series.on(self.codecs["frame"].step)
         horizon = options.horizon or self.codecs["frame"].horizon
         try:
             quantiles = self._continued(series, horizon)
@@ -108,7 +146,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
             {name: Estimate(**dict(zip(_PARTS, each, strict=True))) for name, each in zip(names, row, strict=True)}
             for row in quantiles.tolist()
         )
-        return Forecast(list(map(Future, times, estimates)), series)
+        return Forecast(list(map(Future, times, estimates)), series, options.long)
 
     def infer(self, prepared: Sequence[Forecast], options: ForecastOptions) -> list[Forecast]:
         return list(prepared)
@@ -138,6 +176,8 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
             axes.grid(alpha=0.3)
         if not isinstance(past.start, int):
             panels[-1].xaxis.set_major_formatter(ConciseDateFormatter(panels[-1].xaxis.get_major_locator()))
+        if (total := len(self.codecs["series"])) > len(names):
+            figure.suptitle(f"The first {len(names)} of {total:,} series", x=0.01, ha="left")
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False)
 
     def _continued(self, series: Series, horizon: int) -> np.ndarray:

@@ -29,7 +29,9 @@ class TableInput:
         """`trained` holds the options that the model's own data was read with."""
         if isinstance(self.source, Series):
             return self.source
-        inherited = {name: trained[name] for name in ("source", "target", "date_order") if name in trained}
+        inherited = {
+            name: trained[name] for name in ("source", "target", "date_order", "decimal", "series") if name in trained
+        }
         reading = replace(self.reading, **{k: v for k, v in inherited.items() if not getattr(self.reading, k)})
         series = read_series(
             local_path(self.source) or InMemory(str(self), self.source), reading, problems := Problems()

@@ -1,16 +1,16 @@
 """Series to the windows that a forecaster reads: scaled, masked, and with the calendar beside them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import groupby
-from typing import Self, TypedDict
+from typing import Any, Self, TypedDict
 
 import numpy as np
 
 from rnnsuite.datamodules.codecs.vocabulary import Names
-from rnnsuite.datamodules.formats.time_series.dates import Step
 from rnnsuite.datamodules.formats.time_series.series import Series, TimeStep
+from rnnsuite.datamodules.formats.time_series.steps import Step
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.errors import DataError
 
@@ -58,6 +58,9 @@ class WindowSpec:
     unit: str
     size: float
     cycles: list[str]
+    slots: list[Any] = field(default_factory=list)
+    # Earlier models learned the calendar of UTC from a table with a zone.
+    is_local: bool = False
 
     @classmethod
     def fit(cls, step: Step, rows: int, lookback: int | None, horizon: int | None, patch: int | None) -> Self:
@@ -68,11 +71,12 @@ class WindowSpec:
         patch = patch or (season if 4 * season <= lookback and season > 1 else max(1, lookback // 12))
         days = (step.seconds or np.inf) / 86_400
         cycles = [name for name, length in _CYCLES.items() if 3 * days <= length <= rows * days / 2]
-        return cls(-(-lookback // patch) * patch, horizon, patch, step.unit, step.size, cycles)
+        slots = [list(each) if isinstance(each, tuple) else each for each in step.slots]
+        return cls(-(-lookback // patch) * patch, horizon, patch, step.unit, step.size, cycles, slots, True)
 
     @property
     def step(self) -> Step:
-        return Step(self.unit, self.size)
+        return Step(self.unit, self.size, tuple(self.slots))
 
     @property
     def ahead(self) -> int:
@@ -87,7 +91,8 @@ class WindowSpec:
     def calendar(self, series: Series, steps: range) -> np.ndarray:
         """(steps, names)."""
         times = (series.time(index) for index in steps) if self.cycles else ()
-        days = np.array([t.toordinal() + (t.hour + t.minute / 60) / 24 for t in times if isinstance(t, datetime)])
+        dates = (t if self.is_local or not t.tzinfo else t.astimezone(UTC) for t in times if isinstance(t, datetime))
+        days = np.array([t.toordinal() + (t.hour + t.minute / 60) / 24 for t in dates])
         turns = [2 * np.pi * days / _CYCLES[cycle] for cycle in self.cycles]
         return np.column_stack([np.zeros((len(steps), 0)), *(f(each) for each in turns for f in (np.sin, np.cos))])
 
@@ -109,7 +114,10 @@ class Windows:
                 "Resample the table, or fine-tune the model on it."
             )
         self.frame, self.series, self.origins = frame, series, origins
-        self._steps = range(origins[0] - frame.lookback, origins[-1] + frame.ahead)
+        series, at = series.on(frame.step)
+        self._at = list(origins) if series is self.series else at[list(origins)].tolist()
+        stop = stop if series is self.series else at[stop - 1] + 1
+        self._steps = range(self._at[0] - frame.lookback, self._at[-1] + frame.ahead)
         self._values = self._padded(scaling.scaled(series.names, series.values[:stop]))
         self._outside = np.nan_to_num(self._padded(inputs.scaled(series.inputs, series.outside)))
         self._calendar = frame.calendar(series, self._steps).astype(np.float32)
@@ -119,7 +127,7 @@ class Windows:
 
     def __getitem__(self, number: int) -> Example:
         """past: (lookback, series) and future: (horizon, series), NaN where missing. The others: (window, features)."""
-        first = self.origins[number] - self.origins[0]
+        first = self._at[number] - self._at[0]
         now, window = first + self.frame.lookback, slice(first, first + self.frame.lookback + self.frame.ahead)
         return {
             "past": self._values[first:now],

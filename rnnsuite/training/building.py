@@ -19,7 +19,7 @@ from rnnsuite.training.changes import report_changes
 from rnnsuite.training.plan import Plan
 
 log = logging.getLogger(__name__)
-_REMEMBERED = ("source", "target", "rename", "label_separator", "date_order", "verbatim")
+_REMEMBERED = ("source", "target", "rename", "label_separator", "date_order", "decimal", "series", "verbatim")
 
 
 def new_module(plan: Plan, data: DataModule) -> AppModule:

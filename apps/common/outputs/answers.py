@@ -29,6 +29,9 @@ class Predictions:
             number += 1
             prefix = f"predicted_{number}_"
         for item, result in self.answers:
+            if isinstance(result, Result) and (own := result.row()) is not None:
+                yield item.cells | own
+                continue
             values = as_dict(item, result) if isinstance(result, DataError) else result.cells()
             names = [
                 *model.columns,

@@ -48,7 +48,10 @@ def from_tables(
     found = list(_wholes(wholes, reading, problems)) if wholes else []
     of_graphs = any(whole.label for whole in found)
     return assemble(
-        _nodes(nodes, reading, problems, of_graphs, trained), _edges(edges, problems) if edges else [], found, problems
+        _nodes(nodes, reading, problems, of_graphs, trained),
+        _edges(edges, reading, problems) if edges else [],
+        found,
+        problems,
     )
 
 
@@ -96,7 +99,7 @@ def from_rows(table: Table, reading: Reading, problems: Problems, trained: Train
     of_graphs = any(whole.label for whole in wholes)
     nodes = _nodes(_whole_table(table.place, node_rows), reading, problems, of_graphs, trained) if node_rows else []
     return assemble(
-        nodes, _edges(_whole_table(table.place, edge_rows), problems) if edge_rows else [], wholes, problems
+        nodes, _edges(_whole_table(table.place, edge_rows), reading, problems) if edge_rows else [], wholes, problems
     )
 
 
@@ -130,7 +133,9 @@ def _nodes(
         c for c in names.LABEL.among(table.columns) if len(set(map(str, table.values(c)))) == len(table.sample) > 10
     ]
     others = _others(table, [own, graph, split, label, *captions])
-    features = _feature_reader(table, chosen or [each for each in others if not trained or trained.is_feature(each)])
+    features = _feature_reader(
+        table, reading, chosen or [each for each in others if not trained or trained.is_feature(each)]
+    )
 
     def convert(row: Row) -> Node:
         return Node(row.place, row.text(graph), row.text(own), features(row), row.text(label), row.text(split))
@@ -138,7 +143,7 @@ def _nodes(
     return convert_rows(table.rows, convert, problems)
 
 
-def _edges(table: Table, problems: Problems) -> Iterator[Edge]:
+def _edges(table: Table, reading: Reading, problems: Problems) -> Iterator[Edge]:
     graph = optional_column(table, names.GRAPH)
     source, target = (optional_column(table, role) for role in (names.EDGE_START, names.EDGE_END))
     if not source or not target:
@@ -146,7 +151,9 @@ def _edges(table: Table, problems: Problems) -> Iterator[Edge]:
             listed = ", ".join(map(repr, table.columns[:20]))
             raise SourceError(table.place, f"Which of {listed} are an edge's ends? Name them source and target.")
         source, target = ends[:2]
-    features = _feature_reader(table, _others(table, [graph, source, target, optional_column(table, names.NODE)]))
+    features = _feature_reader(
+        table, reading, _others(table, [graph, source, target, optional_column(table, names.NODE)])
+    )
 
     def convert(row: Row) -> Edge:
         return Edge(row.place, row.text(graph) if graph else None, row.text(source), row.text(target), features(row))
@@ -174,12 +181,12 @@ def _others(table: Table, taken: Sequence[str | None]) -> list[str]:
     ]
 
 
-def _feature_reader(table: Table, columns: Sequence[str]) -> Callable[[Row], dict[str, float]]:
+def _feature_reader(table: Table, reading: Reading, columns: Sequence[str]) -> Callable[[Row], dict[str, float]]:
     """A number is a feature of its column's name, a list gives `name[0]` and so on, and a text `name=text`."""
     lists = [column for column in columns if as_list(table.values(column)[0]) is not None]
     numeric = [column for column in columns if column not in lists and holds_quantities(table.values(column)[:200])]
     kinds = [column for column in columns if column not in {*lists, *numeric}]
-    numbers = NumberReader(table.place, table.sample[:200], numeric)
+    numbers = NumberReader(table.place, table.sample[:200], numeric, reading.decimal)
 
     def read(row: Row) -> dict[str, float]:
         found = {column: numbers.read(row, column) for column in numeric}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rnnsuite.datamodules.formats.problems import NoRowsError, Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place
-from rnnsuite.datamodules.formats.tables.names import CUSTOMARY, key_of, language_of
+from rnnsuite.datamodules.formats.tables.names import CUSTOMARY, TIME, key_of, language_of
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, as_text, numbered, peek
 from rnnsuite.datamodules.formats.text import normalise_cell
 from rnnsuite.datamodules.settings import Reading
@@ -16,6 +16,7 @@ from rnnsuite.datamodules.settings import Reading
 _MOST_NOTES = 30
 _STOPS = ".!?。！？"
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].{0,20})?")
 _FILE_NAME = re.compile(r".*\w\.[A-Za-z][A-Za-z0-9]{2,3}(#\d+)?")
 _NAME = re.compile(r"[^\W\d][\w #/()-]{0,39}")
 
@@ -38,6 +39,7 @@ class Start(NamedTuple):
     headed: bool
     known_names: int
     regularity: float  # the share of rows that are as wide as the table
+    upper: Cells | None = None  # a row above the header, which tells its repeated names apart
 
 
 def is_blank(values: Iterable[Any]) -> bool:
@@ -75,13 +77,16 @@ def find_start(sample: Sequence[Cells], reading: Reading) -> Start:
     filled = (at for cells in grid[top:] if len(cells) == width for at, cell in enumerate(cells, 1) if cell)
     used = min(width, max([1, *numbers, *filled]))
     needed = _needed(grid[top], grid[top + 1 :], given) if headed else used
-    return Start(sample[top], width, needed, used, headed, known, regular / len(grid[top:]))
+    names = [name for name in grid[top] if name]
+    has_upper = headed and top and len(set(names)) < len(names) and _filled(grid[top - 1]) > 1
+    upper = sample[top - 1] if has_upper else None
+    return Start(sample[top], width, needed, used, headed, known, regular / len(grid[top:]), upper)
 
 
 def name_cells(place: Place, start: Start, rows: Iterable[Cells], problems: Problems) -> Table:
     """The table of `rows`, which are those from the top of the file that are not blank."""
-    columns = _column_names(start.row.values) if start.headed else numbered(start.width)
-    if start.headed and not start.known_names:
+    columns = _column_names(start.row.values, start.upper) if start.headed else numbered(start.width)
+    if start.headed and not start.known_names and not TIME.among(columns):
         message = "This line is taken as the header. If it is data, add --header none."
         problems.warn(Place(place.file, start.row.line), message)
     first, named = peek(_named_rows(place.file, columns, start, rows, problems))
@@ -99,7 +104,7 @@ def _named_rows(
         place = Place(file, line)
         if line <= top:
             could_be_a_row = width == 1 or 1 < needed <= sum(value != "" for value in values) <= width
-            if line < top and (could_be_a_row or not start.known_names):
+            if line < top and line != (start.upper and start.upper.line) and (could_be_a_row or not start.known_names):
                 problems.warn(place, "This line lies above the table, and is left out as a title or note.")
             if line < top or start.headed:
                 continue
@@ -130,10 +135,13 @@ def _wrong_width(count: int, width: int) -> str:
     return f"{cause} Add what is missing, or put double quotes round a cell that holds a line break."
 
 
-def _column_names(header: list[Any]) -> list[str]:
+def _column_names(header: list[Any], upper: Cells | None) -> list[str]:
+    own, group = [normalise_cell(as_text(value)) for value in header], ""
     names: dict[str, None] = {}
-    for number, value in enumerate(header, 1):
-        name = normalise_cell(as_text(value)) or str(number)
+    for number, name in enumerate(own, 1):
+        if upper:  # A merged cell stands in its first column alone.
+            group = normalise_cell("".join(map(as_text, upper.values[number - 1 : number]))) or group
+        name = (f"{group} {name}".strip() if name and own.count(name) > 1 else name) or str(number)
         while name in names:
             name = f"{name} ({number})"
         names[name] = None
@@ -187,7 +195,7 @@ def _is_unlike_the_rest(first: list[str], rest: list[list[str]]) -> bool:
             continue
         if name in values:
             return False
-        is_of_a_kind = any(all(map(kind.fullmatch, values)) for kind in (_NUMBER, _FILE_NAME))
+        is_of_a_kind = any(all(map(kind.fullmatch, values)) for kind in (_NUMBER, _FILE_NAME, _DATE))
         has_few_values = len(set(values)) <= 0.7 * len(values)
         is_prose = len(name.split()) <= 2 and median(map(len, values[:20])) > max(20, 2 * len(name))
         is_punctuated = len(values) > 1 and sum(value[-1] in _STOPS for value in values) >= 0.9 * len(values)

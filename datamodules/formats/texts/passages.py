@@ -58,7 +58,7 @@ def _running(path: Path, encoding: str | None) -> Iterator[Passage]:
     for _, part in read_lines(path, encoding, keep_ends=True, parts=_LONGEST):
         text += part
         # A part of the greatest length may end between a CR and its LF.
-        if len(text) < _SHORTEST or (len(part) == _LONGEST and part.endswith("\r")):
+        if len(text) - text.count("\r\n") < _SHORTEST or (len(part) == _LONGEST and part.endswith("\r")):
             continue
         cut = len(text) if text[-1] in "\r\n" else text.rfind(" ", _SHORTEST // 2) + 1 or len(text)
         passage = _plain(text[:cut])

@@ -1,7 +1,9 @@
 """Series on even steps, with their gaps masked."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
 from itertools import pairwise
 from typing import Any
 
@@ -9,16 +11,23 @@ import numpy as np
 
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.records import Place, Record
-from rnnsuite.datamodules.formats.time_series.dates import Step, Time
+from rnnsuite.datamodules.formats.time_series.steps import NEAR, Step, Time
+from rnnsuite.datamodules.formats.time_series.zones import on_one_clock
 from rnnsuite.terminal import count
 
+# Among a series' `keys`, the column that its values came from.
+VALUE_COLUMN = ""
 _MOST_SERIES = 1000
 _MOST_STEPS_A_ROW = 20
+_WEEKLY = {"week", "weekdays"}
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """values: (steps, names) and outside: (steps, inputs), with NaN for what is missing. A step may have no line."""
+    """values: (steps, names) and outside: (steps, inputs), with NaN for what is missing. A step may have no line.
+
+    Times are shown in the `zone`. `keys` has, for each name, the cells by which a long table knew that series.
+    """
 
     place: Place
     names: tuple[str, ...]
@@ -28,9 +37,28 @@ class Series:
     values: np.ndarray
     outside: np.ndarray
     lines: list[int | None]
+    zone: tzinfo | None = None
+    keys: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def time(self, index: int) -> Time:
-        return self.step.after(self.start, index)
+        time = self.step.after(self.start, index)
+        return time.astimezone(self.zone) if self.zone and isinstance(time, datetime) else time
+
+    def on(self, step: Step) -> tuple["Series", np.ndarray]:
+        """On a model's working week, where its own is another that fits into it. Also gives each step's new index."""
+        own = np.arange(len(self.lines))
+        if step == self.step or step.seconds != self.step.seconds or not {step.unit, self.step.unit} & _WEEKLY:
+            return self, own
+        times = [self.step.after(self.start, index) for index in range(len(own))]
+        rows = [index for index, time in enumerate(times) if step.holds(time)]
+        if not np.isnan(np.delete(self.values, rows, axis=0)).all():
+            return self, own
+        at = np.array([round(step.between(self.start, time)) for time in times])
+        values, outside = (np.full((at[-1] + 1, each.shape[1]), np.nan) for each in (self.values, self.outside))
+        lines = np.full(len(values), None)
+        for new, old in (values, self.values), (outside, self.outside), (lines, np.array(self.lines, object)):
+            new[at[rows]] = old[rows]
+        return replace(self, step=step, values=values, outside=outside, lines=lines.tolist()), at
 
     @property
     def known(self) -> int:
@@ -62,8 +90,12 @@ def on_steps(
         raise SourceError(
             place, f"There are {len(is_input):,} series, and the limit is {_MOST_SERIES:,}. Use --target."
         )
-    step = Step.of(times)
-    places = [step.between(times[0], time) for time in times]
+    counted: Sequence[Time] = times
+    zone = None
+    if isinstance(times[0], datetime) and times[0].tzinfo:
+        counted, zone = on_one_clock(times)
+    step = Step.of(counted)
+    places = [step.between(counted[0], time) for time in counted]
     if places[-1] > _MOST_STEPS_A_ROW * len(times):
         later = max(pairwise(range(len(times))), key=lambda pair: places[pair[1]] - places[pair[0]])[1]
         raise SourceError(
@@ -81,10 +113,9 @@ def on_steps(
             continue
         grid[index], own[index] = [cells[time].get(name, math.nan) for name in columns], lines[time]
     width = len(columns) - sum(is_input.values())
-    series = Series(
-        place, tuple(columns[:width]), tuple(columns[width:]), times[0], step, grid[:, :width], grid[:, width:], own
-    )
-    if moved := [time for time, at in zip(times, places, strict=True) if abs(at - round(at)) > 0.05]:
+    names, inputs = tuple(columns[:width]), tuple(columns[width:])
+    series = Series(place, names, inputs, counted[0], step, grid[:, :width], grid[:, width:], own, zone)
+    if moved := [time for time, at in zip(times, places, strict=True) if abs(at - round(at)) > NEAR]:
         message = f"Rows are mostly {step} apart. {count(len(moved), 'row')} in between moved to the nearest step."
         problems.warn(Place(place.file, lines[moved[0]]), message)
     _report_missing(series, problems)

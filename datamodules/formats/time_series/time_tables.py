@@ -1,9 +1,13 @@
 """A table with a time column, as series."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import logging
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
+from itertools import accumulate, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +18,31 @@ from rnnsuite.datamodules.formats.sources import Part, read_splits
 from rnnsuite.datamodules.formats.tables import is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.columns import ambiguous_column_error, named_column
 from rnnsuite.datamodules.formats.tables.numbers import NumberReader, holds_quantities
-from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows
-from rnnsuite.datamodules.formats.time_series.dates import Time, kind_of, parse_time, time_reader
-from rnnsuite.datamodules.formats.time_series.series import Series, TimeStep, on_steps
+from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows, peek
+from rnnsuite.datamodules.formats.time_series.dates import kind_of, looks_like_time, read_times
+from rnnsuite.datamodules.formats.time_series.keys import find_keys, key_in
+from rnnsuite.datamodules.formats.time_series.series import VALUE_COLUMN, Series, TimeStep, on_steps
+from rnnsuite.datamodules.formats.time_series.steps import Time
+from rnnsuite.datamodules.formats.time_series.time_columns import TimeColumns, find_time
 from rnnsuite.datamodules.settings import Reading
 from rnnsuite.errors import DataError
+
+log = logging.getLogger(__name__)
+_MOST_FURTHER_HEADERS = 4
+
+
+class _Columns(NamedTuple):
+    """`numbered` are the `keys` whose values say nothing without their column's name."""
+
+    time: TimeColumns
+    targets: list[str]
+    inputs: list[str]
+    keys: list[str]
+    numbered: set[str]
+
+    def name_of(self, key: Mapping[str, str], column: str) -> str:
+        name = " ".join(f"{each} {value}" if each in self.numbered else value for each, value in key.items())
+        return (name if self.targets == [column] else f"{name} {column}".strip()) or column
 
 
 def read(source: object, reading: Reading, problems: Problems) -> dict[str, Iterator[TimeStep]]:
@@ -50,40 +74,50 @@ def read_series(part: Part, reading: Reading, problems: Problems) -> Series:
         if len(files := data_files(part, is_table)) != 1:
             raise nothing_to_read(part, "single table, and none named train")
         part = files[0]
-    table = read_table(part, reading, problems)
-    time, targets, inputs, others = _find_columns(table, reading)
+    table = _without_further_headers(read_table(part, reading, problems))
     rows = list(table.rows)
-    times = [str(row.cells.get(time) or "").strip() for row in rows]
+    columns = _find_columns(table, rows, reading, problems)
+    texts = [columns.time.text_of(row) for row in rows if not row.fault]
     try:
-        read_time = time_reader(times, reading.date_order, "date" in names.key_of(time))
+        times = read_times(texts, reading.date_order, "date" in names.key_of(columns.time.columns[0]))
     except DataError as error:
         raise SourceError(table.place, str(error)) from None
-    numbers = NumberReader(table.place, rows, targets + inputs)
-    # In a long table, one column says which series a row belongs to.
-    repeats = len(set(times)) < 0.6 * len(rows)
-    keys = others if repeats else []
-    if unused := [column for column in others if column not in keys and not reading.target]:
-        problems.warn(table.place, f"Left out, as they hold no numbers: {', '.join(map(repr, unused))}.")
+    # Where dates have dots, thousands often have too.
+    has_dots = any(re.match(r"\d\d?\.\d\d?\.\d\d", each) for each in texts[:10])
+    numbers = NumberReader(table.place, rows, measured := columns.targets + columns.inputs, reading.decimal, has_dots)
     cells: dict[Time, dict[str, float]] = {}
     lines: dict[Time, int | None] = {}
     is_input: dict[str, bool] = {}
+    keys: dict[str, dict[str, str]] = {}
+    waiting = zip(texts, times, strict=True)
 
     def convert(row: Row) -> Row:
-        when, key = read_time(row.text(time)), " ".join(row.text(column) for column in keys)
+        (written, when), key = next(waiting), {name: key_in(row, name) for name in columns.keys}
+        if isinstance(when, DataError):
+            raise when
+        for name in (name for name in columns.numbered if not key[name].isdecimal() and not reading.series):
+            raise DataError(f"{name!r} has no whole number here, and says which series the row is of. Fill it in.")
         if cells and kind_of(when) != kind_of(next(iter(cells))):
             raise DataError(
                 f"This time is {kind_of(when)}, and the first is {kind_of(next(iter(cells)))}. Write them alike."
             )
-        named = {(key if targets == [c] else f"{key} {c}".strip()) or c: numbers.read(row, c) for c in targets + inputs}
-        if not named.keys().isdisjoint(cells.setdefault(when, {})):
-            raise DataError(f"The time {row.text(time)} is also on line {lines[when]}. Keep one row, or add them up.")
-        cells[when] |= named
+        named = {columns.name_of(key, column): numbers.read(row, column) for column in measured}
+        if named.keys().isdisjoint(cells.setdefault(when, {})):
+            cells[when] |= named
+        elif _may_come_twice(when, cells):
+            problems.warn(
+                row.place, f"The clock seems to be put back here. Of the two rows at {written}, this is left out."
+            )
+        else:
+            remedy = "If the rows are of several series, name the columns that tell them apart with --series."
+            raise DataError(f"The time {written} is also on line {lines[when]}. {remedy} Otherwise keep one row.")
         lines.setdefault(when, row.place.line)
-        is_input.update({name: column in inputs for name, column in zip(named, targets + inputs, strict=True)})
+        for name, column in zip(named, measured, strict=True):
+            is_input[name], keys[name] = column in columns.inputs, key | {VALUE_COLUMN: column}
         return row
 
     list(convert_rows(rows, convert, problems))
-    return on_steps(table.place, cells, lines, is_input, problems)
+    return replace(on_steps(table.place, cells, lines, is_input, problems), keys=keys)
 
 
 def _is_data(path: Path) -> bool:
@@ -93,42 +127,76 @@ def _is_data(path: Path) -> bool:
 def _after(before: Series, series: Series) -> Series:
     """`series` with the steps of `before` ahead of its own, as history, if it goes on from there."""
     alike = (before.names, before.inputs, before.step) == (series.names, series.inputs, series.step)
-    if not alike or kind_of(before.start) != kind_of(series.start) or before.time(len(before.lines)) != series.start:
+    if not alike or kind_of(before.start) != kind_of(series.start) or before.time(len(before.lines)) != series.time(0):
         return series
     values, outside = np.vstack([before.values, series.values]), np.vstack([before.outside, series.outside])
-    return replace(
-        series, start=before.start, values=values, outside=outside, lines=[None] * len(before.lines) + series.lines
+    start, lines = series.step.after(series.start, -len(before.lines)), [None] * len(before.lines) + series.lines
+    return replace(series, start=start, values=values, outside=outside, lines=lines)
+
+
+def _may_come_twice(time: Time, earlier: Container[Time]) -> bool:
+    """Whether a table without a zone repeats this time as summer time ends, which is early on a Sunday."""
+    if isinstance(time, int) or time.tzinfo or time.weekday() != 6 or time.month not in (3, 4, 10, 11):
+        return False
+    return 1 <= time.hour <= 3 and any(time + timedelta(hours=hours) in earlier for hours in (-1, 1))
+
+
+def _without_further_headers(table: Table) -> Table:
+    """Rows without a number right below the header are more of it. They name the columns that share a name."""
+    further = list(takewhile(_is_a_heading, table.sample[:_MOST_FURTHER_HEADERS])) if table.headed else []
+    if not further or len(further) == len(table.sample):
+        return table
+    # The header's second "Close" was given the name "Close (3)", and a merged cell's neighbour its number.
+    own = [re.sub(rf"^{at}$| \({at}\)$", "", name) for at, name in enumerate(table.columns, 1)]
+    own = [*own[:1], *accumulate(own[1:], lambda before, name: name or before)]
+    renamed = {}
+    for column, name in zip(table.columns, own, strict=True):
+        below = [row.text(column) for row in further if row.text(column)]
+        is_shared = own.count(name) > 1 or not name
+        renamed[column] = next(iter(names.TIME.among(below)), " ".join([name, *below[: int(is_shared)]]).strip())
+    if len(set(renamed.values()) - {""}) < len(renamed):
+        renamed = {}
+    rows = (
+        row._replace(cells={renamed.get(column, column): cell for column, cell in row.cells.items()})
+        for row in table.rows
+        if row.place.line not in {each.place.line for each in further}
     )
+    sample, rows = peek(rows)
+    columns = [renamed.get(column, column) for column in table.columns]
+    return replace(table, columns=columns, rows=rows, sample=[row for row in sample if not row.fault])
 
 
-def _find_columns(table: Table, reading: Reading) -> tuple[str, list[str], list[str], list[str]]:
-    """The time, the series, the outside inputs, and the columns of text."""
+def _is_a_heading(row: Row) -> bool:
+    cells = [str(cell).strip() for cell in row.cells.values() if cell is not None]
+    return not any(holds_quantities([cell]) or looks_like_time(cell) for cell in cells)
+
+
+def _find_columns(table: Table, rows: Sequence[Row], reading: Reading, problems: Problems) -> _Columns:
+    def listed(given: Sequence[str], flag: str) -> list[str]:
+        wanted = (name for each in given for name in ([each] if each in table.columns else each.split(",")))
+        return [named_column(table, name.strip(), flag) for name in wanted if name]
+
     inputs = [named_column(table, name, "--source") for name in reading.source]
-    wanted = [reading.target] if reading.target in table.columns else (reading.target or "").split(",")
-    targets = [named_column(table, name.strip(), "--target") for name in wanted if name]
-    free = [column for column in table.columns if column not in targets and table.values(column)]
-    dated = [column for column in free if _holds_dates(table, column)]
-    times = names.TIME.among(dated) or dated or names.TIME.among(free) or names.ASIDE.among(free[:1])
-    if not times:
-        raise ambiguous_column_error(table, "time", "a column named date, which holds dates or counts the steps")
-    inputs = [column for column in inputs if column != times[0]]
-    rest = [column for column in free if column not in (times[0], *inputs, *dated)]
-    labels = [column for column in rest if not holds_quantities(table.values(column)) or _is_identifier(column)]
+    targets, keys = listed([reading.target or ""], "--target"), listed(reading.series, "--series")
+    free = [column for column in table.columns if column not in (*targets, *keys) and table.values(column)]
+    time = find_time(table, free)
+    inputs = [column for column in inputs if column not in time.columns]
+    rest = [column for column in free if column not in (*time.columns, *time.unused, *inputs)]
+    texts = [each for each in (*keys, *rest) if not holds_quantities(table.values(each)) or _is_identifier(each)]
     # A column with no name is the index that pandas writes.
-    targets = targets or [column for column in rest if column not in labels and not (table.headed and column == "1")]
-    if not targets:
+    numbers = [column for column in rest if column not in texts and not (table.headed and column == "1")]
+    whole = [row for row in rows if not row.fault]
+    if not keys and len(set(times := list(map(time.text_of, whole)))) < 0.6 * len(whole):
+        cells = ({name: [key_in(row, name) for row in whole] for name in each} for each in (texts, numbers))
+        keys = find_keys(times, *cells)
+        if numbered := [each for each in keys if each in numbers]:
+            log.info(f"Taking {' and '.join(map(repr, numbered))} to number the series; --series chooses otherwise.")
+    if (unused := [column for column in texts if column not in keys]) and not targets:
+        problems.warn(table.place, f"Left out, as they hold no numbers: {', '.join(map(repr, unused))}.")
+    if not (targets := targets or [column for column in numbers if column not in keys]):
         raise ambiguous_column_error(table, "values to forecast", "--target COLUMN")
-    return times[0], targets, inputs, labels
+    return _Columns(time, targets, inputs, keys, {key for key in keys if key not in texts})
 
 
 def _is_identifier(column: str) -> bool:
     return names.key_of(column).rpartition("_")[2] in ("id", "index")
-
-
-def _holds_dates(table: Table, column: str) -> bool:
-    """Plain numbers never do: a column of years is known by its name."""
-    dates, cells = 0, [str(cell).strip() for cell in table.values(column)[:20]]
-    for cell in cells:
-        with suppress(DataError):
-            dates += not holds_quantities([cell]) and bool(parse_time(cell, day_first=False))
-    return 2 * dates > len(cells)

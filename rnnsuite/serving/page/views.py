@@ -144,7 +144,9 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _parts_html(model: Predictor, parts: Sequence[Result]) -> str:
     cells = [part.cells() for part in parts[:_ROWS]]
-    columns = [name for name in dict.fromkeys((*model.optional_columns, *model.columns)) if name in cells[0]]
+    columns = [
+        name for name in dict.fromkeys(parts[0].row() or (*model.optional_columns, *model.columns)) if name in cells[0]
+    ]
     rows = ([_cell(row, name) for name in columns[:_COLUMNS]] for row in cells)
     size = f"{count(len(parts), 'row')} and {count(len(columns), 'column')}"
     is_cut = len(parts) > _ROWS or len(columns) > _COLUMNS
