@@ -6,7 +6,8 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from rnnsuite.datamodules.base import DataModule, Examples
-from rnnsuite.datamodules.codecs.windows import ForecastCodecs, Scaling, Windows, WindowSpec, windows_of
+from rnnsuite.datamodules.codecs.scaling import OutsideInputs, Scaling
+from rnnsuite.datamodules.codecs.windows import ForecastCodecs, Windows, WindowSpec, windows_of
 from rnnsuite.datamodules.formats.problems import Problems, SourceError
 from rnnsuite.datamodules.formats.time_series import time_tables
 from rnnsuite.datamodules.formats.time_series.series import TimeStep
@@ -42,6 +43,10 @@ class ForecastDataModule(DataModule[TimeStep, ForecastCodecs]):
     def runs_on(self, records: Sequence[TimeStep]) -> bool:
         return True
 
+    def count(self, records: Sequence[TimeStep]) -> int:
+        """A step is an example of each series."""
+        return sum(len(record.series.names) for record in records)
+
     def check_whole(self, records: Sequence[TimeStep], problems: Problems) -> None:
         if len(records) < _FEWEST_ROWS:
             raise SourceError(
@@ -72,7 +77,7 @@ class ForecastDataModule(DataModule[TimeStep, ForecastCodecs]):
         return {
             "frame": frame,
             "series": Scaling.fit(first.names, first.values[own]),
-            "inputs": Scaling.fit(first.inputs, first.outside[own]),
+            "inputs": OutsideInputs.of(first, own),
         }
 
     def encode(self, record: TimeStep) -> Example:

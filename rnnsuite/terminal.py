@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, ClassVar, TypeVar
@@ -74,6 +74,10 @@ def clock(seconds: float) -> str:
 def figure(value: float) -> str:
     """Two decimals, or three for a score that is below 1."""
     return f"{value:.{3 if 0 < abs(value) < 1 else 2}f}"
+
+
+def figures(metrics: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {figure(value)}" for name, value in metrics.items())
 
 
 def count(number: int, noun: str) -> str:

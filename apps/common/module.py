@@ -27,7 +27,7 @@ from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.pipeline.loader import HostList
 from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.errors import Error, UsageError
-from rnnsuite.terminal import figure
+from rnnsuite.terminal import figures
 
 TensorBatch = dict[str, Tensor]
 _MOST_SKIPPED_IN_A_ROW = 25
@@ -71,14 +71,15 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
         """What to say at the end of a run, beside the dev score."""
         if not self.scorer.needs_baselines:
             return []
-        found = self.scorer.baselines(self.predictor(), data.records("dev"), lambda: data.records("train"))
-        metric = self.scorer.metric
-        lines = [f"Baseline: {metric} {figure(score)} ({method})" for method, score in found]
-        return lines + (
-            self.scorer.shortfall(self.predictor(), self.scores[metric], found, len(data.records("dev")))
-            if self.scores
-            else []
+        found = self.scorer.baseline_metrics(self.predictor(), data.records("dev"), lambda: data.records("train"))
+        lines = [f"Baseline: {figures(metrics)} ({method})" for method, metrics in found.items()]
+        if not self.scores:
+            return lines
+        score, theirs = (
+            self.scores[self.scorer.metric],
+            [(name, own[self.scorer.metric]) for name, own in found.items()],
         )
+        return lines + self.scorer.shortfall(self.predictor(), score, theirs, len(data.records("dev")))
 
     # Setting up
 

@@ -40,6 +40,8 @@ class Scorer(RenamedMethods, ABC, Generic[R, P, M, Options]):
     # The headline figure, among the keys of `metrics`.
     metric: ClassVar[str]
     lower_is_better: ClassVar[bool] = False
+    # What the keys of `by_label` are.
+    label_name: ClassVar[str] = "label"
     # Whether the figure says too little alone, so that a run ends by giving the baselines' too.
     needs_baselines: ClassVar[bool] = False
     # Whether the first baseline learns from the model's own training data, whatever data is scored.
@@ -69,6 +71,10 @@ class Scorer(RenamedMethods, ABC, Generic[R, P, M, Options]):
     @abstractmethod
     def baselines(self, model: M, records: Sequence[R], train: TrainingData[R]) -> list[tuple[str, float]]:
         """Simpler methods, each in a few words with its headline figure. The one to beat comes first."""
+
+    def baseline_metrics(self, model: M, records: Sequence[R], train: TrainingData[R]) -> dict[str, dict[str, float]]:
+        """The same, where an app gives more of a baseline than its headline figure."""
+        return {method: {self.metric: score} for method, score in self.baselines(model, records, train)}
 
     @abstractmethod
     def case(self, record: R, prediction: P) -> Case: ...

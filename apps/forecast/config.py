@@ -21,8 +21,12 @@ class ForecastConfig(Config["ForecastCodecs"]):
     hidden_size: int = size_option(96, "the state's size")
     layers: int | None = option(None, "layers (default: 1; for tdnn, 3 or more)", least=1, most=64)
     dropout: float = rate_option(0.1, "the share of features dropped in training")
+    share: float | None = option(
+        None, "the network's share of a forecast, beside exponential smoothing (default: by backtests)", least=0, most=1
+    )
 
     named_axes: ClassVar = {"outside": ("inputs",), "direct": ("inputs",), "calendar": ("frame",)}
+    tuned_on_dev: ClassVar = ("blend",)
 
     def build(self, codecs: "ForecastCodecs") -> "Forecaster":
         from rnnsuite.models.networks.forecaster import Forecaster, Narx

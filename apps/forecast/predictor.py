@@ -11,8 +11,9 @@ from rnnsuite.apps.common.predictor import Result, unlisted
 from rnnsuite.apps.common.whole_files import WholeFile
 from rnnsuite.apps.forecast import APP
 from rnnsuite.apps.forecast.config import ForecastOptions
+from rnnsuite.apps.forecast.smoothing import smooth
 from rnnsuite.apps.forecast.tables import TableInput
-from rnnsuite.datamodules.codecs.windows import ForecastCodecs, Windows
+from rnnsuite.datamodules.codecs.windows import Blend, ForecastCodecs, Windows, stretched
 from rnnsuite.datamodules.formats.time_series.series import VALUE_COLUMN, Series
 from rnnsuite.datamodules.pipeline.batches import Example, stack
 from rnnsuite.errors import DataError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_PANELS = 12
+_VALUES_AT_ONCE = 500_000
 _ENDINGS = {"": "value", "_low": "low", "_high": "high"}  # of a series' columns in a table
 _PARTS = ("low", "value", "high")
 
@@ -131,8 +133,9 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
 
     def prepare(self, item: object, options: ForecastOptions) -> Forecast:
         table = TableInput(*item) if isinstance(item, WholeFile) else TableInput(item)
-        series = table.read({"source": self.codecs["inputs"].names} | self.trained_reading)
+        series = table.read({"source": self.codecs["inputs"].sources} | self.trained_reading)
         series, _ = series.on(self.codecs["frame"].step)
+        self.codecs["inputs"].warn_of_new_categories(series)
         horizon = options.horizon or self.codecs["frame"].horizon
         try:
             quantiles = self._continued(series, horizon)
@@ -152,10 +155,23 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
         return list(prepared)
 
     def quantiles(self, windows: Sequence[Example]) -> np.ndarray:
-        """(windows, horizon, series, 3), scaled as the windows are."""
+        """The network's own: (windows, horizon, series, 3), scaled as the windows are."""
         batch = stack(windows)
         found = self.run("forward", past=batch["past"], outside=batch["outside"], calendar=batch["calendar"])
         return found[:, : self.codecs["frame"].horizon]
+
+    def network_forecasts(self, windows: Windows) -> np.ndarray:
+        """`quantiles` of any number of windows."""
+        return np.concatenate([self.quantiles(batch) for batch in in_batches(windows)])
+
+    def blended(self, windows: Windows, network: np.ndarray, smoothing: np.ndarray | None) -> np.ndarray:
+        """The two parts' forecasts as one, scaled alike. A series that has never been negative does not go below 0."""
+        scaling = self.codecs["series"]
+        is_signed = np.logical_or.accumulate(windows.history < 0)[windows.at - 1] | np.isin(
+            scaling.names, scaling.signed
+        )
+        floors = np.where(is_signed, -np.inf, -np.divide(scaling.means, scaling.deviations))
+        return np.maximum(self.codecs.get("blend", Blend()).mixed(network, smoothing), floors[:, None, :, None])
 
     def plot(self, result: Forecast, figure: "Figure") -> None:
         from matplotlib.dates import ConciseDateFormatter
@@ -181,22 +197,43 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False)
 
     def _continued(self, series: Series, horizon: int) -> np.ndarray:
-        """(horizon, series, 3), in the table's units. Past its own horizon, the model goes on from its medians."""
-        scaling, now = self.codecs["series"], series.known
-        given = series.outside[now : now + horizon, self.codecs["inputs"].columns_in(series.inputs)]
-        if given.shape[1] and (len(given) < horizon or np.isnan(given).all(axis=0).any()):
+        """(horizon, series, 3), in the table's units."""
+        scaling, inputs, now = self.codecs["series"], self.codecs["inputs"], series.known
+        given = inputs.cells(series, scaling.names)[now : now + horizon]
+        if (given.size and np.isnan(given).all(axis=(0, 1)).any()) or (inputs.sources and len(given) < horizon):
             raise DataError(
-                f"The model needs {', '.join(self.codecs['inputs'].names)} for each of the {horizon:,} steps to "
+                f"The model needs {', '.join(inputs.sources)} for each of the {horizon:,} steps to "
                 f"forecast, and the table has {len(given):,}. Add rows for them, with the other cells empty, "
                 "or lower --horizon."
             )
-        values = scaling.scaled(series.names, series.values[:now]) * scaling.deviations + scaling.means
+        windows = Windows(series, [now], now, self.codecs)
+        scaled = self.blended(windows, self._in_rounds(series, horizon)[None], smoothed(windows, self.codecs, horizon))
+        return scaling.unscaled(scaled[0])
+
+    def _in_rounds(self, series: Series, horizon: int) -> np.ndarray:
+        """The network's forecast, scaled. Past its own horizon, it goes on from its medians."""
+        scaling, values = self.codecs["series"], series.values[: series.known]
         rounds: list[np.ndarray] = []
-        while len(values) < now + horizon:
-            so_far = replace(series, names=tuple(scaling.names), values=values)
-            scaled = self.quantiles([Windows(so_far, [len(values)], len(values), self.codecs)[0]])[0]
+        while len(values) < series.known + horizon:
+            windows = Windows(replace(series, values=values), [len(values)], len(values), self.codecs)
             # Each round adds an error of its own.
-            scaled = scaled[..., 1:2] + (scaled - scaled[..., 1:2]) * (len(rounds) + 1) ** 0.5
-            rounds.append(scaled * np.array(scaling.deviations)[:, None] + np.array(scaling.means)[:, None])
-            values = np.vstack([values, rounds[-1][..., 1]])
+            rounds.append(stretched(self.quantiles([windows[0]])[0], (len(rounds) + 1) ** 0.5))
+            medians = np.full((len(rounds[-1]), len(series.names)), np.nan)
+            medians[:, scaling.columns_in(series.names)] = rounds[-1][..., 1] * scaling.deviations + scaling.means
+            values = np.vstack([values, medians])
         return np.concatenate(rounds)[:horizon]
+
+
+def smoothed(windows: Windows, codecs: ForecastCodecs, horizon: int | None = None) -> np.ndarray | None:
+    """Exponential smoothing's forecasts, scaled as the network's are, or None for a model that has no use for them."""
+    if codecs.get("blend", Blend()).share == 1:
+        return None
+    frame, scaling = codecs["frame"], codecs["series"]
+    found = smooth(windows.history, windows.at, frame.horizon, frame.step.seasons, horizon)
+    return ((found - np.array(scaling.means)[:, None]) / np.array(scaling.deviations)[:, None]).astype(np.float32)
+
+
+def in_batches(windows: Windows) -> Iterator[list[Example]]:
+    size = 1 + _VALUES_AT_ONCE // (windows.frame.lookback * windows.history.shape[1])
+    for first in range(0, len(windows), size):
+        yield [windows[number] for number in range(first, min(first + size, len(windows)))]

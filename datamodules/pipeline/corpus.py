@@ -222,7 +222,8 @@ class Corpus(Generic[R]):
         task = self.task
         if task.runs_on(records) and len(records) > 1:
             last = max(1, min(MOST_HELD_OUT, round(fraction * len(records)), len(records) - 1))
-            log.info(f"No dev data: holding out the last {last:,} of {len(records):,} examples.")
+            held_out, total = task.count(records[-last:]), task.count(records)
+            log.info(f"No dev data: holding out the last {held_out:,} of {total:,} examples.")
             return records[:-last], records[-last:]
         groups = fingerprints((task.group(record) or task.key(record) for record in records), seed)
         by = f"by {task.group_name if task.group_name and any(map(task.group, records)) else task.key_name}"

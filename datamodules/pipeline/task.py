@@ -41,6 +41,10 @@ class Task(ABC, Generic[R]):
         """Whether the records follow one another, as running text does. Their end is then what is held out."""
         return False
 
+    def count(self, records: Sequence[R]) -> int:
+        """How many examples the records are worth."""
+        return len(records)
+
     def labels(self, record: R) -> Sequence[str]:
         return ()
 

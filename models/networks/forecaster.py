@@ -51,11 +51,13 @@ class Forecaster(nn.Module):
     def forward(self, past: Tensor, outside: Tensor, calendar: Tensor) -> Tensor:
         """past: (batch, lookback, series), NaN where missing. outside, calendar: (batch, lookback + ahead, features).
 
+        Where each series has outside inputs of its own, they are (batch, lookback + ahead, series, features).
         Returns (batch, ahead, series, quantiles), in rising order.
         """
         batch, lookback, series = past.shape
-        known, effect = past == past, outside @ self.direct if self.direct is not None else outside.sum(dim=2)
-        past = torch.where(known, past - effect[:, :lookback, None], 0)
+        outside = outside.unsqueeze(2) if outside.dim() == 3 else outside
+        known, effect = past == past, outside @ self.direct if self.direct is not None else outside.sum(dim=3)
+        past = torch.where(known, past - effect[:, :lookback], 0)
         counts = known.sum(dim=1, keepdim=True).clamp(min=1)
         level = past.sum(dim=1, keepdim=True) / counts
         spread = (((past - level) * known).square().sum(dim=1, keepdim=True) / counts + _LEAST_SPREAD**2).sqrt()
@@ -64,17 +66,17 @@ class Forecaster(nn.Module):
             for each in ((past - level) / spread * known, known)
         )
         y = self.values(torch.cat([values, masks.to(values.dtype) - 1], dim=2))
-        x = self._circumstances(outside, calendar).repeat_interleave(series, dim=0)
+        x = self._circumstances(outside, calendar).expand(-1, series, -1, -1).flatten(0, 1)
         quantiles = self._closed_loop(x, y) if isinstance(self.encoder, Narx) else self._read_on(x, y)
         quantiles = quantiles.reshape(batch, series, -1, len(QUANTILES)).transpose(1, 2)
-        return quantiles * spread.unsqueeze(3) + (level + effect[:, lookback:, None]).unsqueeze(3)
+        return quantiles * spread.unsqueeze(3) + (level + effect[:, lookback:]).unsqueeze(3)
 
     def _circumstances(self, outside: Tensor, calendar: Tensor) -> Tensor:
-        """(batch, patches, size)."""
-        x = outside.new_zeros(len(outside), outside.shape[1] // self.patch, self.encoder.input_size)
+        """(batch, series or 1, patches, size)."""
+        x = outside.new_zeros(len(outside), 1, outside.shape[1] // self.patch, self.encoder.input_size)
         if self.outside is not None:
-            x = x + torch.einsum("btpi,ips->bts", outside.unflatten(1, (-1, self.patch)), self.outside)
-        return x if self.calendar is None else x + calendar[:, :: self.patch] @ self.calendar
+            x = x + torch.einsum("btpni,ips->bnts", outside.unflatten(1, (-1, self.patch)), self.outside)
+        return x if self.calendar is None else x + calendar[:, None, :: self.patch] @ self.calendar
 
     def _read_on(self, x: Tensor, y: Tensor) -> Tensor:
         nothing = self.values(F.pad(y.new_zeros(self.patch), (0, self.patch), value=-1))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rnnsuite import apps
-from rnnsuite.terminal import as_json, clock, count, figure, printable, shell_word
+from rnnsuite.terminal import as_json, clock, count, figure, figures, printable, shell_word
 
 Lines = Iterator[str]
 AsLines = Callable[[dict[str, Any]], Lines]
@@ -18,10 +18,6 @@ def echo(text: str) -> None:
 
 def print_result(result: dict[str, Any], json: bool, lines: AsLines) -> None:
     echo(as_json(result) if json else "\n".join(lines(result)))
-
-
-def figures(metrics: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {figure(value)}" for name, value in metrics.items())
 
 
 def catalogue(result: dict[str, Any]) -> Lines:
@@ -89,7 +85,8 @@ def evaluation(result: dict[str, Any]) -> Lines:
     if others := {name: value for name, value in result["metrics"].items() if name != metric}:
         yield figures(others)
     for baseline in result["baselines"]:
-        yield f"Baseline: {metric} {figure(baseline['score'])} ({_short(baseline['method'])})"
+        own = baseline.get("metrics", {metric: baseline["score"]})
+        yield f"Baseline: {figures(own)} ({_short(baseline['method'])})"
     yield from result["advice"]
     if folds := result["folds"]:
         yield f"By fold: {metric} {', '.join(figure(each[metric]) for each in folds)}"
@@ -111,7 +108,9 @@ def evaluation(result: dict[str, Any]) -> Lines:
             [name, *(f"{n:,}" if isinstance(n, int) else f"{n:.2f}" for n in row.values())]
             for name, row in labels.items()
         )
-        yield from _table([["label", *next(iter(labels.values()))], *rows], numbers=True)
+        yield from _table(
+            [[apps.get(result["app"]).new_scorer().label_name, *next(iter(labels.values()))], *rows], numbers=True
+        )
 
 
 def review(result: dict[str, Any], whole: bool = False) -> Lines:

@@ -27,8 +27,9 @@ log = logging.getLogger(__name__)
 class Evaluation:
     """`metric` names the headline figure. `interval` is its 95% bootstrap interval over examples.
 
-    `baseline` is the first of the `baselines`, each a `method` and its `score`, and `advice` says what to try where
-    the model loses to one. `coverage` says how many answers each `min_score` leaves, and their precision. `against`
+    `baseline` is the first of the `baselines`, each a `method` and its `score`, with its `metrics` where it has more
+    than one. `advice` says what to try where the model loses to a baseline.
+    `coverage` says how many answers each `min_score` leaves, and their precision. `against`
     holds the other model's `score`, and the `difference` of ours from it with its `interval`. `folds` holds each
     fold's metrics.
     """
@@ -103,7 +104,11 @@ def evaluate(
     records, ours = examples.records, score(predictor, with_baselines=True)
     theirs = other and score(other, with_baselines=False)
     metrics = {metric: float(value) for metric, value in scorer.metrics(records, ours.predictions).items()}
-    baselines = [{"method": method, "score": float(score)} for method, score in ours.baselines]
+    scores = [(method, float(own[scorer.metric])) for method, own in ours.baselines.items()]
+    baselines = [
+        {"method": method, "score": score} | ({"metrics": own} if len(own := ours.baselines[method]) > 1 else {})
+        for method, score in scores
+    ]
     notes = [*examples.notes, *ours.notes, *(f"--against: {note}" for note in (theirs.notes if theirs else []))]
     if withholds := isinstance(decoding, MinScore) and decoding.min_score > 0:
         notes.append("An answer that --min_score withholds counts as missed, while the baselines always answer.")
@@ -118,7 +123,7 @@ def evaluate(
         baselines=baselines,
         labels=scorer.by_label(records, ours.predictions),
         notes=notes,
-        advice=[] if withholds else scorer.shortfall(predictor, metrics[scorer.metric], ours.baselines, len(records)),
+        advice=[] if withholds else scorer.shortfall(predictor, metrics[scorer.metric], scores, len(records)),
         coverage=[] if withholds else coverage(scorer.answers(records, ours.predictions)),
         against=compared(scorer, records, ours, theirs) if theirs else None,
         folds=ours.folds,

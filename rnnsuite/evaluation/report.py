@@ -59,7 +59,7 @@ def write_report(
         _figures({"all": evaluation["metrics"]}),
         "<h2>By fold</h2>" + _figures(folds) if folds else "",
         "<h2>Answers by min_score</h2>" + _figures(coverage) if coverage else "",
-        "<h2>By label</h2>" + _figures(labels) if labels else "",
+        f"<h2>By {scorer.label_name}</h2>" + _figures(labels) if labels else "",
         _confusions(scorer.confusions(records, predictions)),
         _worst(
             [(record.place, scorer.case(record, guess)) for record, guess in zip(records, predictions, strict=True)],

@@ -24,7 +24,7 @@ class Scored:
 
     predictions: list[Any]
     models: list[Predictor]
-    baselines: list[tuple[str, float]]
+    baselines: dict[str, dict[str, float]]
     notes: list[str]
     folds: list[dict[str, float]] = field(default_factory=list)
 
@@ -33,7 +33,7 @@ def scored(model: Predictor, examples: Examples, options: Settings, with_baselin
     scorer: Scorer = model.app.new_scorer(model.codecs)
     records = examples.records
     predictions = scorer.predict(model, records, options)
-    baselines = scorer.baselines(model, records, examples.train) if with_baselines else []
+    baselines = scorer.baseline_metrics(model, records, examples.train) if with_baselines else {}
     notes = overlap_notes(model, examples.task, records) + scorer.notes(model, records)
     return Scored(predictions, [model] * len(records), baselines, notes)
 
@@ -41,19 +41,18 @@ def scored(model: Predictor, examples: Examples, options: Settings, with_baselin
 def scored_in_folds(
     model: Predictor, examples: Examples, options: Settings, with_baselines: bool, folds: int, device: str
 ) -> Scored:
-    """A baseline's figure is its mean over the folds."""
+    """A baseline's figures are its means over the folds."""
     scorer: Scorer = model.app.new_scorer(model.codecs)
     plan, total = recipe_of(model, examples.task, examples.records, device), len(examples.records)
-    found, baselines = Scored([None] * total, [model] * total, [], []), []
+    found, baselines = Scored([None] * total, [model] * total, {}, []), []
     for fold in trained_folds(plan, examples.task, examples.records, folds):
         predictions = scorer.predict(fold.model, fold.held, options)
         for row, prediction in zip(fold.rows, predictions, strict=True):
             found.predictions[row], found.models[row] = prediction, fold.model
         found.folds.append({name: float(value) for name, value in scorer.metrics(fold.held, predictions).items()})
-        baselines.append(scorer.baselines(fold.model, fold.held, fold.train.copy) if with_baselines else [])
-    found.baselines = [
-        (each[0][0], float(np.mean([score for _, score in each]))) for each in zip(*baselines, strict=False)
-    ]
+        baselines.append(scorer.baseline_metrics(fold.model, fold.held, fold.train.copy) if with_baselines else {})
+    for method, *each in zip(baselines[0], *(own.values() for own in baselines), strict=False):
+        found.baselines[method] = {name: float(np.mean([own[name] for own in each])) for name in each[0]}
     sources = [*([plan.teacher.model] if plan.teacher else []), *([load(plan.base, "cpu")] if plan.base else [])]
     if any(overlap_notes(source, examples.task, examples.records) for source in sources):
         found.notes.append("The run's base or teacher was trained on these inputs, so the score may flatter it.")

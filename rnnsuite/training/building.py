@@ -68,6 +68,6 @@ def fill_cache(module: AppModule, data: DataModule) -> None:
         data.examples(split)
     weights = sum(weight.numel() for weight in module.network.state_dict().values())
     log.info(
-        f"Training {module.app.name} on {count(len(data.training_records()), 'example')}, "
-        f"with {len(data.records('dev')):,} for dev. The network has {weights:,} weights."
+        f"Training {module.app.name} on {count(data.count(data.training_records()), 'example')}, "
+        f"with {data.count(data.records('dev')):,} for dev. The network has {weights:,} weights."
     )

@@ -55,7 +55,7 @@ class RunCheckpoint(Callback):
 
     def fit(self, trainer: Trainer, module: AppModule, data: DataModule, last: Path | None = None) -> None:
         """`trainer.fit`. A signal is held back until the run is saved, and then takes its usual course."""
-        self._keeps_latest = len(data.records("dev")) < MIN_DEV_EXAMPLES or self._part_of is not None
+        self._keeps_latest = data.count(data.records("dev")) < MIN_DEV_EXAMPLES or self._part_of is not None
         try:
             with self._holding_signals(), memory_advice(_LESS_MEMORY):
                 trainer.fit(module, datamodule=data, ckpt_path=last, weights_only=True)

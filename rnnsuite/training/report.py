@@ -30,9 +30,10 @@ def report(folder: Path, module: AppModule, data: DataModule, teacher: Teacher |
     latest = last["callbacks"][History.state_key]["rows"][-1]
     module.cpu().eval().network.load_state_dict(best.weights)
     module.scores = best.header.scores
+    module.codecs |= {name: codec for name, codec in best.codecs.items() if name in module.config.tuned_on_dev}
     cases = module.scorer.samples(module.scoring_predictor(), data.records("dev"))
     remarks = [*module.remarks(data), *notes, *(caveats(teacher, module.predictor(), data) if teacher else [])]
-    if (dev := len(data.records("dev"))) < MIN_DEV_EXAMPLES:
+    if (dev := data.count(data.records("dev"))) < MIN_DEV_EXAMPLES:
         remarks.insert(0, f"Dev has only {count(dev, 'example')}: its score says little, and the last epoch was kept.")
     before = best.header.origin[-1].get("before")
     if before and module.scorer.monitor_value(before) > module.scorer.monitor_value(best.header.scores):

@@ -12,6 +12,7 @@ import rnnsuite
 from rnnsuite import apps
 from rnnsuite.apps.forecast import ForecastConfig, ForecastDataModule, ForecastModule
 from rnnsuite.apps.forecast.baselines import Linear, seasonal
+from rnnsuite.datamodules.codecs.windows import Blend
 from rnnsuite.datamodules.formats.problems import Problems
 from rnnsuite.datamodules.formats.time_series.time_tables import read_series
 from rnnsuite.datamodules.settings import Reading
@@ -153,6 +154,7 @@ def test_the_baselines_and_the_error_are_those_of_their_definitions(trained):
         (pd.read_csv(EXAMPLE / f"{s}.csv") for s in ("train", "dev")),
     )
     both, names = pd.concat([train, dev]), ["loaves", "cakes"]
+    model.codecs["blend"] = Blend(share=1)
     guesses = [
         [[s.series[n].value for n in names] for s in model.predict(both[now - 60 : now])] for now in range(560, 631)
     ]
@@ -163,7 +165,12 @@ def test_the_baselines_and_the_error_are_those_of_their_definitions(trained):
     assert (scored.metrics["mse"], scored.metrics["mae"]) == pytest.approx(
         (np.mean(errors**2), np.mean(abs(errors))), rel=1e-3
     )
-    assert [each["method"].split()[-1] for each in scored.baselines] == ["data", "7", "value"]
+    misses, values = abs(errors) * train[names].std(ddof=0).to_numpy(), both[names].to_numpy()
+    naive = np.array([abs(values[7:now] - values[: now - 7]).mean(axis=0) for now in range(560, 631)])
+    assert scored.metrics["mase"] == pytest.approx((misses / naive[:, None]).mean(), rel=1e-3)
+    assert [scored.labels[name]["unscaled_mae"] for name in names] == pytest.approx(misses.mean(axis=(0, 1)), rel=1e-3)
+    assert [each["method"].split()[-1] for each in scored.baselines] == ["smoothing", "data", "7", "value"]
+    assert scored.baseline["metrics"]["mase"] < scored.baselines[2]["metrics"]["mase"]
 
 
 def test_predict_gives_a_line_a_step_a_table_and_a_picture(trained, cli, tmp_path):

@@ -39,8 +39,9 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(browser, tmp_path, monkeypatch):
     """Serves models, and opens their page. The test fails if it asks another host, or is refused by its own."""
+    monkeypatch.chdir(tmp_path)
 
     @contextmanager
     def visiting(models, serve=None, **settings):

@@ -27,6 +27,7 @@ class Series:
     """values: (steps, names) and outside: (steps, inputs), with NaN for what is missing. A step may have no line.
 
     Times are shown in the `zone`. `keys` has, for each name, the cells by which a long table knew that series.
+    An input whose column has `categories` holds their codes.
     """
 
     place: Place
@@ -39,6 +40,7 @@ class Series:
     lines: list[int | None]
     zone: tzinfo | None = None
     keys: dict[str, dict[str, str]] = field(default_factory=dict)
+    categories: dict[str, dict[float, str]] = field(default_factory=dict)
 
     def time(self, index: int) -> Time:
         time = self.step.after(self.start, index)

@@ -116,6 +116,13 @@ class Step:
             return 1
         return next((round(days * DAY / self.seconds) for days in (1, 7, 365) if days * DAY >= 1.9 * self.seconds), 1)
 
+    @property
+    def seasons(self) -> list[int]:
+        """The `season`, and where that is a day, also the steps in a week."""
+        if self.unit == "week":
+            return sorted({self.season, len(self.slots)})
+        return [self.season, 7 * self.season] if self.seconds and 1.9 * self.seconds <= DAY else [self.season]
+
     def written(self, time: Time) -> str | int:
         """In ISO 8601, without a time of day where the steps have none and no zone of their own."""
         if isinstance(time, int):

@@ -19,6 +19,7 @@ from rnnsuite.datamodules.formats.tables import is_table, names, read_table
 from rnnsuite.datamodules.formats.tables.columns import ambiguous_column_error, named_column
 from rnnsuite.datamodules.formats.tables.numbers import NumberReader, holds_quantities
 from rnnsuite.datamodules.formats.tables.rows import Row, Table, convert_rows, peek
+from rnnsuite.datamodules.formats.time_series.categories import categories_in, code_of
 from rnnsuite.datamodules.formats.time_series.dates import kind_of, looks_like_time, read_times
 from rnnsuite.datamodules.formats.time_series.keys import find_keys, key_in
 from rnnsuite.datamodules.formats.time_series.series import VALUE_COLUMN, Series, TimeStep, on_steps
@@ -77,14 +78,18 @@ def read_series(part: Part, reading: Reading, problems: Problems) -> Series:
     table = _without_further_headers(read_table(part, reading, problems))
     rows = list(table.rows)
     columns = _find_columns(table, rows, reading, problems)
-    texts = [columns.time.text_of(row) for row in rows if not row.fault]
+    whole = [row for row in rows if not row.fault]
+    texts = list(map(columns.time.text_of, whole))
     try:
         times = read_times(texts, reading.date_order, "date" in names.key_of(columns.time.columns[0]))
     except DataError as error:
         raise SourceError(table.place, str(error)) from None
     # Where dates have dots, thousands often have too.
     has_dots = any(re.match(r"\d\d?\.\d\d?\.\d\d", each) for each in texts[:10])
-    numbers = NumberReader(table.place, rows, measured := columns.targets + columns.inputs, reading.decimal, has_dots)
+    categories = {column: found for column in columns.inputs if (found := categories_in(whole, column))}
+    measured = columns.targets + columns.inputs
+    quantities = [column for column in measured if column not in categories]
+    numbers = NumberReader(table.place, rows, quantities, reading.decimal, has_dots)
     cells: dict[Time, dict[str, float]] = {}
     lines: dict[Time, int | None] = {}
     is_input: dict[str, bool] = {}
@@ -101,7 +106,10 @@ def read_series(part: Part, reading: Reading, problems: Problems) -> Series:
             raise DataError(
                 f"This time is {kind_of(when)}, and the first is {kind_of(next(iter(cells)))}. Write them alike."
             )
-        named = {columns.name_of(key, column): numbers.read(row, column) for column in measured}
+        named = {
+            columns.name_of(key, each): code_of(key_in(row, each)) if each in categories else numbers.read(row, each)
+            for each in measured
+        }
         if named.keys().isdisjoint(cells.setdefault(when, {})):
             cells[when] |= named
         elif _may_come_twice(when, cells):
@@ -117,7 +125,7 @@ def read_series(part: Part, reading: Reading, problems: Problems) -> Series:
         return row
 
     list(convert_rows(rows, convert, problems))
-    return replace(on_steps(table.place, cells, lines, is_input, problems), keys=keys)
+    return replace(on_steps(table.place, cells, lines, is_input, problems), keys=keys, categories=categories)
 
 
 def _is_data(path: Path) -> bool:
@@ -131,7 +139,10 @@ def _after(before: Series, series: Series) -> Series:
         return series
     values, outside = np.vstack([before.values, series.values]), np.vstack([before.outside, series.outside])
     start, lines = series.step.after(series.start, -len(before.lines)), [None] * len(before.lines) + series.lines
-    return replace(series, start=start, values=values, outside=outside, lines=lines)
+    categories = before.categories | {
+        column: before.categories.get(column, {}) | own for column, own in series.categories.items()
+    }
+    return replace(series, start=start, values=values, outside=outside, lines=lines, categories=categories)
 
 
 def _may_come_twice(time: Time, earlier: Container[Time]) -> bool:

@@ -1,0 +1,80 @@
+"""Forecasts from steps whose outcome is known, and the blend of network and smoothing that they speak for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from rnnsuite.apps.forecast.predictor import ForecastPredictor, smoothed
+from rnnsuite.datamodules.codecs.windows import Blend, ForecastCodecs, Windows, windows_of
+from rnnsuite.datamodules.formats.time_series.series import TimeStep
+
+_COVERAGE = 0.8
+_SHARES = np.array([0, *range(10, 101, 5)]) / 100
+_SHARE_DEVIATION = 0.25
+# How many independent errors one forecast holds, and how many it takes to move an interval half-way.
+_WORTH, _DOUBT = 4, 30
+
+
+class Backtest:
+    """The forecasts of some windows. What no epoch changes is worked out once."""
+
+    def __init__(self, windows: Windows, codecs: ForecastCodecs) -> None:
+        self.windows, self.codecs = windows, codecs
+
+    @cached_property
+    def future(self) -> np.ndarray:
+        """(windows, horizon, series), scaled."""
+        return np.stack([self.windows[number]["future"] for number in range(len(self.windows))])
+
+    @cached_property
+    def smoothed(self) -> np.ndarray | None:
+        """(windows, horizon, series, 3), scaled."""
+        return smoothed(self.windows, self.codecs)
+
+    def forecasts(self, model: ForecastPredictor, network: np.ndarray | None = None) -> np.ndarray:
+        """The model's, shaped as `smoothed` is. `network` is that part's, where it is at hand."""
+        network = model.network_forecasts(self.windows) if network is None else network
+        return model.blended(self.windows, network, self.smoothed)
+
+
+def backtests_of(records: Sequence[TimeStep], codecs: ForecastCodecs) -> Iterator[Backtest]:
+    return (Backtest(windows, codecs) for windows in windows_of(records, codecs))
+
+
+def tuned(expected: Blend, backtests: Sequence[Backtest], network: Sequence[np.ndarray], is_free: bool) -> Blend:
+    """The share and the interval that the backtests speak for. The fewer they are, the nearer it is to `expected`."""
+    future, ours = np.concatenate([each.future for each in backtests]), np.concatenate(network)
+    smoothing = [each.smoothed for each in backtests if each.smoothed is not None]
+    theirs, evidence, blend = np.concatenate(smoothing) if smoothing else None, _evidence(backtests), expected
+    if is_free and theirs is not None:
+        our_miss, their_miss = ours[..., 1] - future, theirs[..., 1] - future
+        errors = np.array([np.nansum(abs(share * our_miss + (1 - share) * their_miss)) for share in _SHARES]) + 1e-9
+        # The likeliest share, with Laplace errors and a normal prior.
+        scores = -evidence * np.log(errors) - ((_SHARES - expected.share) / _SHARE_DEVIATION) ** 2 / 2
+        blend = Blend(float(_SHARES[scores.argmax()]))
+    return replace(blend, stretch=_stretch(blend.mixed(ours, theirs), future, evidence))
+
+
+def _evidence(backtests: Sequence[Backtest]) -> float:
+    """About how many independent errors they hold. Forecasts overlap, and the series of one table move together."""
+    horizon, series = backtests[0].future.shape[1:]
+    covered = (
+        (id(own.series), step)
+        for own in (each.windows for each in backtests)
+        for step in range(own.origins[0], min(own.origins[-1] + horizon, own.stop))
+    )
+    steps = len(set(covered))
+    return float(steps / max(1, horizon / _WORTH) * series**0.5)
+
+
+def _stretch(forecasts: np.ndarray, future: np.ndarray, evidence: float) -> float:
+    """By how much to widen the intervals so that they cover as much as they promise."""
+    low, median, high = np.moveaxis(forecasts, -1, 0)
+    widths = np.where(future > median, high - median, median - low)
+    counted = np.isfinite(future - median) & (widths > 1e-6)
+    if not counted.any():
+        return 1.0
+    needed = np.quantile(abs(future - median)[counted] / widths[counted], _COVERAGE).clip(0.25, 4)
+    return round(float(needed ** (evidence / (evidence + _DOUBT))), 3)
