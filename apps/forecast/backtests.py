@@ -11,8 +11,9 @@ from rnnsuite.datamodules.codecs.windows import Blend, ForecastCodecs, Windows, 
 from rnnsuite.datamodules.formats.time_series.series import TimeStep
 
 _COVERAGE = 0.8
-_SHARES = np.array([0, *range(10, 101, 5)]) / 100
-_SHARE_DEVIATION = 0.25
+_SHARES = np.arange(21) / 20
+# The prior on the share: its deviation, and by how much another's log-likelihood must beat the expected one's.
+_SHARE_DEVIATION, _MARGIN = 0.25, 1
 # How many independent errors one forecast holds, and how many it takes to move an interval half-way.
 _WORTH, _DOUBT = 4, 30
 
@@ -47,12 +48,14 @@ def tuned(expected: Blend, backtests: Sequence[Backtest], network: Sequence[np.n
     """The share and the interval that the backtests speak for. The fewer they are, the nearer it is to `expected`."""
     future, ours = np.concatenate([each.future for each in backtests]), np.concatenate(network)
     smoothing = [each.smoothed for each in backtests if each.smoothed is not None]
-    theirs, evidence, blend = np.concatenate(smoothing) if smoothing else None, _evidence(backtests), expected
+    theirs = np.concatenate(smoothing) if smoothing else None
+    evidence, blend = _evidence(backtests), expected
     if is_free and theirs is not None:
         our_miss, their_miss = ours[..., 1] - future, theirs[..., 1] - future
         errors = np.array([np.nansum(abs(share * our_miss + (1 - share) * their_miss)) for share in _SHARES]) + 1e-9
-        # The likeliest share, with Laplace errors and a normal prior.
-        scores = -evidence * np.log(errors) - ((_SHARES - expected.share) / _SHARE_DEVIATION) ** 2 / 2
+        # The likeliest share, if errors are Laplace's.
+        apart = (_SHARES - expected.share) / _SHARE_DEVIATION
+        scores = -evidence * np.log(errors) - apart**2 / 2 - _MARGIN * (apart != 0)
         blend = Blend(float(_SHARES[scores.argmax()]))
     return replace(blend, stretch=_stretch(blend.mixed(ours, theirs), future, evidence))
 

@@ -1,5 +1,6 @@
 """Training the forecaster on three quantiles: the median, and the edges of an 80% interval."""
 
+from itertools import repeat
 from typing import Any
 
 from torch import Tensor
@@ -37,13 +38,11 @@ class ForecastModule(AppModule[TimeStep, ForecastCodecs, ForecastPredictor]):
         dev, expected = data.records("dev"), self._expected_blend(self.codecs)
         if not self._backtests or self._backtests[0] is not data:
             self._backtests = data, list(backtests_of(dev, self.codecs | {"blend": expected}))
-        backtests = self._backtests[1]
-        network = [self.predictor().network_forecasts(each.windows) for each in backtests]
+        backtests, model = self._backtests[1], self.predictor()
+        network = [model.network_forecasts(each.windows) for each in backtests]
         self.codecs["blend"] = tuned(expected, backtests, network, is_free=self.config.share is None)
-        model = self.predictor()
-        return errors_of(
-            dev, ((each, each.forecasts(model, own)) for each, own in zip(backtests, network, strict=True))
-        )
+        forecasts = map(Backtest.forecasts, backtests, repeat(self.predictor()), network)
+        return errors_of(dev, zip(backtests, forecasts, strict=True))
 
     def remarks(self, data: DataModule[TimeStep, ForecastCodecs]) -> list[str]:
         share = self.codecs.get("blend", Blend()).share
@@ -56,8 +55,9 @@ class ForecastModule(AppModule[TimeStep, ForecastCodecs, ForecastPredictor]):
 
     def learn_from(self, base: ForecastPredictor, data: DataModule[TimeStep, ForecastCodecs]) -> None:
         """The new series may have other names and steps, so the base's weights are scored with the new codecs."""
-        training = self.training
-        super().learn_from(self.eval().predictor(), data)
+        training, model = self.training, self.eval().predictor()
+        model.codecs = self.codecs | {"blend": base.codecs.get("blend", Blend())}
+        super().learn_from(model, data)
         self.train(training)
 
     def _expected_blend(self, codecs: ForecastCodecs) -> Blend:

@@ -12,10 +12,12 @@ import numpy as np
 _LEVEL_GAINS = (0.03, 0.2, 0.55, 1.0)
 _SEASON_GAINS = (0.0, 0.25, 0.6)
 # A trend's gain and damping, and the share of the whole history's slope that goes on beside it, as in the Theta method.
-_TRENDS = ((0, 0, 0), (0, 0, 0.5), (0.03, 0.98, 0.5), (0.1, 0.95, 0.5), (0.3, 0.85, 0.5))
+_TRENDS = ((0, 0, 0), (0, 0, 0.5), (0, 0, 1), (0.03, 0.98, 0.5), (0.1, 0.95, 0.5), (0.3, 0.85, 0.5))
 # How sharply the smoothers with smaller errors are preferred.
-_SHARPNESS = 1.5
+_SHARPNESS = 2.2
 _FEWEST_VALUES = 3
+# The ridge penalty on a slope, which halves that of six values.
+_FLATNESS = 20
 _HISTORY_STEPS, _HISTORY_SEASONS = 1000, 6
 # The half-width of a normal distribution's 80% interval, in mean absolute errors.
 _HALF_WIDTH = 1.6
@@ -30,9 +32,9 @@ def smooth(
 ) -> np.ndarray:
     """Forecasts that begin at each of the rising `origins`, as (origins, ahead, series, 3): low, median and high.
 
-    The smoothers are weighted for the `horizon`, which is by default also how far `ahead` they forecast.
-    values: (steps, series), NaN where missing. The seasonal pattern and the slope are those of the steps before the
-    first origin. A forecast is NaN where its series has too few values before it.
+    values: (steps, series), NaN where missing. The smoothers are weighted for the `horizon`, which is by default also
+    how far `ahead` they forecast. The seasonal pattern is that of the steps before the first origin. A forecast is NaN
+    where its series has too few values before it.
     """
     seasons = sorted({1, *(season for season in seasons if 2 * season <= origins[0])})
     first = max(0, origins[0] - max(_HISTORY_STEPS, _HISTORY_SEASONS * seasons[-1]))
@@ -55,8 +57,8 @@ def _averaged(values: np.ndarray, origins: np.ndarray, horizon: int, seasons: li
     logs = np.log((values / size).clip(0) + _OFFSET)
     # Backtests fade over a few horizons, or seasons where those are longer.
     span = max(horizon, min(seasons[1:], default=1), 8)
-    # The same miss is smaller in logarithms by the series' level. They do not suit a series that has been negative.
     is_unsuited = is_empty | (_before(values < 0)[origins] > 0)
+    # A miss in logarithms is smaller by the series' level, which is put back before the two are compared.
     level = np.where(is_unsuited, np.inf, _recent_mean(logs, origins, span) + np.log(size))
     sharpness = _SHARPNESS * np.sqrt(_before(~np.isnan(values))[origins].clip(1, 10 * span))
     masses, forecasts = [], []
@@ -75,21 +77,21 @@ class Smoothers:
     """The damped Holt-Winters method with each choice of gains, run over series. values: (steps, series)."""
 
     def __init__(self, values: np.ndarray, seen: int, season: int, ahead: int) -> None:
-        self.values, self.season, self.ahead = values, season, ahead
+        self.values, self.seen, self.season, self.ahead = values, seen, season, ahead
         self.pattern = _seasonal_pattern(values[:seen], season, len(values) + ahead)
         adjusted = values - self.pattern[: len(values)]
         choices = product(_LEVEL_GAINS, _TRENDS, _SEASON_GAINS if season > 1 else (0,))
         grid = np.array([(level, *trend, gain) for level, trend, gain in choices if level < 1 or not gain])
-        alpha, beta, self.damping, drift, gamma = grid.T[..., None]
-        self.drift = drift * _slope(adjusted[:seen])
+        alpha, beta, self.damping, self.drift, gamma = grid.T[..., None]
+        self.slopes, shape = _slopes(adjusted)[:, None], (len(grid), values.shape[1])
         # Each state is the one before its step. `shifts` are what the seasonal pattern has since moved by.
-        self.levels, self.trends = np.zeros((2, len(values) + 1, *self.drift.shape))
-        self.shifts = np.zeros((len(values) + season, *self.drift.shape))
+        self.levels, self.trends = np.zeros((2, len(values) + 1, *shape))
+        self.shifts = np.zeros((len(values) + season, *shape))
         known = ~np.isnan(values)
         self.counts = _before(known)
         for step, value in enumerate(adjusted):
             trend = self.damping * self.trends[step]
-            level = self.levels[step] + self.drift + trend
+            level = self.levels[step] + self.drift * self.slopes[step] + trend
             error = np.where(known[step], value - level - self.shifts[step], 0)
             # The level begins as the mean of the first values, so the very first is no error.
             self.levels[step + 1] = level + np.maximum(alpha, 1 / (self.counts[step] + 1)) * error
@@ -102,7 +104,9 @@ class Smoothers:
         steps = np.asarray(lead)[..., None, None]
         trend = self.trends[origins] * (self.damping * (1 - self.damping**steps) / (1 - self.damping))
         season = self.shifts[origins + (lead - 1) % self.season] + self.pattern[origins + lead - 1][..., None, :]
-        return self.levels[origins] + steps * self.drift + trend + season
+        # A slope is trusted no further than the history is long, since in logarithms it compounds.
+        drift = np.minimum(steps, self.seen) * self.drift * self.slopes[origins]
+        return self.levels[origins] + drift + trend + season
 
     def averaged(
         self, origins: np.ndarray, horizon: int, span: int, sharpness: np.ndarray
@@ -110,7 +114,7 @@ class Smoothers:
         """The logarithm of all the smoothers' weight, (origins, series), and their forecast, as `smooth` gives it."""
         leads = [min(lead, horizon) for lead in (1, 2, span // 4, span // 2)]
         errors = {lead: self._recent_error(origins, lead, span) for lead in {*leads, span // 2}}
-        scores = -sharpness[:, None] * _mean(np.log([errors[lead] for lead in leads]))
+        scores = -sharpness[:, None] * _mean(np.log([errors[lead] + _TINY for lead in leads]))
         mass = np.logaddexp.reduce(scores, axis=1)
         weights, steps = np.exp(scores - mass[:, None]), np.arange(1, self.ahead + 1)
         parts = np.array_split(steps, min(self.ahead, 1 + weights.size * self.ahead // _NUMBERS_AT_ONCE))
@@ -124,10 +128,10 @@ class Smoothers:
     def _recent_error(self, origins: np.ndarray, lead: int, span: int) -> np.ndarray:
         """(origins, smoothers, series): the mean absolute error of earlier forecasts, `lead` steps ahead."""
         starts = np.arange(max(0, len(self.values) - lead + 1))
-        errors = np.full((len(self.values), *self.drift.shape), np.nan)
+        errors = np.full_like(self.levels[1:], np.nan)
         truth = np.where(self.counts[starts] >= _FEWEST_VALUES, self.values[lead - 1 :], np.nan)
         errors[lead - 1 :] = abs(self.forecast(starts, lead) - truth[:, None])
-        return _recent_mean(errors, origins, span) + _TINY
+        return _recent_mean(errors, origins, span)
 
 
 def _seasonal_pattern(values: np.ndarray, season: int, steps: int) -> np.ndarray:
@@ -138,6 +142,7 @@ def _seasonal_pattern(values: np.ndarray, season: int, steps: int) -> np.ndarray
     if season == 1:
         return np.zeros((steps, values.shape[1]))
     at = np.arange(len(values))
+    # An even season has no middle step, so two windows are averaged.
     ends = [((at - n // 2).clip(0), (at - n // 2 + season).clip(0, len(at))) for n in (season - 1, season)]
     sums, counts = (
         sum(total[end] - total[start] for start, end in ends)
@@ -153,11 +158,12 @@ def _seasonal_pattern(values: np.ndarray, season: int, steps: int) -> np.ndarray
     return np.nan_to_num(pattern).reshape(-1, values.shape[1])[:steps]
 
 
-def _slope(values: np.ndarray) -> np.ndarray:
-    """(series,), by least squares."""
-    steps = np.where(np.isnan(values), np.nan, np.arange(len(values))[:, None])
-    steps -= _mean(steps)
-    return np.nan_to_num(_mean(steps * values) / _mean(steps**2))
+def _slopes(values: np.ndarray) -> np.ndarray:
+    """(steps + 1, series): of the least-squares line through the steps before each, and flatter where they are few."""
+    known = ~np.isnan(values)
+    x, y = known * np.arange(len(values))[:, None], np.nan_to_num(values)
+    count, xs, ys, squares, products = map(_before, (known, x, y, x * x, x * y))
+    return (products - xs * ys / count.clip(1)) / (squares - xs**2 / count.clip(1) + _FLATNESS)
 
 
 def _recent_mean(values: np.ndarray, origins: np.ndarray, span: int) -> np.ndarray:

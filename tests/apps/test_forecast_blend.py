@@ -43,7 +43,7 @@ def test_a_smoother_follows_the_equations_of_statsmodels():
     values = growing(300, noise=0.1)
     smoothers = Smoothers(values[:, None], 300, 1, 5)
     # The last of them has gains of 1 and 0.3 and a damping of 0.85. By the end, its starting states are forgotten.
-    drift = smoothers.drift[-1, 0] * np.arange(305)
+    drift = np.cumsum([*smoothers.slopes[:, 0, 0], *[smoothers.slopes[-1, 0, 0]] * 4]) / 2
     theirs = ExponentialSmoothing(values - drift[:300], trend="add", damped_trend=True).fit(
         smoothing_level=1, smoothing_trend=0.3, damping_trend=0.85, optimized=False
     )

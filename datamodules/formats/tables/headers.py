@@ -86,10 +86,12 @@ def find_start(sample: Sequence[Cells], reading: Reading) -> Start:
 def name_cells(place: Place, start: Start, rows: Iterable[Cells], problems: Problems) -> Table:
     """The table of `rows`, which are those from the top of the file that are not blank."""
     columns = _column_names(start.row.values, start.upper) if start.headed else numbered(start.width)
-    if start.headed and not start.known_names and not TIME.among(columns):
+    first, named = peek(_named_rows(place.file, columns, start, rows, problems))
+    # In a header of several rows, the time's name may be in a later one.
+    headings = [*columns, *(str(row.cells.get(columns[0])) for row in first[:3])]
+    if start.headed and not start.known_names and not TIME.among(headings):
         message = "This line is taken as the header. If it is data, add --header none."
         problems.warn(Place(place.file, start.row.line), message)
-    first, named = peek(_named_rows(place.file, columns, start, rows, problems))
     if not first:
         raise NoRowsError(place, "There is a header and no rows under it. Add some, or check the export.")
     return Table(place, columns[: start.used], named, [row for row in first if not row.fault], start.headed)
