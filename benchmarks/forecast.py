@@ -67,7 +67,8 @@ def compare(table: Table, folder: Path) -> tuple[np.ndarray, float]:
     naive = np.array([np.nanmean(abs(values[season:origin] - values[: origin - season]), axis=0) for origin in origins])
     known = ~np.isnan(truth)
     figures = abs(median - truth) / naive[:, None], 100.0 * ((low <= truth) & (truth <= high))
-    return np.array([each[:, known].mean(axis=1) for each in figures]), model.codecs["blend"].share
+    blend = model.codecs["blend"]
+    return np.array([each[:, known].mean(axis=1) for each in figures]), float(np.mean(blend.shares or blend.share))
 
 
 def _rows(series: Series, stop: int) -> list[dict[str, object]]:

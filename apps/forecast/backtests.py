@@ -49,27 +49,35 @@ def tuned(expected: Blend, backtests: Sequence[Backtest], network: Sequence[np.n
     future, ours = np.concatenate([each.future for each in backtests]), np.concatenate(network)
     smoothing = [each.smoothed for each in backtests if each.smoothed is not None]
     theirs = np.concatenate(smoothing) if smoothing else None
-    evidence, blend = _evidence(backtests), expected
+    # The series of one table move together, so each further one adds less.
+    each_series, blend = _evidence(backtests), expected
+    in_all = each_series * future.shape[2] ** 0.5
     if is_free and theirs is not None:
         our_miss, their_miss = ours[..., 1] - future, theirs[..., 1] - future
-        errors = np.array([np.nansum(abs(share * our_miss + (1 - share) * their_miss)) for share in _SHARES]) + 1e-9
-        # The likeliest share, if errors are Laplace's.
-        apart = (_SHARES - expected.share) / _SHARE_DEVIATION
-        scores = -evidence * np.log(errors) - apart**2 / 2 - _MARGIN * (apart != 0)
-        blend = Blend(float(_SHARES[scores.argmax()]))
-    return replace(blend, stretch=_stretch(blend.mixed(ours, theirs), future, evidence))
+        errors = np.array(
+            [np.nansum(abs(share * our_miss + (1 - share) * their_miss), axis=(0, 1)) for share in _SHARES]
+        )
+        share = _likeliest_share(errors.sum(axis=1), in_all, expected.share)
+        shares = [_likeliest_share(own, each_series, share) for own in errors.T] if future.shape[2] > 1 else []
+        blend = Blend(share, shares=shares if set(shares) - {share} else [])
+    return replace(blend, stretch=_stretch(blend.mixed(ours, theirs), future, in_all))
+
+
+def _likeliest_share(errors: np.ndarray, evidence: float, expected: float) -> float:
+    """errors: the sum of the absolute errors with each share, which are taken to be Laplace's."""
+    apart = (_SHARES - expected) / _SHARE_DEVIATION
+    return float(_SHARES[np.argmin(evidence * np.log(errors + 1e-9) + apart**2 / 2 + _MARGIN * (apart != 0))])
 
 
 def _evidence(backtests: Sequence[Backtest]) -> float:
-    """About how many independent errors they hold. Forecasts overlap, and the series of one table move together."""
-    horizon, series = backtests[0].future.shape[1:]
+    """About how many independent errors they hold for one series, since forecasts overlap."""
+    horizon = backtests[0].future.shape[1]
     covered = (
         (id(own.series), step)
         for own in (each.windows for each in backtests)
         for step in range(own.origins[0], min(own.origins[-1] + horizon, own.stop))
     )
-    steps = len(set(covered))
-    return float(steps / max(1, horizon / _WORTH) * series**0.5)
+    return len(set(covered)) / max(1, horizon / _WORTH)
 
 
 def _stretch(forecasts: np.ndarray, future: np.ndarray, evidence: float) -> float:

@@ -1,6 +1,8 @@
 """Training the forecaster on three quantiles: the median, and the edges of an 80% interval."""
 
+from dataclasses import replace
 from itertools import repeat
+from statistics import fmean
 from typing import Any
 
 from torch import Tensor
@@ -45,18 +47,23 @@ class ForecastModule(AppModule[TimeStep, ForecastCodecs, ForecastPredictor]):
         return errors_of(dev, zip(backtests, forecasts, strict=True))
 
     def remarks(self, data: DataModule[TimeStep, ForecastCodecs]) -> list[str]:
-        share = self.codecs.get("blend", Blend()).share
-        if 0 < share < 1:
+        share = (blend := self.codecs.get("blend", Blend())).share
+        if blend.shares:
+            least, mean, most = min(blend.shares), fmean(blend.shares), max(blend.shares)
+            parts = f"on average {mean:.0%} the network and {1 - mean:.0%} exponential smoothing"
+            parts += f". By series, the network has {least:.0%} to {most:.0%}"
+        elif 0 < share < 1:
             parts = f"{share:.0%} the network and {1 - share:.0%} exponential smoothing"
         else:
             parts = "the network alone" if share else "exponential smoothing alone"
-        reason = ", since dev shows no clear gain from the network" * (not share and self.config.share is None)
-        return [f"The forecast is {parts}{reason}.", *super().remarks(data)]
+            parts += ", since dev shows no clear gain from the network" * (not share and self.config.share is None)
+        return [f"The forecast is {parts}.", *super().remarks(data)]
 
     def learn_from(self, base: ForecastPredictor, data: DataModule[TimeStep, ForecastCodecs]) -> None:
         """The new series may have other names and steps, so the base's weights are scored with the new codecs."""
         training, model = self.training, self.eval().predictor()
-        model.codecs = self.codecs | {"blend": base.codecs.get("blend", Blend())}
+        blend, is_alike = base.codecs.get("blend", Blend()), base.codecs["series"].names == self.codecs["series"].names
+        model.codecs = self.codecs | {"blend": blend if is_alike else replace(blend, shares=[])}
         super().learn_from(model, data)
         self.train(training)
 

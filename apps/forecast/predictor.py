@@ -226,7 +226,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
 
 def smoothed(windows: Windows, codecs: ForecastCodecs, horizon: int | None = None) -> np.ndarray | None:
     """Exponential smoothing's forecasts, scaled as the network's are, or None for a model that has no use for them."""
-    if codecs.get("blend", Blend()).share == 1:
+    if not codecs.get("blend", Blend()).needs_smoothing:
         return None
     frame, scaling = codecs["frame"], codecs["series"]
     found = smooth(windows.history, windows.at, frame.horizon, frame.step.seasons, horizon)

@@ -13,8 +13,8 @@ _LEVEL_GAINS = (0.03, 0.2, 0.55, 1.0)
 _SEASON_GAINS = (0.0, 0.25, 0.6)
 # A trend's gain and damping, and the share of the whole history's slope that goes on beside it, as in the Theta method.
 _TRENDS = ((0, 0, 0), (0, 0, 0.5), (0, 0, 1), (0.03, 0.98, 0.5), (0.1, 0.95, 0.5), (0.3, 0.85, 0.5))
-# How sharply the smoothers with smaller errors are preferred.
-_SHARPNESS = 2.2
+# How sharply the smoothers with smaller errors are preferred. It grows with the values so far, up to this many.
+_SHARPNESS, _SHARPEST_AT = 2.2, 50
 _FEWEST_VALUES = 3
 # The ridge penalty on a slope, which halves that of six values.
 _FLATNESS = 20
@@ -60,7 +60,7 @@ def _averaged(values: np.ndarray, origins: np.ndarray, horizon: int, seasons: li
     is_unsuited = is_empty | (_before(values < 0)[origins] > 0)
     # A miss in logarithms is smaller by the series' level, which is put back before the two are compared.
     level = np.where(is_unsuited, np.inf, _recent_mean(logs, origins, span) + np.log(size))
-    sharpness = _SHARPNESS * np.sqrt(_before(~np.isnan(values))[origins].clip(1, 10 * span))
+    sharpness = _SHARPNESS * np.sqrt(_before(~np.isnan(values))[origins].clip(1, _SHARPEST_AT))
     masses, forecasts = [], []
     for season, in_logs in product(seasons, (False, True)):
         smoothers = Smoothers(logs if in_logs else values, seen, season, ahead)

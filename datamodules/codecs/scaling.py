@@ -29,7 +29,7 @@ class Scaling(Names):
     def fit(cls, names: Sequence[str], rows: np.ndarray) -> Self:
         known = np.ma.masked_invalid(rows)
         means, deviations = np.ma.filled(known.mean(axis=0), 0), np.ma.filled(known.std(axis=0), 0)
-        signed = [name for name, is_signed in zip(names, (rows < 0).any(axis=0), strict=True) if is_signed]
+        signed = [name for name, column in zip(names, rows.T, strict=True) if (column < 0).any()]
         return cls(list(names), means.tolist(), np.where(deviations, deviations, 1).tolist(), signed)
 
     def columns_in(self, names: Sequence[str]) -> list[int]:

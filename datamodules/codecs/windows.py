@@ -73,15 +73,24 @@ class WindowSpec:
 
 @dataclass(frozen=True)
 class Blend:
-    """The network's `share` of a forecast, whose rest is exponential smoothing. `stretch` widens the interval."""
+    """The network's `share` of a forecast, whose rest is exponential smoothing. `stretch` widens the interval.
+
+    `shares` has each series' own, where they differ.
+    """
 
     share: float = 1.0
     stretch: float = 1.0
+    shares: list[float] = field(default_factory=list)
+
+    @property
+    def needs_smoothing(self) -> bool:
+        return min(self.shares, default=self.share) < 1
 
     def mixed(self, network: np.ndarray, smoothed: np.ndarray | None) -> np.ndarray:
-        """All are (..., 3): low, median and high. The network stands in where smoothing has no forecast."""
+        """All are (..., series, 3): low, median and high. The network stands in where smoothing has no forecast."""
         if smoothed is not None:
-            network = self.share * network + (1 - self.share) * np.where(np.isnan(smoothed), network, smoothed)
+            shares = np.array(self.shares or [self.share], network.dtype)[:, None]
+            network = shares * network + (1 - shares) * np.where(np.isnan(smoothed), network, smoothed)
         return stretched(network, self.stretch)
 
 

@@ -74,7 +74,8 @@ class History(Callback):
 
     def write(self, folder: Path) -> None:
         with self._saving(folder / "metrics.csv") as partial, partial.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(self.rows[0]))
+            # A run that an earlier release began may have gained a metric.
+            writer = csv.DictWriter(file, list({name: None for row in self.rows for name in row}))
             writer.writeheader()
             writer.writerows(self.rows)
 

@@ -45,7 +45,7 @@ METRICS = {
     "pos": {"accuracy"},
     "dialogue": {"perplexity", "bleu", "distinct_2", "commonest_reply"},
     "vqa": {"accuracy"},
-    "forecast": {"mse", "mae", "coverage"},
+    "forecast": {"mse", "mae", "coverage", "mase", "unscaled_mae"},
     "tree": {"accuracy", "node_accuracy"},
     "graph": {"accuracy"},
 }

@@ -11,7 +11,11 @@ from rnnsuite.apps.forecast import ForecastConfig, ForecastDataModule, ForecastM
 from rnnsuite.apps.forecast.backtests import backtests_of, tuned
 from rnnsuite.apps.forecast.baselines import holt_winters
 from rnnsuite.apps.forecast.smoothing import Smoothers, smooth
+from rnnsuite.checkpoints import format
+from rnnsuite.checkpoints.header import KEY
+from rnnsuite.checkpoints.places import LAST
 from rnnsuite.datamodules.codecs.windows import Blend
+from rnnsuite.training.history import History
 
 SMALL = {"hidden_size": 16}
 
@@ -111,6 +115,17 @@ def test_backtests_give_a_better_network_its_share_and_set_the_interval_s_width(
     assert good.stretch == pytest.approx(2, abs=0.15) and poor.stretch == pytest.approx(1, abs=0.15)
 
 
+def test_each_series_gets_the_share_that_suits_it():
+    rng = np.random.default_rng(0)
+    rows = table(rng.normal(size=4000), "D", other=rng.normal(size=4000))
+    module = fitted(data := ForecastDataModule(rows), horizon=4)
+    backtests = list(backtests_of(data.records("dev"), module.codecs))
+    network = [(each.future + np.array([0, 3]))[..., None] + [-1, 0, 1] for each in backtests]
+    blend = tuned(Blend(0), backtests, network, True)
+    assert blend.shares[0] == 1 and blend.shares[1] < 0.2
+    assert blend.mixed(network[0], backtests[0].smoothed)[..., 0, 1] == pytest.approx(backtests[0].future[..., 0])
+
+
 @pytest.mark.parametrize("share", [0, 1])
 def test_only_a_series_that_has_been_negative_is_forecast_so(share):
     falling = np.linspace(50, 0, 80) + np.random.default_rng(0).uniform(0, 2, 80) * np.arange(80)[::-1].clip(0, 1)
@@ -183,3 +198,13 @@ def test_text_in_an_input_that_was_a_number_is_refused():
     model = fitted(ForecastDataModule(rows, source="price"), horizon=2).predictor()
     with pytest.raises(rnnsuite.DataError, match="reads numbers from 'price', and the table has text"):
         model.predict(rows.assign(price="high", y=[*growing(58), None, None]))
+
+
+def test_a_run_from_before_the_blend_and_its_metrics_goes_on(tmp_path):
+    table(growing(60)).to_csv(tmp_path / "a.csv", index=False)
+    run = rnnsuite.train("forecast", tmp_path / "a.csv", out=tmp_path / "run", epochs=1, model=SMALL)
+    last = format.load(run.folder / LAST)
+    del last[KEY]["codecs"]["blend"], last["callbacks"][History.state_key]["rows"][0]["dev_mase"]
+    format.save(last, run.folder / LAST)
+    assert "mase" in rnnsuite.resume(run, epochs=2).metrics
+    assert pd.read_csv(run.folder / "metrics.csv")["dev_mase"].isna().tolist() == [True, False]

@@ -1,6 +1,7 @@
 """The customary names of columns and languages."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import regex
@@ -14,7 +15,7 @@ class Role(NamedTuple):
     noun: str
     tiers: tuple[frozenset[str], ...]
 
-    def among(self, columns: list[str]) -> list[str]:
+    def among(self, columns: Sequence[str]) -> list[str]:
         """The columns with the best names for this role; failing those, ones like `Review Text`."""
         for tier in self.tiers:
             if found := [column for column in columns if key_of(column) in tier]:
