@@ -2,7 +2,7 @@
 # rnnsuite train handwriting --config recipes/handwriting.yaml --data prepared/lettering
 # The shipped model: UNIPEN Train-R01/V07 (Guyon et al., 1994), split by writer.
 app: handwriting
-epochs: 14
+epochs: 12
 seed: 0
 learning_rate: 0.005
 model:
@@ -12,3 +12,6 @@ model:
   reader_size: 112
 loader:
   batch_steps: 4000
+trainer:
+  # The last epoch is kept. The likelihood of other writers' ink soon stops rising, and says little of legibility.
+  check_val_every_n_epoch: 12

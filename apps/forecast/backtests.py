@@ -14,8 +14,10 @@ _COVERAGE = 0.8
 _SHARES = np.arange(21) / 20
 # The prior on the share: its deviation, and by how much another's log-likelihood must beat the expected one's.
 _SHARE_DEVIATION, _MARGIN = 0.25, 1
-# How many independent errors one forecast holds, and how many it takes to move an interval half-way.
-_WORTH, _DOUBT = 4, 30
+# How many independent errors one forecast holds.
+_WORTH = 4
+# How many it takes to move smoothing's interval half-way, and the network's, which has met no backtest before.
+_TRUST = (30, 3)
 
 
 class Backtest:
@@ -60,7 +62,9 @@ def tuned(expected: Blend, backtests: Sequence[Backtest], network: Sequence[np.n
         share = _likeliest_share(errors.sum(axis=1), in_all, expected.share)
         shares = [_likeliest_share(own, each_series, share) for own in errors.T] if future.shape[2] > 1 else []
         blend = Blend(share, shares=shares if set(shares) - {share} else [])
-    return replace(blend, stretch=_stretch(blend.mixed(ours, theirs), future, in_all))
+    trust = np.interp(blend.share, (0, 1), _TRUST)
+    stretch = _needed_stretch(blend.mixed(ours, theirs), future) ** (in_all / (in_all + trust))
+    return replace(blend, stretch=round(float(stretch), 3))
 
 
 def _likeliest_share(errors: np.ndarray, evidence: float, expected: float) -> float:
@@ -80,12 +84,11 @@ def _evidence(backtests: Sequence[Backtest]) -> float:
     return len(set(covered)) / max(1, horizon / _WORTH)
 
 
-def _stretch(forecasts: np.ndarray, future: np.ndarray, evidence: float) -> float:
+def _needed_stretch(forecasts: np.ndarray, future: np.ndarray) -> float:
     """By how much to widen the intervals so that they cover as much as they promise."""
     low, median, high = np.moveaxis(forecasts, -1, 0)
     widths = np.where(future > median, high - median, median - low)
     counted = np.isfinite(future - median) & (widths > 1e-6)
     if not counted.any():
         return 1.0
-    needed = np.quantile(abs(future - median)[counted] / widths[counted], _COVERAGE).clip(0.25, 4)
-    return round(float(needed ** (evidence / (evidence + _DOUBT))), 3)
+    return float(np.quantile(abs(future - median)[counted] / widths[counted], _COVERAGE).clip(0.25, 4))

@@ -46,12 +46,17 @@ speech-english:
     noise, and has heard no conversation. It writes no capitals, punctuation or digits, and cannot stream.
 translate:
   storage: float16
-  does: Translates short descriptions of scenes from German to English.
-  data: "Multi30k (Elliott et al., 2016): 29,000 descriptions of photographs, with their translations."
-  terms: Multi30k is for research and education, and not for commercial use, so take this model likewise.
+  does: Translates everyday German sentences to English.
+  data: >-
+    165,000 pairs of everyday sentences by Tatoeba's volunteers, and Multi30k (Elliott et al., 2016): 29,000 descriptions
+    of photographs. Beside them are model-written phrases with made-up names and numbers, and single words that a
+    program has matched in Tatoeba. There is no encoder or teacher. The test score is on Tatoeba.
+  terms: >-
+    Tatoeba (tatoeba.org, by way of www.manythings.org/anki) is under CC BY 2.0. Multi30k is for research and education,
+    and not for commercial use, so take this model likewise.
   limits: >-
-    It knows people, animals, clothes and places in the present tense. On news, letters, questions or talk, it writes
-    fluent text that is wrong.
+    It is best on short sentences of daily life. On news, official letters, technical words and long sentences it writes
+    fluent text that is often wrong, and it may copy a German word that it does not know.
 caption:
   storage: float16
   does: Describes a photograph in an English sentence. On first use it fetches its frozen ResNet-50 (100 MB).
@@ -67,14 +72,17 @@ caption:
     a screenshot. It guesses colours, numbers, ages and genders. It cannot read, and is no substitute for alternative text.
 handwriting:
   storage: float16
-  does: Writes English text by hand, as pen strokes, in a hand chosen by --seed or copied from --style.
-  data: "UNIPEN Train-R01/V07 (Guyon et al., 1994): 11,587 words and 1,785 lines by 43 writers."
+  does: Writes text by hand, as pen strokes, in a named --style, in one copied from a sample, or in one chosen by --seed.
+  data: >-
+    UNIPEN Train-R01/V07 (Guyon et al., 1994): 11,587 words and 1,785 lines by 43 writers, and as many words again that
+    a program has set from those words and from 5,062 single characters by 33 writers. Their texts include words of
+    Tatoeba (tatoeba.org). There is no encoder or teacher.
   terms: >-
     The International Unipen Foundation grants its data for research, and forbids selling the strokes or fonts made from
     them. Take this model as for research.
   limits: >-
-    It knows plain English letters, digits and common punctuation, and no accents. Capitals, digits and rare marks are
-    shakier than small letters. It may drop or double a letter in a long word.
+    It knows Latin letters, digits and common punctuation. Accents and signs such as @ and € are drawn on, and look
+    alike in every hand. Capitals are printed, never joined, and a style may drift between printed and joined words.
 segment:
   storage: int8
   does: Splits simplified Chinese into words.

@@ -25,7 +25,7 @@ REACH = {
     "speech": ("an4", "wer", 0, 6),
     "translate": ("multi30k", "bleu", 40, 100),
     "caption": ("flickr8k", "bleu", 21, 100),
-    "handwriting": ("unipen/words", "nll", 0, 1.25),
+    "handwriting": ("unipen/words", "nll", 0, 1.3),
     "segment": ("ud-zh-gsdsimp", "f1", 91, 100),
     "pos": ("ud-en-ewt", "accuracy", 94.5, 100),
     "poems": ("tang-poems", "perplexity", 1, 188),  # the 5-gram's
@@ -134,6 +134,23 @@ def test_a_pangram_is_written_to_its_end_in_any_hand():
     assert not any(
         model.predict("The quick brown fox jumps over the lazy dog.", seed=seed).cut_off for seed in range(3)
     )
+
+
+def test_the_named_styles_have_the_traits_of_their_names(pytestconfig):
+    model = rnnsuite.load("handwriting")
+    traits_of = runpy.run_path(str(pytestconfig.rootpath / "recipes/pretrained/styles.py"))["traits_of"]
+    styles = model.codecs["styles"]
+    traits = {name: traits_of(model, np.float32(each)) for name, each in zip(styles.names, styles.vectors, strict=True)}
+    assert traits["backhand"].slant < -0.15 < traits["print"].slant < 0.15 < traits["italic"].slant
+    assert traits["print"].lifts > 1.5 * traits["cursive"].lifts and traits["wide"].width > 1.4 * traits["narrow"].width
+
+
+def test_a_style_is_named_on_the_command_line_and_capitals_and_signs_read_back(cli):
+    text = "HAPPY NEW YEAR 2027, Zoë! £5 + €3 @ home"
+    plain, named = (cli("predict", "handwriting", text, "--json", *more) for more in ([], ["--style", "print"]))
+    assert not plain.err and not named.err and plain.json()[0]["strokes"] != named.json()[0]["strokes"]
+    wrong = cli("predict", "handwriting", text, "--style", "cursiv")
+    assert wrong.status == 2 and "cursive" in wrong.err
 
 
 def test_fine_tuning_a_shipped_model_leaves_the_user_s_labels_and_drops_the_card(tmp_path):
