@@ -1,6 +1,6 @@
 # python recipes/pretrained/german.py CORPORA prepared/german
 # rnnsuite train translate --config recipes/translate.yaml --data prepared/german
-# The shipped model: Tatoeba and Multi30k (Elliott et al., 2016), German to English.
+# The shipped model: Tatoeba and Multi30k (Elliott et al., 2016), German to English. translate-last.yaml follows it.
 app: translate
 source: de
 target: en

@@ -1,13 +1,12 @@
 """Drawing moves from the network's forecasts until the text is written."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rnnsuite.apps.common.predictor import Runner
-from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT
+from rnnsuite.datamodules.codecs.strokes import DOWN, END, LIFT, distort
 from rnnsuite.datamodules.pipeline.batches import Batch, pad
 from rnnsuite.models.search.ctc import log_likelihood
 
@@ -18,6 +17,8 @@ _MAY_END, _SHOULD_END, _MUST_END = -0.6, 0.4, 1.0
 _MAY_JUMP = -0.2
 # For a window that stalls. An average letter takes about eight.
 _MOST_MOVES_A_LETTER = 24
+# Sizes and slants. The reader overlooks the writer's own slips, but seldom in all of these.
+_VIEWS = ((1, 0), (0.8, 0.25), (0.8, -0.25), (1.25, 0))
 _LIFTED = np.array([0, 0, LIFT], np.float32)
 _FORECAST = ("log_weights", "means", "deviations", "correlations", "pen")
 _STATE = ("view", "position", "whereabouts", "lower_state", "upper_state")
@@ -92,10 +93,13 @@ def sample_words(
 
 
 def legibility(run: Runner, samples: Sequence[Sample], words: Sequence[np.ndarray]) -> list[float]:
-    """The probability that the network's reader gives each word, on seeing its sample."""
-    batch = pad([{"moves": sample.moves} for sample in samples])
-    outputs, steps = run("read", moves=batch["moves"], lengths=batch["moves_lengths"])
-    return [math.exp(log_likelihood(each[:n], word)) for each, n, word in zip(outputs, steps, words, strict=True)]
+    """The probability that the network's reader gives each word, on seeing its sample: a geometric mean over views."""
+    batch, nats = pad([{"moves": sample.moves} for sample in samples]), np.zeros(len(samples))
+    for size, slant in _VIEWS:
+        moves = distort(batch["moves"], size=size, width=1, slant=slant)
+        outputs, steps = run("read", moves=moves, lengths=batch["moves_lengths"])
+        nats += [log_likelihood(each[:n], word) for each, n, word in zip(outputs, steps, words, strict=True)]
+    return np.exp(nats / len(_VIEWS)).tolist()
 
 
 def ink_nll(run: Runner, batch: Batch, style_size: int) -> np.ndarray:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # The reader's probability of the right text, at which a word is not written again.
 LEGIBLE = 0.9
-_FIRST_TRIES = 4
+_FIRST_TRIES = 16
 # Their letters are all of one height.
 _LOW_WORDS = ("canoe", "summer", "ocean", "moon", "reason")
 _TRIAL_WORD = "handful"

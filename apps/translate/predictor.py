@@ -14,6 +14,7 @@ from rnnsuite.apps.common.seq2seq.predictor import AnyState, CopyingState, Seq2S
 from rnnsuite.apps.translate import APP
 from rnnsuite.apps.translate.config import TranslateConfig
 from rnnsuite.apps.translate.limits import most_repeats, most_tokens
+from rnnsuite.apps.translate.names import wanted_pieces
 from rnnsuite.datamodules.codecs.text.pairs import TranslateCodecs, copies, joins_columns, on_one_line, reads_characters
 from rnnsuite.datamodules.codecs.text.pieces import END
 from rnnsuite.datamodules.codecs.text.words import join_words, sentence_ranges, split_words, word_offsets
@@ -109,7 +110,10 @@ class TranslatePredictor(Seq2SeqPredictor[Text, Translation, Any]):
         limits = self.codecs.get("limits")
         lengths = [most_tokens(sentence, limits) for sentence in sentences]
         repeats = [most_repeats(sentence, limits) for sentence in sentences] if limits else []
-        return self.search(self.start(sentences), lengths, options, repeats=repeats)
+        start, pieces = self.start(sentences), self.codecs["source"]
+        keeps_names = isinstance(start, CopyingState) and not reads_characters(self.codecs)
+        wanted = [wanted_pieces(each.tolist(), pieces.shown(each)) for each in sentences] if keeps_names else []
+        return self.search(start, lengths, options, repeats=repeats, wanted=wanted)
 
     def _result(self, text: Text, found: list[list[list[Hypothesis]]], options: Decoding) -> Translation:
         """`found` holds the hypotheses of each sentence of each line."""

@@ -49,14 +49,15 @@ translate:
   does: Translates everyday German sentences to English.
   data: >-
     165,000 pairs of everyday sentences by Tatoeba's volunteers, and Multi30k (Elliott et al., 2016): 29,000 descriptions
-    of photographs. Beside them are model-written phrases with made-up names and numbers, and single words that a
-    program has matched in Tatoeba. There is no encoder or teacher. The test score is on Tatoeba.
+    of photographs. Beside them are model-written phrases, sentences put together from model-written parts with made-up
+    names and numbers, and single words that a program has matched in Tatoeba. There is no encoder or teacher. The test score is on Tatoeba.
   terms: >-
     Tatoeba (tatoeba.org, by way of www.manythings.org/anki) is under CC BY 2.0. Multi30k is for research and education,
     and not for commercial use, so take this model likewise.
   limits: >-
     It is best on short sentences of daily life. On news, official letters, technical words and long sentences it writes
-    fluent text that is often wrong, and it may copy a German word that it does not know.
+    fluent text that is often wrong, and it copies German words that it does not know. With many names and numbers in one
+    sentence, it may put one in the wrong place or lose it.
 caption:
   storage: float16
   does: Describes a photograph in an English sentence. On first use it fetches its frozen ResNet-50 (100 MB).

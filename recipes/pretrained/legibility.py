@@ -154,7 +154,8 @@ def measure(
     noticed = np.array([bool(each.unfamiliar) for each in written])
     if notice:
         doubts = np.array([writer.signs(None, each)[0] for each in written])
-        threshold = round(float(np.quantile(doubts[~wrong], 0.99)), 3)
+        # A page has many words, so hardly any good one may get the notice.
+        threshold = round(max(0.5, float(doubts[~wrong].max())), 3)
         save = runpy.run_path(str(Path(__file__).with_name("familiar.py")))["save"]
         save(writer, Familiar("handwriting", NOTICE, [1.0], threshold))
         noticed = doubts > threshold

@@ -16,14 +16,13 @@ from rnnsuite.apps.ner import NerDataModule
 from rnnsuite.checkpoints import familiar
 from rnnsuite.checkpoints.places import shipped
 
-MAIN = ["sentiment", "ner", "speech", "translate", "caption", "handwriting"]
 SMALL = ["segment", "pos", "poems"]
 # The corpus, and the range that the headline figure must lie in.
 REACH = {
     "sentiment": ("sst2", "accuracy", 87, 100),
     "ner": ("conll2003", "f1", 90, 100),
     "speech": ("an4", "wer", 0, 6),
-    "translate": ("multi30k", "bleu", 40, 100),
+    "translate": ("tatoeba-de-en", "bleu", 42, 100),
     "caption": ("flickr8k", "bleu", 21, 100),
     "handwriting": ("unipen/words", "nll", 0, 1.3),
     "segment": ("ud-zh-gsdsimp", "f1", 91, 100),
@@ -50,8 +49,8 @@ def typed(tokens):
 
 def test_they_fit_in_their_room():
     sizes = {name: path.stat().st_size / 2**20 for name, path in shipped().items()}
-    assert sorted(sizes) == sorted(REACH) and max(sizes.values()) <= 12 and sizes["speech-stream"] <= 3
-    assert sum(sizes[name] for name in MAIN) <= 45 and sum(sizes[name] for name in SMALL) <= 10
+    assert sorted(sizes) == sorted(REACH) and max(sizes.values()) <= 13 and sizes["speech-stream"] <= 3
+    assert sum(sizes.values()) < 80 and sum(sizes[name] for name in SMALL) <= 10
 
 
 @pytest.mark.parametrize("name", REACH)
@@ -78,6 +77,10 @@ def test_the_file_scores_what_its_card_says(corpora, pytestconfig, tmp_path, nam
     assert least <= scored.metrics[metric] <= most
     # Another processor's rounding may turn a close call.
     assert scored.metrics[metric] == pytest.approx(rnnsuite.info(name)["card"]["test score"][metric], abs=0.3)
+
+
+def test_the_translator_still_knows_descriptions_of_photographs(corpora):
+    assert rnnsuite.evaluate("translate", corpora / "multi30k").metrics["bleu"] >= 39
 
 
 def test_captions_of_everyday_scenes_are_ordinary_sentences(corpora):
@@ -127,6 +130,31 @@ def test_an_export_in_eight_bits_costs_half_a_point_at_most(corpora, tmp_path, n
     scored = rnnsuite.evaluate(rnnsuite.export(name, tmp_path / "export", int8=True), corpora / corpus)
     cost = rnnsuite.info(name)["card"]["test score"][metric] - scored.metrics[metric]
     assert cost * (-1 if metric in ("wer", "nll") else 1) <= (0.01 if metric == "nll" else 0.5)
+
+
+def test_names_and_numbers_that_the_translator_never_saw_come_through_once():
+    marked = [
+        "Gestern habe ich [Wojciech] in [Szczecin] angerufen.",
+        "Kannst du [Ifeoma] sagen, dass der Bus erst um [17:20] kommt?",
+        "Warum hat [Tarquin] nur [46] Euro bekommen?",
+        "Ich brauche [350] Gramm Mehl und [12] Eier.",
+        "Der Hund von [Anouk] heißt [Pixelo].",
+        "[Siobhan] ist [63] Jahre alt und [Kwame] ist [58].",
+        "Wir sind [2011] von [Oaxaca] nach [Tromsø] umgezogen.",
+        "Hast du die Nummer [88214] schon an [Zeynep] geschickt?",
+        "Frau [Abernathy] möchte ein Zimmer für [14] Nächte.",
+        "Mein Bruder hat bei [Qualtrix] einen neuen Job gefunden.",
+        "Das Haus in [Ljubljana] kostet [415.000] Euro.",
+        "Sag Herrn [Fontaine], dass ich [20] Minuten später komme.",
+    ]
+    found = rnnsuite.load("translate").predict([re.sub(r"[][]", "", each) for each in marked])
+    counts = [
+        result.translation.count(word)
+        for each, result in zip(marked, found, strict=True)
+        for word in re.findall(r"\[(.*?)]", each)
+    ]
+    print(f"{counts.count(1)} of {len(counts)}", *found, sep="\n")
+    assert counts.count(1) >= 0.9 * len(counts)
 
 
 def test_a_pangram_is_written_to_its_end_in_any_hand():

@@ -314,3 +314,12 @@ def test_the_command_listens_on_this_machine_alone_and_ends_on_sigterm(trained, 
         finally:
             server.send_signal(signal.SIGTERM)
         assert (server.wait(30), server.stderr.read()) == (143, "")
+
+
+def test_a_request_may_name_a_style_of_the_model_but_no_file(tmp_path):
+    model = rnnsuite.load("handwriting")
+    with serving({"ink": model}) as address, httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+        (result,) = predict(client, "ink", "fox", style="italic").json()["results"]
+        assert result["strokes"] == json.loads(json.dumps(model.predict("fox", style="italic").to_dict()))["strokes"]
+        refused = predict(client, "ink", "fox", style=str(tmp_path / "a.json"))
+        assert refused.status_code == 400 and "italic" in refused.json()["detail"]

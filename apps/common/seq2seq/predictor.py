@@ -1,7 +1,7 @@
 """What the predictors that write text share: the search over a network's `step`, and the attention plot."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +14,8 @@ from rnnsuite.datamodules.codecs import C
 from rnnsuite.datamodules.codecs.text.pieces import END, FIRST, S
 from rnnsuite.datamodules.pipeline.batches import pad
 from rnnsuite.errors import DataError, UsageError
-from rnnsuite.models.search.autoregressive import Hypothesis, Sampling, beam_search, sample
+from rnnsuite.models.search.autoregressive import Decoder, Hypothesis, Sampling, beam_search, sample
+from rnnsuite.models.search.keeping import Keeping, Wanted
 from rnnsuite.models.search.loops import WithoutLoops
 
 if TYPE_CHECKING:
@@ -91,10 +92,11 @@ class DecodingPredictor(PlottingPredictor[P, Out, C, Decoding]):
         keys: Sequence[object] = (),
         banned: Callable[[list[int]], list[int]] | None = None,
         repeats: Sequence[np.ndarray] = (),
+        wanted: Sequence[Mapping[int, Wanted]] = (),
     ) -> list[list[Hypothesis]]:
         """Each item's hypotheses, best first. Items with different `keys` are sampled independently.
 
-        `repeats` are what `WithoutLoops` allows each item.
+        `repeats` are what `WithoutLoops` allows each item, and `wanted` is what `Keeping` leads its beam search to.
         """
         beam = max(options.beam or 1, options.nbest or 1)
         found: list[list[Hypothesis]] = []
@@ -105,8 +107,9 @@ class DecodingPredictor(PlottingPredictor[P, Out, C, Decoding]):
                 NetworkDecoder(self.run, type(start)(*(each[part] for each in start))),
                 np.array(limits[part]),
             )
-            decoder = WithoutLoops(network, repeats[part]) if repeats else network
+            decoder: Decoder = WithoutLoops(network, repeats[part]) if repeats else network
             if options.temperature is None:
+                decoder = Keeping(decoder, wanted[part]) if any(wanted[part]) else decoder
                 found += beam_search(decoder, most, FIRST, END, beam, options.length_penalty, banned)
                 continue
             rngs = [rng_for(options.seed, key) for key in keys[part] or [""] * len(most)]
