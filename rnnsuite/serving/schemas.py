@@ -41,7 +41,11 @@ def describe_predict(models: Iterable[Predictor]) -> dict[str, Any]:
     inputs = [
         Annotated[Any, Field(title=app, description=model.app.inputs_class().as_json)] for app, model in by_app.items()
     ]
-    results = [Annotated[_line_type(model), Field(title=app)] for app, model in by_app.items()]
+    results = [
+        Annotated[kind, Field(title=f"{app}: {kind.__name__}" if number else app)]
+        for app, model in by_app.items()
+        for number, kind in enumerate(_line_types(model))
+    ]
     request = _model(
         "Request",
         inputs=(_list_of(inputs), Field(max_length=MOST_INPUTS)),
@@ -71,11 +75,12 @@ def _options(model: Predictor) -> type[BaseModel]:
     return _model(model.app.name, **described)
 
 
-def _line_type(model: Predictor) -> type:
-    """The class of what the command line gives a line each."""
+def _line_types(model: Predictor) -> Sequence[type]:
+    """The classes of what the command line gives a line each, the usual one first."""
     hints = (get_type_hints(vars(base)["infer"]) for base in type(model).__mro__ if "infer" in vars(base))
     (result,) = get_args(next(each["return"] for each in hints if "return" in each))
-    return get_args(get_type_hints(result.split)["return"])[0] if "split" in vars(result) else result
+    line = get_args(get_type_hints(result.split)["return"])[0] if "split" in vars(result) else result
+    return get_args(line) or [line]
 
 
 def _model(name: str, /, **members: Any) -> type[BaseModel]:

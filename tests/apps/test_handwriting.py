@@ -129,9 +129,9 @@ def test_a_word_is_written_again_until_it_reads_back_and_its_best_try_is_kept(mo
         return [1.0 if len(word) == 2 else 1e-4 * len(each.moves) for each, word in zip(samples, words, strict=True)]
 
     monkeypatch.setattr("rnnsuite.apps.handwriting.writer.legibility", legibility)
-    options = HandwritingOptions(tries=10)
+    options = HandwritingOptions(tries=25)
     (_, [easy]), (_, [hard]) = Writer(model, options, None, ["on", "quickly"]).words()
-    assert Counter(length for length, _ in tried) == {2: 4, 7: 10}
+    assert Counter(length for length, _ in tried) == {2: 16, 7: 25}
     assert easy.legibility == 1 and len(hard.moves) == max(len(each.moves) for n, each in tried if n == 7)
 
 
