@@ -13,7 +13,8 @@ _FEWEST_PIECES, _LONGEST_MEAN_PIECE = 3, 3.0
 
 def wanted_pieces(source: Sequence[int], shown: Sequence[str]) -> dict[int, Wanted]:
     """`shown` is each piece's text, in which a space begins a word."""
-    counts, wanted = Counter(source), {}
+    counts = Counter(source)
+    wanted: dict[int, Wanted] = {}
     for word in _words(shown):
         text = "".join(shown[at] for at in word).strip()
         is_name = text[:1].isupper() and _FEWEST_PIECES <= len(word) >= len(text) / _LONGEST_MEAN_PIECE
