@@ -1,13 +1,12 @@
 """What a forecaster must beat. past: (windows, lookback, series), NaN where missing. Forecasts are shaped alike."""
 
-import warnings
 from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
 
 from rnnsuite.datamodules.pipeline.batches import Batch
-from rnnsuite.terminal import track
+from rnnsuite.terminal import hidden_warnings, track
 
 # Against a window that is longer than the data is rich.
 _RIDGE = 1.0
@@ -47,7 +46,7 @@ def _by_best_form(values: np.ndarray, origins: np.ndarray, horizon: int, season:
         for trend, kind in product((None, "add"), kinds)
     ]
     start = "estimated" if season <= _LONGEST_OPTIMISED else "heuristic"
-    with warnings.catch_warnings(action="ignore"):
+    with hidden_warnings():
         fits = [
             ExponentialSmoothing(values[: origins[0]], **each, initialization_method=start).fit(use_brute=False)
             for each in forms

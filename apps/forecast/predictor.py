@@ -200,7 +200,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
         """(horizon, series, 3), in the table's units."""
         scaling, inputs, now = self.codecs["series"], self.codecs["inputs"], series.known
         given = inputs.cells(series, scaling.names)[now : now + horizon]
-        if (given.size and np.isnan(given).all(axis=(0, 1)).any()) or (inputs.sources and len(given) < horizon):
+        if inputs.sources and (len(given) < horizon or np.isnan(given).all(axis=(0, 1)).any()):
             raise DataError(
                 f"The model needs {', '.join(inputs.sources)} for each of the {horizon:,} steps to "
                 f"forecast, and the table has {len(given):,}. Add rows for them, with the other cells empty, "

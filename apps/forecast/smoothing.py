@@ -1,6 +1,6 @@
 """The classical part of a forecast: many exponential smoothers, averaged by their recent backtests.
 
-Averaging beats choosing one of them (Kolassa 2011). Nothing is kept from training, so a forecast draws on all the
+Averaging beats choosing one of them. Nothing is kept from training, so a forecast draws on all the
 history of the table that it is given. Arrays of the smoothers are (steps, smoothers, series).
 """
 
@@ -52,8 +52,9 @@ def smooth(
 def _averaged(values: np.ndarray, origins: np.ndarray, horizon: int, seasons: list[int], ahead: int) -> np.ndarray:
     """Each series is smoothed as it is and in logarithms, with each season and with none."""
     seen = origins[0]
-    is_empty = ~(_mean(abs(values[:seen])) > 0)
-    size = np.where(is_empty, 1, _mean(abs(values[:seen])))
+    size = _mean(abs(values[:seen]))
+    is_empty = ~(size > 0)
+    size[is_empty] = 1
     logs = np.log((values / size).clip(0) + _OFFSET)
     # Backtests fade over a few horizons, or seasons where those are longer.
     span = max(horizon, min(seasons[1:], default=1), 8)
