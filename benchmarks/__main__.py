@@ -12,6 +12,7 @@ from rnnsuite.errors import choices_hint
 # To add rows, add a function that takes the seconds to spend on each row, and yields them.
 GROUPS: dict[str, Callable[[float], Iterator[Row]]] = {
     "layers": layers.beside_packed,
+    "onednn": layers.beside_onednn,
     "memory": layers.memory,
     "rate": layers.beside_matrix_product,
     "variants": layers.variants_beside_plain,

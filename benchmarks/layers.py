@@ -14,6 +14,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from benchmarks.measure import Row, best_times, timed_row
 from rnnsuite.models import Recurrent
+from rnnsuite.models.precision import cpu_has_bf16
 
 
 class Shape(NamedTuple):
@@ -68,6 +69,38 @@ def beside_packed(seconds: float) -> Iterator[Row]:
         ratios.append(row.ratio)
         yield row
     yield Row("geometric mean of those six", "", "", "", statistics.geometric_mean(ratios))
+
+
+def beside_onednn(seconds: float) -> Iterator[Row]:
+    """On sequences of one length, where torch's LSTM is at its fastest."""
+    for bf16 in (False, True)[: 1 + cpu_has_bf16()]:
+        precision, ratios = "bf16" if bf16 else "fp32", []
+        for training, shape in product((True, False), SHAPES):
+            work = f"`lstm`, {shape}, {'training' if training else 'forward only'}, {precision}"
+            ours, theirs = (_full_length_pass(is_ours, shape, training, bf16) for is_ours in (True, False))
+            ratios.append((row := timed_row(work, ours, "`nn.LSTM` through oneDNN", theirs, seconds)).ratio)
+            yield row
+        yield Row(f"geometric mean in {precision}", "", "", "", statistics.geometric_mean(ratios))
+
+
+def _full_length_pass(is_ours: bool, shape: Shape, training: bool, bf16: bool) -> Callable[[], object]:
+    """torch's layer gets its input with time first, and in bf16 its weights too, which spares it copying them."""
+    layer: nn.Module
+    if is_ours:
+        layer = Recurrent(shape.input, shape.hidden, bidirectional=True)
+        x, rest = torch.randn(shape.batch, shape.time, shape.input), [torch.full((shape.batch,), shape.time)]
+    else:
+        dtype = torch.bfloat16 if bf16 else torch.float32
+        layer = nn.LSTM(shape.input, shape.hidden, bidirectional=True).to(dtype)
+        x, rest = torch.randn(shape.time, shape.batch, shape.input, dtype=dtype), []
+    d_outputs = torch.randn(*x.shape[:2], 2 * shape.hidden, dtype=x.dtype)
+
+    def run() -> object:
+        with torch.set_grad_enabled(training), torch.autocast("cpu", torch.bfloat16, enabled=bf16 and is_ours):
+            outputs = layer(x.requires_grad_(training), *rest)[0]
+        return torch.autograd.grad(outputs, [x, *layer.parameters()], d_outputs) if training else outputs
+
+    return run
 
 
 def memory(seconds: float) -> Iterator[Row]:

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 _SOURCES = (
     "search/chain_kernels",
-    *(f"recurrent/{name}" for name in ("cells", "gates", "loop", "products", "simd")),
+    *(f"recurrent/{name}" for name in ("cells", "gates", "loop", "simd", "tiles")),
 )
 _SECONDS_TO_LOAD = 0.5  # importing numba and reading its cache
 _seconds_lost = 0.0

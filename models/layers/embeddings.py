@@ -5,7 +5,9 @@ from typing import Protocol, Self, cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
+from rnnsuite.models.checks import is_exporting
 from rnnsuite.models.layers.borrowed import borrow
 from rnnsuite.models.recurrent import Recurrent
 
@@ -98,7 +100,7 @@ class CharEncoder(nn.Module):
         return self.encoder.summary(states, lengths)
 
     def views(self, inputs: Inputs) -> list[Tensor]:
-        return [nn.functional.embedding(inputs["spelled"], self(inputs["spellings"]))]
+        return [F.embedding(inputs["spelled"], self(inputs["spellings"]))]
 
 
 class WordVectors(nn.Module):
@@ -114,7 +116,10 @@ class WordVectors(nn.Module):
     def forward(self, pieces: Tensor) -> Tensor:
         """pieces: (..., pieces) rows, padded with zeros. Returns (..., size)."""
         counts = (pieces > 0).sum(dim=-1, keepdim=True).clamp(min=1)
-        return nn.functional.embedding(pieces, self.table).sum(dim=-2) * (_VECTOR_SCALE / counts)
+        if is_exporting():
+            return F.embedding(pieces, self.table).sum(dim=-2) * (_VECTOR_SCALE / counts)
+        sums = F.embedding_bag(pieces.reshape(-1, pieces.shape[-1]), self.table, mode="sum")
+        return sums.view(*pieces.shape[:-1], self.size).mul_(_VECTOR_SCALE / counts)
 
     def views(self, inputs: Inputs) -> list[Tensor]:
         return [self(inputs["pieces"])]
@@ -137,4 +142,4 @@ class PretrainedText(nn.Module):
         return super().train(False)
 
     def views(self, inputs: Inputs) -> list[Tensor]:
-        return [nn.functional.layer_norm(inputs["encoded"].float(), (self.size,)) * _VECTOR_SCALE]
+        return [F.layer_norm(inputs["encoded"].float(), (self.size,)) * _VECTOR_SCALE]

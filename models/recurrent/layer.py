@@ -9,6 +9,7 @@ from torch.nn import functional as F
 from rnnsuite.errors import UsageError
 from rnnsuite.models.checks import check_cell, check_shape, check_sizes, checked_lengths, is_exporting
 from rnnsuite.models.compiled import worth_loading
+from rnnsuite.models.layers.dropout import dropped
 from rnnsuite.models.recurrent import cudnn, plain, traced
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME
 from rnnsuite.models.recurrent.weights import Weights
@@ -122,7 +123,7 @@ class Recurrent(nn.Module):
         return list(self.layers)  # type: ignore[arg-type]
 
     def _dropped(self, x: Tensor, depth: int) -> Tensor:
-        return F.dropout(x, self.dropout) if depth and self.dropout and self.training else x
+        return dropped(x, self.dropout) if depth and self.dropout and self.training else x
 
     def _start(self, x: Tensor, state: Tensor | None) -> Tensor:
         # In the weights' precision also under autocast: a state adds up many small changes.

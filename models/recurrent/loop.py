@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import njit
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from rnnsuite.models.compiled import kernel
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME, Cell
 from rnnsuite.models.recurrent.gates import STAGES, Step
-from rnnsuite.models.recurrent.products import multiply, panels_of
-from rnnsuite.models.recurrent.simd import LANES, Blocks, flushed
+from rnnsuite.models.recurrent.plan import Plan, Stretch
+from rnnsuite.models.recurrent.products import Dotted, empty, whole_vectors
+from rnnsuite.models.recurrent.simd import LANES, Blocks, floats_at, flushed, instructions
+from rnnsuite.models.recurrent.tiles import address, dot, multiply, pair
 
 _NUMBERED = [(name, index) for name, stages in STAGES.items() for index in range(len(stages))]
 
@@ -23,7 +24,7 @@ def _table(name: str) -> np.ndarray:
 
 
 # A row for each stage of a cell: its number, its first gate and its past-last one.
-STAGE_TABLES = {name: _table(name) for name in STAGES}
+_STAGE_TABLES = {name: _table(name) for name in STAGES}
 
 
 def _forward(cell: Cell, index: int, step: Step, bias: Blocks, output: Blocks) -> None:
@@ -48,107 +49,119 @@ def _backward(cell: Cell, index: int, step: Step, d_bias: Blocks, d_output: Bloc
         d_bias.add(list(step.gates))
 
 
-@intrinsic
-def _elementwise(typing: Any, number: Any, backward: Any, hidden: Any, rows: Any) -> Any:
+@instructions
+def _elementwise(
+    builder: ir.IRBuilder, number: ir.Value, backward: ir.Value, hidden: ir.Value, *rows: ir.Value
+) -> None:
     """Run one stage for one item.
 
-    `rows` are the arrays of a `Step`, the bias, the output, and the next item's gates, saved and output.
-    Those lie far apart, so the CPU would not fetch them ahead unless told to.
+    `rows` are the addresses of a `Step`'s arrays, the bias, the output, and the next item's gates, saved and output.
+    The CPU would not fetch those ahead unless told to.
     """
+    starts = [floats_at(builder, row) for row in rows]
 
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        number, backward, hidden, rows = arguments
-        starts = [
-            context.make_array(kind)(context, builder, row).data
-            for kind, row in zip(signature.args[3], cgutils.unpack_tuple(builder, rows), strict=True)
-        ]
+    def write(run: Any, cell: Cell, index: int) -> None:
+        counts = [cell.gates, cell.saved, cell.recurrent, cell.carried, cell.vectors, cell.vectors]
+        counts += [cell.gates, 1, cell.gates, cell.saved, 1]
+        with cgutils.for_range_slice(builder, hidden.type(0), hidden, hidden.type(LANES)) as (unit, _):
+            *step, bias, output, next_gates, next_saved, next_output = (
+                Blocks(builder, builder.gep(start, [unit]), hidden, count)
+                for start, count in zip(starts, counts, strict=True)
+            )
+            for blocks in (next_gates, next_saved, next_output):
+                blocks.prefetch()
+            run(cell, index, Step(*step), bias, output)
 
-        def write(run: Any, cell: Cell, index: int) -> None:
-            counts = [cell.gates, cell.saved, cell.recurrent, cell.carried, cell.vectors, cell.vectors]
-            counts += [cell.gates, 1, cell.gates, cell.saved, 1]
-            with cgutils.for_range_slice(builder, hidden.type(0), hidden, hidden.type(LANES)) as (unit, _):
-                *step, bias, output, next_gates, next_saved, next_output = (
-                    Blocks(builder, builder.gep(start, [unit]), hidden, count)
-                    for start, count in zip(starts, counts, strict=True)
-                )
-                for blocks in (next_gates, next_saved, next_output):
-                    blocks.prefetch()
-                run(cell, index, Step(*step), bias, output)
+    for case, (name, index) in enumerate(_NUMBERED):
+        is_case = builder.icmp_signed("==", number, number.type(case))
+        with builder.if_then(is_case), builder.if_else(backward) as branches:
+            for branch, run in zip(branches, (_backward, _forward), strict=True):
+                with branch:
+                    write(run, CELL_BY_NAME[name], index)
 
-        for case, (name, index) in enumerate(_NUMBERED):
-            is_case = builder.icmp_signed("==", number, number.type(case))
-            with builder.if_then(is_case), builder.if_else(backward) as branches:
-                for branch, run in zip(branches, (_backward, _forward), strict=True):
-                    with branch:
-                        write(run, CELL_BY_NAME[name], index)
 
-    return types.void(types.int64, types.boolean, types.int64, rows), generate
+@njit(inline="always")
+def _product(result: np.ndarray, left: np.ndarray, panels: np.ndarray, pairs: np.ndarray, add: bool) -> None:
+    """In bf16, if there is room for it in `pairs`."""
+    if len(pairs):
+        pair(pairs, left)
+    factor = pairs[: len(left), : panels.shape[1]] if len(pairs) else left
+    multiply(result, factor[None], panels, len(pairs) > 0, add)
 
 
 @kernel(
-    "void(i8[:, ::1], b1, b1, i8, i8[::1], i8[::1], i8[::1], f4[:, ::1], f4[:, ::1],"
-    " f4[:, ::1], f4[::1], f4[::1], f4[::1], f4[:, :, ::1], f4[:, :, :, ::1])"
+    "void(i8[:, ::1], b1, b1, b1, i8[::1], i8[::1], f4[:, ::1], f4[:, ::1], f4[:, :],"
+    " f4[:, :, :], f4[::1], f4[::1], f4[::1], f4[:, ::1], f4[:, ::1], f4[:, ::1])"
 )
-def sweep(
+def _sweep(
     stages: np.ndarray,
     backward: bool,
+    dotted: bool,
     from_zero: bool,
-    direction: int,
-    items: np.ndarray,
-    lengths: np.ndarray,
-    first_rows: np.ndarray,
+    actives: np.ndarray,
+    places: np.ndarray,
     gates: np.ndarray,
     saved: np.ndarray,
-    u: np.ndarray,
+    outputs: np.ndarray,
+    panels: np.ndarray,
     bias: np.ndarray,
     vector: np.ndarray,
     d_vector: np.ndarray,
-    states: np.ndarray,
-    outputs: np.ndarray,
+    state: np.ndarray,
+    product: np.ndarray,
+    pairs: np.ndarray,
 ) -> None:
-    """Take `items`, which come longest first, through all their steps in one direction.
-
-    Step t of an item is row `first_rows[item] + t` of `gates`, and of `saved` unless that has no rows.
-    `states` (batch, directions, state) goes from the start to the final state, and `outputs`
-    (batch, time, directions, hidden) is filled. In the backward pass those two and `bias` are gradients:
-    `outputs` is read, `states` goes from the final state's to the start's, and `bias` is added to.
-    """
-    n, width = outputs.shape[3], states.shape[2]
-    # The spare vector keeps rows from lying a power of two apart, where they would share a cache set.
-    state = np.zeros((len(items), max(width, len(stages) * n) + LANES), np.float32)
-    product = np.zeros((len(items), len(u) + LANES), np.float32)
-    unsaved = np.empty(saved.shape[1], np.float32)
-    panels = panels_of(u, transposed=not backward)
-    for slot in range(len(items)):
-        for unit in range(width):
-            state[slot, unit] = states[items[slot], direction, unit]
-
-    steps = lengths[items[0]]
-    for tick in range(steps):
-        step = steps - 1 - tick if backward else tick
-        active = 0
-        while active < len(items) and lengths[items[active]] > step:
-            active += 1
-        multiplies = step > 0 or not from_zero
+    n, each, moves = outputs.shape[1], 2 if len(pairs) else 1, int(len(saved) > 1)
+    shared = np.int64(vector.ctypes.data), np.int64(d_vector.ctypes.data), np.int64(bias.ctypes.data)
+    done = 0
+    for tick in range(len(actives)):
+        step = len(actives) - 1 - tick if backward else tick
+        active = actives[step]
+        first_row, done = len(places) - done - active if backward else done, done + active
         for turn in range(len(stages)):
             stage = len(stages) - 1 - turn if backward else turn
             first, stop = stages[stage, 1] * n, stages[stage, 2] * n
             h, uh = state[:active, stage * n : (stage + 1) * n], product[:active, first:stop]
-            if multiplies and not backward:
-                multiply(uh, h, panels[first // LANES : stop // LANES, :], backward)
+            multiplies = stop > first and (step > 0 or not from_zero)
+            if multiplies and dotted:
+                dot(uh, h, panels[first // LANES : stop // LANES])
+            elif multiplies and not backward:
+                _product(uh, h, panels[first // LANES : stop // LANES], pairs, False)
             for slot in range(active):
-                item, next_item = items[slot], items[min(slot + 1, active - 1)]
-                t = lengths[item] - 1 - step if direction else step
-                next_t = lengths[next_item] - 1 - step if direction else step
-                row, next_row = first_rows[item] + t, first_rows[next_item] + next_t
-                kept, next_kept = (saved[row], saved[next_row]) if len(saved) else (unsaved, unsaved)
-                current = (gates[row], kept, product[slot], state[slot], vector, d_vector)
-                ahead = (gates[next_row], next_kept, outputs[next_item, next_t, direction])
-                rows = (*current, bias, outputs[item, t, direction], *ahead)
-                _elementwise(stages[stage, 0], backward, n, rows)  # type: ignore[call-arg]
+                row = first_row + slot
+                ahead = min(row + 1, len(places) - 1)
+                tape = address(gates, row, 0), address(saved, row * moves, 0)
+                own = address(product, slot, 0), address(state, slot, 0), *shared, address(outputs, places[row], 0)
+                later = address(gates, ahead, 0), address(saved, ahead * moves, 0), address(outputs, places[ahead], 0)
+                _elementwise((stages[stage, 0], backward, n, *tape, *own, *later))
             if multiplies and backward:
-                multiply(h, uh, panels[:, first:stop], backward)
+                _product(h, uh, panels[:, first // each : stop // each], pairs, True)
 
-    for slot in range(len(items)):
-        for unit in range(width):
-            states[items[slot], direction, unit] = state[slot, unit]
+
+class Sweep:
+    """One task's way through time, a stretch at a call. `state` (items, state) goes from the start to the final one.
+
+    In the backward pass `state`, `outputs` and `bias` are gradients. The first goes from the final state's to the
+    start's, the second is read, and the third is added to, as is `d_vector`.
+    """
+
+    def __init__(self, plan: Plan, backward: bool, start: np.ndarray, u: np.ndarray, *vectors: np.ndarray) -> None:
+        """`vectors` are the bias, v and `d_vector`."""
+        (items, width), (gates, n) = start.shape, u.shape
+        stages, self._from_zero = _STAGE_TABLES[plan.cell.name], plan.from_zero
+        self._how = stages, backward, isinstance(plan.inside, Dotted)
+        # The spare vector keeps rows from lying a power of two apart, where they would share a cache set.
+        state, product = empty(items, max(width, len(stages) * n) + LANES), empty(items, gates + LANES)
+        state[:], product[:] = 0, 0
+        self.state = state[:, :width]
+        self.state[:] = start
+        pairs = empty(items * plan.inside.paired, whole_vectors(gates // 2) + LANES)
+        self._fixed = plan.inside.factor(u, not backward), *vectors, state, product, pairs
+
+    def __call__(self, stretch: Stretch, places: np.ndarray, *arrays: np.ndarray) -> None:
+        """`arrays` are `gates` and `saved` with the stretch's rows, and `outputs` (batch * time, hidden).
+
+        If `saved` has only one row, all steps use that.
+        """
+        from_zero = self._from_zero and not stretch.first
+        _sweep(*self._how, from_zero, stretch.active, places, *arrays, *self._fixed)

@@ -1,92 +1,108 @@
-"""The product with U inside the time loop.
+"""Who multiplies matrices around the time loop, and in what precision. All arrays are float32, with contiguous rows."""
 
-A BLAS call rearranges U anew at every step, which for a few dozen rows costs a good part of the product
-itself. Here U is cut once into panels one vector wide, and a tile of the result stays in registers.
-"""
-
-from typing import Any
+import math
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import njit, types
-from numba.core import cgutils
-from numba.extending import intrinsic
+import torch
+from torch import Tensor
 
-from rnnsuite.models.recurrent.simd import FLOATS, LANES, Blocks, Vector
+from rnnsuite.models.precision import cpu_has_bf16
+from rnnsuite.models.recurrent import tiles
+from rnnsuite.models.recurrent.simd import FEATURES, LANES
 
-# As many rows as leave a few registers free for the operands.
-TILE_ROWS = 12 if binding.get_host_cpu_features().get("avx512f") else 6
-
-
-@njit(error_model="numpy")
-def panels_of(u: np.ndarray, transposed: bool) -> np.ndarray:
-    """U or its transpose, (depth, columns), as (columns / LANES, depth, LANES)."""
-    columns, depth = u.shape if transposed else u.shape[::-1]
-    panels = np.empty((columns // LANES, depth, LANES), np.float32)
-    for panel in range(len(panels)):
-        for k in range(depth):
-            if transposed:
-                for lane in range(LANES):
-                    panels[panel, k, lane] = u[np.uintp(panel * LANES + lane), k]
-            else:
-                for lane in range(LANES):
-                    panels[panel, k, lane] = u[k, np.uintp(panel * LANES + lane)]
-    return panels
+_FEW_ROWS = 64
 
 
-@njit(error_model="numpy")
-def multiply(result: np.ndarray, left: np.ndarray, panels: np.ndarray, add: bool) -> None:
-    """result = left @ panels, or += with `add`. Each array is contiguous along its last axis."""
-    rows = len(left)
-    tiles = -(-rows // TILE_ROWS)
-    height, taller = divmod(rows, tiles)  # equal tiles, since one of a row or two would wait on itself
-    for panel in range(len(panels)):
-        row = 0
-        for tile in range(tiles):
-            count = height + (tile < taller)
-            _multiply_tile(result, left, panels, row, count, panel, add)  # type: ignore[call-arg]
-            row += count
+def empty(*shape: int) -> np.ndarray:
+    """numpy asks for huge pages, so a large buffer is filled several times faster at first than torch's."""
+    size = math.prod(shape)
+    spacious = np.empty(size + LANES, np.float32)
+    first = -spacious.__array_interface__["data"][0] // 4 % LANES  # so that no vector straddles two cache lines
+    return spacious[first : first + size].reshape(shape)
 
 
-@intrinsic
-def _multiply_tile(typing: Any, result: Any, left: Any, panels: Any, row: Any, count: Any, panel: Any, add: Any) -> Any:
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        result, left, panels = (
-            context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args[:3], arguments[:3], strict=True)
-        )
-        row, count, panel, add = arguments[3:]
-
-        def stride(array: Any) -> ir.Value:
-            return builder.ashr(builder.extract_value(array.strides, 0), row.type(2))
-
-        def at(array: Any, index: ir.Value) -> ir.Value:
-            return builder.gep(array.data, [builder.mul(index, stride(array))])
-
-        corner = builder.gep(at(result, row), [builder.mul(panel, row.type(LANES))])
-        depth = builder.extract_value(left.shape, 1)
-        for height in range(1, TILE_ROWS + 1):
-            with builder.if_then(builder.icmp_signed("==", count, count.type(height))):
-                tile = Blocks(builder, corner, stride(result), height)
-                _write_tile(tile, Blocks(builder, at(left, row), stride(left), height), at(panels, panel), depth, add)
-
-    return types.void(result, left, panels, types.intp, types.intp, types.intp, types.boolean), generate
+def whole_vectors(size: int) -> int:
+    return size + -size % LANES
 
 
-def _write_tile(tile: Blocks, left: Blocks, panel: ir.Value, depth: ir.Value, add: ir.Value) -> None:
-    builder, unrolled = tile.builder, 4
-    sums = [cgutils.alloca_once_value(builder, FLOATS(None)) for _ in range(tile.count)]
-    rows = [left.address(row) for row in range(tile.count)]
-    with cgutils.for_range_slice(builder, depth.type(0), depth, depth.type(unrolled)) as (first, _):
-        for offset in range(unrolled):
-            k = builder.add(first, depth.type(offset))
-            weights = Vector.load(builder, builder.gep(panel, [builder.mul(k, k.type(LANES))]))
-            for row, total in zip(rows, sums, strict=True):
-                term = Vector.broadcast(builder, builder.gep(row, [k])) * weights
-                (Vector.load(builder, total) + term).store(total)
-    totals = [Vector.load(builder, total) for total in sums]
-    with builder.if_else(add) as (adding, replacing):
-        with adding:
-            tile.add(totals)
-        with replacing:
-            tile.write(*totals)
+class Products(Protocol):
+    """A result's rows have room for whole vectors."""
+
+    def factor(self, matrix: np.ndarray, transposing: bool = False) -> Any:
+        """A matrix, or its transpose, made ready for the other methods."""
+
+    def multiply(self, result: np.ndarray, left: np.ndarray, right: Any) -> None:
+        """result = left @ right, where `right` is a factor."""
+
+    def outer(self, result: np.ndarray, left: Any, right: Any, add: bool) -> None:
+        """result = left.T @ right, or += with `add`, where both are factors."""
+
+
+@dataclass(frozen=True)
+class Tiled:
+    """By our own kernel, which needs no setting up for each new shape, and is as quick on AMD's CPUs as on Intel's."""
+
+    paired: bool
+
+    def factor(self, matrix: np.ndarray, transposing: bool = False) -> np.ndarray:
+        depth, columns = matrix.shape[::-1] if transposing else matrix.shape
+        depth = -(-depth // (1 + self.paired))
+        panels = empty(-(-columns // LANES), whole_vectors(depth), LANES)
+        tiles.cut(panels, matrix, transposing, self.paired)
+        return panels[:, :depth]
+
+    def multiply(self, result: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+        if self.paired:
+            # With a spare vector: rows a power of two apart share a cache set.
+            tiles.pair(pairs := empty(len(left), whole_vectors(right.shape[1]) + LANES), left)
+            left = pairs[:, : right.shape[1]]
+        tiles.multiply(result, left[None], right, self.paired, False)
+
+    def outer(self, result: np.ndarray, left: np.ndarray, right: np.ndarray, add: bool) -> None:
+        tiles.multiply(result, left.transpose(0, 2, 1), right, self.paired, add)
+
+
+class Dotted(Tiled):
+    """For a few rows, and the forward pass alone: the weights are read as they lie."""
+
+    def factor(self, matrix: np.ndarray, transposing: bool = False) -> np.ndarray:
+        return matrix.reshape(len(matrix) // LANES, LANES, matrix.shape[1])
+
+    def multiply(self, result: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+        tiles.dot(result, left, right)
+
+
+@dataclass(frozen=True)
+class ByTorch:
+    """By torch's libraries, which can use a CPU's matrix unit, such as Apple's or Intel's AMX."""
+
+    dtype: torch.dtype
+
+    def factor(self, matrix: np.ndarray, transposing: bool = False) -> Tensor:
+        return torch.from_numpy(matrix.T if transposing else matrix).to(self.dtype)
+
+    def multiply(self, result: np.ndarray, left: np.ndarray, right: Tensor) -> None:
+        self._product(result, self.factor(left), right, False)
+
+    def outer(self, result: np.ndarray, left: Tensor, right: Tensor, add: bool) -> None:
+        self._product(result, left.T, right, add)
+
+    def _product(self, result: np.ndarray, left: Tensor, right: Tensor, add: bool) -> None:
+        target = torch.from_numpy(result[:, : right.shape[1]])
+        if self.dtype == torch.float32:
+            target.addmm_(left, right, beta=int(add))
+        else:
+            (target.add_ if add else target.copy_)(left @ right)
+
+
+def choose_products(rows: int, depth: int) -> tuple[Tiled, Products]:
+    """Those inside the time loop, and those around it, for so many `rows` of inputs that are `depth` wide."""
+    autocast = torch.is_autocast_enabled("cpu") and torch.get_autocast_dtype("cpu") == torch.bfloat16
+    bf16 = autocast and cpu_has_bf16()
+    if rows <= _FEW_ROWS and not (bf16 or torch.is_grad_enabled()):
+        return Dotted(False), ByTorch(torch.float32) if depth % LANES else Dotted(False)
+    inside = Tiled(bf16 and tiles.HAS_PAIRS)
+    has_matrix_unit = "avx2" not in FEATURES or (bf16 and "amx-bf16" in FEATURES)
+    return inside, ByTorch(torch.bfloat16 if bf16 else torch.float32) if has_matrix_unit else inside

@@ -4,15 +4,37 @@ numba's own loops call the C library's exp and tanh for one number at a time. Th
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from llvmlite import ir
-from numba.core.cgutils import get_or_insert_function
+from numba import types
+from numba.core.cgutils import get_or_insert_function, unpack_tuple
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
 
 LANES = 16  # one AVX-512 register, two of AVX2 or four of NEON
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
+# The first halves of two vectors, lane by lane in turn, and their second halves.
+_INTERLEAVED = [[first + lane // 2 + LANES * (lane % 2) for lane in range(LANES)] for first in (0, LANES // 2)]
+# Of the CPU that numba compiles for, which a user may have set to another than this one.
+FEATURES = {name[1:] for name in cpu_target.target_context.codegen().magic_tuple()[2].split(",") if name[:1] == "+"}
+
+
+def instructions(write: Callable[..., None]) -> Any:
+    """Let compiled code call `write(builder, *values)`, with the values as one tuple. Addresses go as integers."""
+
+    def define(typing: Any, values: Any) -> Any:
+        return types.void(values), lambda _, builder, __, given: write(builder, *unpack_tuple(builder, given[0]))
+
+    define.__name__ = write.__name__
+    return intrinsic(define)
+
+
+def floats_at(builder: ir.IRBuilder, address: ir.Value) -> ir.Value:
+    return builder.inttoptr(address, ir.FloatType().as_pointer())
 
 
 @dataclass(frozen=True)
@@ -23,6 +45,18 @@ class Vector:
     @classmethod
     def load(cls, builder: ir.IRBuilder, address: ir.Value) -> "Vector":
         return cls(builder, builder.load(builder.bitcast(address, FLOATS.as_pointer()), align=4))
+
+    @classmethod
+    def load_first(cls, builder: ir.IRBuilder, address: ir.Value, count: ir.Value) -> "Vector":
+        """Zeros in the lanes from `count` on, whose memory is not touched."""
+        int32 = ir.IntType(32)
+        limit = builder.insert_element(_INTEGERS(ir.Undefined), builder.trunc(count, int32), int32(0))
+        mask = builder.icmp_signed(
+            "<", _INTEGERS(list(range(LANES))), builder.shuffle_vector(limit, limit, _INTEGERS(None))
+        )
+        signature = ir.FunctionType(FLOATS, [address.type, int32, mask.type, FLOATS])
+        load = get_or_insert_function(builder.module, signature, f"llvm.masked.load.v{LANES}f32.p0")
+        return cls(builder, builder.call(load, [address, int32(4), mask, FLOATS(None)]))
 
     @classmethod
     def broadcast(cls, builder: ir.IRBuilder, address: ir.Value) -> "Vector":
@@ -61,12 +95,60 @@ class Vector:
         holds = self.builder.fcmp_ordered(relation, self.value, _value(bound))
         return Vector(self.builder, self.builder.select(holds, _value(then), _value(otherwise)))
 
+    def mixed(self, other: "Vector", lanes: Sequence[int]) -> "Vector":
+        """The `lanes` of both, of which the other's are numbered from LANES on."""
+        return Vector(self.builder, self.builder.shuffle_vector(self.value, other.value, _INTEGERS(list(lanes))))
+
+    def paired(self, other: "Vector") -> "Vector":
+        """Both rounded to bf16, with a number of each in every lane."""
+        builder = self.builder
+        low, high = (builder.add(builder.bitcast(v.value, _INTEGERS), _INTEGERS(0x8000)) for v in (self, other))
+        pairs = builder.or_(builder.lshr(low, _INTEGERS(16)), builder.and_(high, _INTEGERS(-0x10000)))
+        return Vector(builder, builder.bitcast(pairs, FLOATS))
+
+    def plus_pairs(self, left: "Vector", right: "Vector") -> "Vector":
+        """Add both products in each lane of two `paired` vectors. Needs the feature avx512bf16."""
+        builder, signature = self.builder, ir.FunctionType(FLOATS, [FLOATS, _PAIRS, _PAIRS])
+        dot = get_or_insert_function(builder.module, signature, "llvm.x86.avx512bf16.dpbf16ps.512")
+        factors = (builder.bitcast(each.value, _PAIRS) for each in (left, right))
+        return Vector(builder, builder.call(dot, [self.value, *factors]))
+
     def _arithmetic(self, name: str, left: "Operand", right: "Operand") -> "Vector":
         instruction = getattr(self.builder, name)(_value(left), _value(right), flags=["contract"])
         return Vector(self.builder, instruction)
 
 
 Operand = Vector | float
+
+
+class _Bfloat(ir.Type):
+    """LLVM has this type, and llvmlite no class for it."""
+
+    def _to_string(self) -> str:
+        return "bfloat"
+
+
+_PAIRS = ir.VectorType(_Bfloat(), 2 * LANES)
+
+
+def transposed(rows: Sequence[Vector]) -> Sequence[Vector]:
+    """Of LANES vectors. Interleaving one half with the other moves a bit of the row's number to the lane's."""
+    half = LANES // 2
+    for _ in range(half.bit_length()):
+        rows = [rows[row].mixed(rows[row + half], lanes) for row in range(half) for lanes in _INTERLEAVED]
+    return rows
+
+
+def lane_sums(vectors: Sequence[Vector]) -> ir.Value:
+    """The sum of each one's lanes, as a short vector. Their number is a power of two."""
+    count, (first, second) = len(vectors), _INTERLEAVED
+    while half := len(vectors) // 2:
+        vectors = [a.mixed(b, first) + a.mixed(b, second) for a, b in zip(vectors[:half], vectors[half:], strict=True)]
+    (total,), width = vectors, LANES
+    while (width := width // 2) >= count:
+        total += total.mixed(total, range(width, width + LANES))
+    lanes = ir.VectorType(ir.IntType(32), count)(list(range(count)))
+    return total.builder.shuffle_vector(total.value, total.value, lanes)
 
 
 def _value(operand: Operand) -> ir.Value:

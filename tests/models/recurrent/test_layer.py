@@ -11,8 +11,9 @@ from torch.testing import assert_close
 from rnnsuite.errors import UsageError
 from rnnsuite.models import Recurrent
 from rnnsuite.models.cell_names import CELLS
-from rnnsuite.models.recurrent import cudnn, threads
+from rnnsuite.models.recurrent import cudnn, threads, tiles
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME, DELAYS
+from rnnsuite.models.recurrent.products import ByTorch, Tiled
 
 every_cell = pytest.mark.parametrize("cell", CELLS)
 both_paths = pytest.mark.parametrize("fast", [True, False], ids=["fused", "plain"])
@@ -78,6 +79,22 @@ def test_the_fused_path_is_the_default_and_needs_no_gradients(cell, monkeypatch)
     monkeypatch.delattr("rnnsuite.models.recurrent.plain.run")
     with torch.inference_mode():
         assert_all_close(layer(x, lengths), expected)
+
+
+@every_cell
+@pytest.mark.parametrize("by_torch", [False, True])
+@pytest.mark.parametrize("bf16", [False, True])
+def test_every_way_of_multiplying_gives_the_same_over_several_stretches(cell, by_torch, bf16, monkeypatch):
+    inside = Tiled(bf16 and tiles.HAS_PAIRS)
+    around = ByTorch(torch.bfloat16 if bf16 else torch.float32) if by_torch else inside
+    monkeypatch.setattr("rnnsuite.models.recurrent.plan.choose_products", lambda *_: (inside, around))
+    monkeypatch.setattr("rnnsuite.models.recurrent.plan._FLOATS_IN_A_STRETCH", 1000)
+    layer = random_layer(19, 48, cell, bidirectional=True)
+    arguments = torch.randn(15, 8, 19), torch.randint(0, 9, (15,)), random_state(layer, 15)
+    expected, tolerance = results(exact_twin(layer), *arguments), 0.05 if bf16 else 2e-5
+    assert_all_close(results(layer, *arguments), expected, tolerance)
+    with torch.no_grad():
+        assert_all_close(layer(*arguments), expected[:2], tolerance)
 
 
 @pytest.mark.parametrize("bidirectional", [False, True])
@@ -280,7 +297,7 @@ def test_frozen_weights_still_pass_a_gradient_to_a_strided_input():
 @every_cell
 @pytest.mark.parametrize("path", ["fused", "fused in bf16", "plain"])
 def test_autocast_keeps_states_and_gradients_in_float32(cell, path, monkeypatch):
-    monkeypatch.setattr("rnnsuite.models.recurrent.plan.cpu_has_bf16", lambda: path == "fused in bf16")
+    monkeypatch.setattr("rnnsuite.models.recurrent.products.cpu_has_bf16", lambda: path == "fused in bf16")
     layer = random_layer(6, 16, cell, layers=2, bidirectional=True, fast=path != "plain")
     x, lengths = torch.randn(3, 5, 6).bfloat16(), torch.tensor([5, 2, 4])
     with torch.autocast("cpu", torch.bfloat16):
