@@ -11,7 +11,7 @@ Stroke = list[list[float]]
 Sample = tuple[str, list[Stroke]]
 
 _TEXT_TYPES = ("truth", "transcription", "normalizedlabel", "label", "text")
-_VALUE = re.compile(r"""([!'"]?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])""")
+_VALUE = re.compile(r"""([!'"]?)\s*([-+]?(?:#[\dA-F]{1,16}|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|[TF*?])""")
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 _INK = ("trace", "traceGroup", "traceView")
 _DEEPEST, _MOST_USES = 100, 20
@@ -126,7 +126,10 @@ def _selected(tree: _Tree, first: list[int], last: list[int]) -> _Tree:
 
 
 def _points(text: str, format: Element | None) -> Stroke:
-    """After `'` a channel's values are differences, after `"` second differences, and after `!` plain."""
+    """After `'` a channel's values are differences, after `"` second differences, and after `!` plain.
+
+    `*` repeats the last value of that kind.
+    """
     channels = [] if format is None else list(format.iter("channel"))
     names = [channel.get("name", "").upper() for channel in channels]
     axes, signs = [0, 1], [1, 1]
@@ -134,20 +137,25 @@ def _points(text: str, format: Element | None) -> Stroke:
         axes = [names.index(axis) for axis in "XY"]
         signs = [-1 if channels[index].get("orientation") == "-ve" else 1 for index in axes]
     points: Stroke = []
-    modes, position, velocity = ["!", "!"], [0.0, 0.0], [0.0, 0.0]
+    # For each axis its position, its velocity and its acceleration, and which of them the values give.
+    motions, orders = [[0.0, 0.0, 0.0], [0.0, 0.0, 0.0]], [0, 0]
     for point in filter(str.strip, text.split(",")):
         values = _VALUE.findall(point)
         if len(values) <= max(axes) or _VALUE.sub("", point).strip() or any(values[i][1] in "TF?" for i in axes):
             raise DataError(f"The point {quoted(point.strip())} has no x and y. Write a trace as x y, x y, ...")
         for axis, (mode, value) in enumerate(values[index] for index in axes):
-            modes[axis] = mode or modes[axis]
-            if value == "*":  # as before
-                velocity[axis] *= modes[axis] != "!"
-            elif modes[axis] == "!":
-                velocity[axis], position[axis] = float(value) - position[axis], float(value)
-                continue
-            else:
-                velocity[axis] = float(value) + (velocity[axis] if modes[axis] == '"' else 0)
-            position[axis] += velocity[axis]
-        points.append([sign * each for sign, each in zip(signs, position, strict=True)])
+            orders[axis] = "!'\"".index(mode) if mode else orders[axis]
+            motions[axis] = _moved(motions[axis], orders[axis], value)
+        points.append([sign * motion[0] for sign, motion in zip(signs, motions, strict=True)])
     return points
+
+
+def _moved(before: list[float], order: int, value: str) -> list[float]:
+    now = before.copy()
+    if value != "*":
+        now[order] = float.fromhex(value.replace("#", "")) if "#" in value else float(value)
+    for lower in reversed(range(order)):
+        now[lower] += now[lower + 1]
+    for higher in range(order + 1, len(now)):
+        now[higher] = now[higher - 1] - before[higher - 1]
+    return now

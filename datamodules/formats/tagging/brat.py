@@ -12,7 +12,8 @@ from rnnsuite.datamodules.formats.tagging.spans import SpanReader
 from rnnsuite.datamodules.formats.text import quoted, read_lines
 from rnnsuite.datamodules.settings import Reading
 
-_ENTITY = re.compile(r"T\S*\s+(?P<label>\S+) (?P<parts>\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(?P<text>.*))?")
+_PART = r"\d{1,12}\s+\d{1,12}"
+_ENTITY = re.compile(rf"T\S*\s+(?P<label>\S+)\s+(?P<parts>{_PART}(?:;{_PART})*)(?:\s+(?P<text>.*))?")
 Mark = dict[str, Any]
 
 

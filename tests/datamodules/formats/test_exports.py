@@ -266,7 +266,7 @@ def test_brat(write, read, end, counted):
     second = 9 + counted
     write("docs/blood test.txt", f"Ivo left.{end}Mara{end}Voss saw Oslo.{end}")
     notes = [
-        "T1\tPER 0 3\tIvo",
+        "T1 PER\u00a00  3 Ivo",
         f"T2\tPER {second} {second + 4};{second + 4 + counted} {second + 8 + counted}\tMara Voss",
         f"T3\tLOC {second + 13 + counted} {second + 17 + counted}\tOslo",
         "R1\tSaw Arg1:T2 Arg2:T3",
@@ -443,6 +443,12 @@ def test_inkml_s_orientation_and_each_trace_s_own_context(write, read):
     <trace>1 2</trace><traceGroup contextRef="#turned"><trace>3 4</trace></traceGroup>"""
     (record,) = read(ink, write("a.inkml", inkml(body))).clean
     assert [stroke.tolist() for stroke in record.strokes] == [[[1, -2]], [[4, 3]]]
+
+
+def test_inkml_s_wildcard_repeats_a_position_a_velocity_or_an_acceleration(write, read):
+    body = """<annotation type="truth">a</annotation><trace>#10 0, * '2, '3 "1, * *, "1 *, * !-#A</trace>"""
+    (record,) = read(ink, write("a.inkml", inkml(body))).clean
+    assert record.strokes[0].tolist() == [[16, 0], [16, -2], [19, -5], [22, -9], [26, -14], [31, 10]]
 
 
 def test_inkml_s_views_select_points_groups_and_other_views(write, read):
