@@ -34,6 +34,11 @@ def worth_loading(seconds_saved: float) -> bool:
     return _seconds_lost >= _SECONDS_TO_LOAD and _has_numba()
 
 
+def expect_long_work() -> None:
+    """Use the kernels from the next call on, where a wait for them would be worse later, as in a live stream."""
+    worth_loading(_SECONDS_TO_LOAD)
+
+
 @cache
 def _has_numba() -> bool:
     """The small install for exported models has none."""
@@ -56,7 +61,7 @@ def kernel(signature: str, **options: Any) -> Callable[[Callable[..., Any]], Cal
                 compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
                 compiled.compile(signature)
             compiled.disable_compile()
-        worth_loading(_SECONDS_TO_LOAD)  # now that it is paid for, every later call may as well use it
+        expect_long_work()  # now that it is paid for, every later call may as well use it
         return compiled
 
     return compile_

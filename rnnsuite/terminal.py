@@ -25,6 +25,9 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 _UNSAFE_IN_JSON = re.compile(f"{_CONTROL.pattern}|[\u2028\u2029]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LIBRARIES = (
+    "torch.onnx",
+    "onnxscript",
+    "onnx_ir",
     "pytorch_lightning",
     "pytorch_lightning.utilities.rank_zero",
     "lightning_fabric.utilities.rank_zero",

@@ -21,7 +21,7 @@ MODELS = {
     "tree": {"embedding_size": 16, "hidden_size": 16, "dropout": 0.1},
     "graph": {"hidden_size": 16},
 }
-EXPORTABLE = ["sentiment", "ner", "speech", "translate", "caption", "handwriting", "lm", "segment", "pos", "dialogue"]
+EXPORTABLE = [app for app in apps.NAMES if app not in ("tree", "graph")]
 
 
 def inputs(app):

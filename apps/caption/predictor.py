@@ -8,14 +8,13 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, get_type_hints
 
 import numpy as np
-from PIL import Image
 
 from rnnsuite.apps.caption import APP
 from rnnsuite.apps.caption.config import CaptionConfig
 from rnnsuite.apps.common.config import Decoding
-from rnnsuite.apps.common.predictor import Result, trace_lengths, unlisted, when_set, with_alternatives
+from rnnsuite.apps.common.predictor import Result, unlisted, when_set, with_alternatives
 from rnnsuite.apps.common.seq2seq.predictor import DecodingPredictor, State, score_of
-from rnnsuite.apps.common.vision.pictures import Picture, features_of, show_attention
+from rnnsuite.apps.common.vision.pictures import Picture, features_of, made_up_pictures, show_attention
 from rnnsuite.datamodules.codecs.images import CaptionCodecs
 from rnnsuite.datamodules.pipeline.batches import Example
 from rnnsuite.models.search.autoregressive import Hypothesis
@@ -88,11 +87,7 @@ class CaptionPredictor(DecodingPredictor[Picture, Caption, CaptionCodecs]):
         return self.batched(images, [1] * len(images), partial(self._describe_batch, options=options))
 
     def trace_calls(self, size: int) -> None:
-        side, rng = self.codecs["pixels"].size, np.random.default_rng(size)
-        coarse = (Image.fromarray(rng.integers(256, size=(6, 6, 3), dtype=np.uint8)) for _ in trace_lengths(size))
-        self.trace_decoder_calls(
-            self._start([{"pixels": np.array(each.resize((side, side)))} for each in coarse]), size
-        )
+        self.trace_decoder_calls(self._start(made_up_pictures(size, self.codecs["pixels"])), size)
 
     def text_of(self, hypothesis: Hypothesis) -> str:
         return self.codecs["pieces"].decode(hypothesis.tokens).strip()

@@ -16,6 +16,7 @@ APP = App(
     predictor="rnnsuite.apps.forecast.predictor:ForecastPredictor",
     scorer="rnnsuite.apps.forecast.scorer:ForecastScorer",
     inputs="rnnsuite.apps.forecast.inputs:SeriesInputs",
+    packages=("python-dateutil",),
     controls=(
         NumberField("horizon", "Steps to forecast", "as it was trained"),
         Switch("long", "A row for each series and step"),

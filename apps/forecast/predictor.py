@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 import numpy as np
 
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
-from rnnsuite.apps.common.predictor import Result, unlisted
+from rnnsuite.apps.common.predictor import Result, trace_lengths, unlisted
 from rnnsuite.apps.common.whole_files import WholeFile
 from rnnsuite.apps.forecast import APP
 from rnnsuite.apps.forecast.config import ForecastOptions
@@ -172,6 +172,17 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
         )
         floors = np.where(is_signed, -np.inf, -np.divide(scaling.means, scaling.deviations))
         return np.maximum(self.codecs.get("blend", Blend()).mixed(network, smoothing), floors[:, None, :, None])
+
+    def trace_calls(self, size: int) -> None:
+        frame, series, rng = self.codecs["frame"], len(self.codecs["series"]), np.random.default_rng(size)
+        windows, steps = len(trace_lengths(size)), frame.lookback + frame.ahead
+        past = rng.normal(size=(windows, frame.lookback, series)).astype(np.float32)
+        past[:, : frame.lookback // (size + 1)] = np.nan
+        calendar = rng.uniform(-1, 1, (windows, steps, len(frame.names))).astype(np.float32)
+        # Outside inputs may be shared, or each series' own.
+        for sets in 1, series:
+            outside = rng.normal(size=(windows, steps, sets, len(self.codecs["inputs"].names))).astype(np.float32)
+            self.run("forward", past=past, outside=outside, calendar=calendar)
 
     def plot(self, result: Forecast, figure: "Figure") -> None:
         from matplotlib.dates import ConciseDateFormatter

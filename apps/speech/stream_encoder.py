@@ -9,6 +9,7 @@ from rnnsuite.apps.common.predictor import Runner
 from rnnsuite.apps.speech.chunks import STEADY
 from rnnsuite.datamodules.codecs.speech.mels import FRAMES_A_STEP, MARGIN, Mels, pad_with_silence
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
+from rnnsuite.models.compiled import expect_long_work
 from rnnsuite.models.search.ctc import BLANK
 
 # In steps. The convolutions see this far to each side, and waiting for a few more makes a call worth its cost.
@@ -20,6 +21,7 @@ class StreamEncoder:
     """Gives what the network would for the whole recording between its silent margins, a step as soon as it can."""
 
     def __init__(self, run: Runner, mels: Mels) -> None:
+        expect_long_work()
         self.run, self.mels = run, mels
         self.frames_read = 0
         self._waiting = pad_with_silence(np.zeros((0, mels.bands)), after=0)  # from step `_first` on

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple, get_type_hints
 import numpy as np
 
 from rnnsuite.apps.common.outputs.plotting import PlottingPredictor
-from rnnsuite.apps.common.predictor import Result, as_text, unlisted, when_set, with_alternatives
-from rnnsuite.apps.common.vision.pictures import Picture, features_of, show_attention
+from rnnsuite.apps.common.predictor import Result, as_text, made_up_texts, unlisted, when_set, with_alternatives
+from rnnsuite.apps.common.vision.pictures import Picture, features_of, made_up_pictures, show_attention
 from rnnsuite.apps.vqa import APP
 from rnnsuite.apps.vqa.config import VqaOptions
 from rnnsuite.datamodules.codecs.images import VqaCodecs
@@ -126,6 +126,11 @@ class VqaPredictor(PlottingPredictor[PictureQuestion, Answer, VqaCodecs, VqaOpti
 
         encoded = list(map(self._words, questions))
         return self.batched(encoded, list(map(len, encoded)), infer)
+
+    def trace_calls(self, size: int) -> None:
+        pictures, questions = made_up_pictures(size, self.codecs["pixels"]), made_up_texts(2 * size)
+        self.answer(pictures, [(at % len(pictures), self._words(each)) for at, each in enumerate(questions)])
+        self.guess(questions)
 
     def plot(self, result: Answer, figure: "Figure") -> None:
         figure.set_size_inches(4, 4.5)

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from rnnsuite.models.checks import is_exporting
 from rnnsuite.models.layers.borrowed import borrow
 from rnnsuite.models.precision import multiply_in_int8
 
@@ -112,7 +113,7 @@ class _InTiles(nn.Module):
 
     def _tiles(self, windows: Tensor) -> list[Tensor]:
         # A traced graph cannot hold a loop whose length depends on its input.
-        if torch.jit.is_tracing() or not windows.is_cpu:
+        if is_exporting() or not windows.is_cpu:
             return [windows]
         size, overlap = _STEPS_A_TILE * self.stride, self.seen - self.stride
         return [windows[at : at + size + overlap] for at in range(0, len(windows) - self.seen + 1, size)]

@@ -73,15 +73,15 @@ class Forecaster(nn.Module):
 
     def _circumstances(self, outside: Tensor, calendar: Tensor) -> Tensor:
         """(batch, series or 1, patches, size)."""
-        x = outside.new_zeros(len(outside), 1, outside.shape[1] // self.patch, self.encoder.input_size)
+        x = outside.new_zeros(outside.shape[0], 1, outside.shape[1] // self.patch, self.encoder.input_size)
         if self.outside is not None:
             x = x + torch.einsum("btpni,ips->bnts", outside.unflatten(1, (-1, self.patch)), self.outside)
         return x if self.calendar is None else x + calendar[:, None, :: self.patch] @ self.calendar
 
     def _read_on(self, x: Tensor, y: Tensor) -> Tensor:
         nothing = self.values(F.pad(y.new_zeros(self.patch), (0, self.patch), value=-1))
-        read = F.gelu(x + torch.cat([y, nothing.expand(len(y), x.shape[1] - y.shape[1], -1)], dim=1))
-        states, _ = self.encoder(read, torch.full((len(x),), x.shape[1]))
+        read = F.gelu(x + torch.cat([y, nothing.expand(y.shape[0], x.shape[1] - y.shape[1], -1)], dim=1))
+        states, _ = self.encoder(read, torch.full(x.shape[:1], x.shape[1]))
         return self._quantiles(states[:, y.shape[1] :])
 
     def _closed_loop(self, x: Tensor, y: Tensor) -> Tensor:

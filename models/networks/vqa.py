@@ -58,7 +58,7 @@ class VqaNetwork(ImageEncoder):
         """
         memory = self.attention.remember(self.projection(features.float()))[pictures]
         asked = self.question(words, lengths).unsqueeze(1)
-        padding = torch.zeros(len(memory), memory.shape[3], dtype=torch.bool, device=memory.device)
+        padding = torch.zeros(memory.shape[0], memory.shape[3], dtype=torch.bool, device=memory.device)
         # Attention soon settles on a few cells, which show a colour but no shape. The maximum sees all the edges.
         seen = self.attention(asked, memory, padding) + self.whole(features.float().amax(dim=1))[pictures].unsqueeze(1)
         # The product lets one linear layer ask whether the picture has what the question names.

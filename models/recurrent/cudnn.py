@@ -37,15 +37,6 @@ def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> t
     return outputs.to(w.dtype), final.to(w.dtype)
 
 
-def run_unpadded(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> tuple[Tensor, Tensor]:
-    """The same for items that all have the full length, and no gradient."""
-    start = weights.zero_state(len(x)) if start is None else start
-    parts = start.transpose(0, 1).split(weights.hidden_size, 2)
-    kernel, state = getattr(torch, weights.cell.name), parts if len(parts) > 1 else parts[0]
-    outputs, *finals = kernel(x, state, _parameters(weights), True, 1, 0.0, False, len(weights.input) == 2, True)
-    return outputs, torch.cat(finals, dim=2).transpose(0, 1)
-
-
 def _parameters(weights: Weights) -> list[Tensor]:
     w, u, b, v = weights.tensors()
     second_bias = pad(v, (b.shape[1] - v.shape[1], 0))  # zero, but for the GRU's inner bias

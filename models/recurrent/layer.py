@@ -1,23 +1,15 @@
 """A stack of recurrent layers over sequences of unequal length."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from rnnsuite.errors import UsageError
-from rnnsuite.models.checks import check_cell, check_shape, check_sizes, checked_lengths, is_exporting
-from rnnsuite.models.compiled import worth_loading
+from rnnsuite.models.checks import check_cell, check_shape, check_sizes, checked_lengths
 from rnnsuite.models.layers.dropout import dropped
-from rnnsuite.models.recurrent import cudnn, plain, traced
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME
+from rnnsuite.models.recurrent.kernels import kernel_for, steps_fused
 from rnnsuite.models.recurrent.weights import Weights
-
-# Roughly what the plain form takes longer than the fused one.
-_SECONDS_A_STEP, _SECONDS_A_UNIT = 60e-6, 20e-9
-# For so few, as a stream brings, torch's own kernel is as quick as the fused one, and never stalls it to load numba.
-_FEW_STEPS = 12
 
 
 class Recurrent(nn.Module):
@@ -64,18 +56,21 @@ class Recurrent(nn.Module):
         start = self._start(x, state)
         if x.numel() == 0:
             return start.new_zeros(*x.shape[:2], self.output_size), start
-        run, finals = self._kernel(x, lengths), []
+        finals = []
         for depth, weights in enumerate(self._weights()):
-            own = start.narrow(1, depth * self.directions, self.directions)
-            x, final = run(weights, self._dropped(x, depth), lengths, None if state is None else own)
+            own = None if state is None else start.narrow(1, depth * self.directions, self.directions)
+            x, final = kernel_for(weights, x, lengths, self.fast)(weights, self._dropped(x, depth), lengths, own)
             finals.append(final)
-        return x, torch.cat(finals, dim=1)
+        return x, torch.cat(finals, dim=1) if len(finals) > 1 else final
 
     def step(self, x: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Advance one time step. x: (batch, input). Returns the output (batch, hidden) and the next state."""
         if self.directions == 2:
             raise UsageError("A bidirectional layer needs the whole sequence. Call it instead of its step.")
         check_shape("x", x, batch=None, input_size=self.input_size)
+        if steps_fused(self._weights()[0], x[:, None], self.fast):
+            outputs, state = self.forward(x[:, None], torch.ones(len(x), dtype=torch.long), state)
+            return outputs[:, 0], state
         state = self._start(x, state)
         states = []
         for depth, (weights, own) in enumerate(zip(self._weights(), state.unbind(1), strict=True)):
@@ -100,25 +95,6 @@ class Recurrent(nn.Module):
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}, cell={self.cell!r}, directions={self.directions}"
 
-    def _kernel(self, x: Tensor, lengths: Tensor) -> Callable[..., tuple[Tensor, Tensor]]:
-        if torch.jit.is_tracing() and torch.onnx.is_in_onnx_export():
-            return traced.run
-        if not self.fast or is_exporting():
-            return plain.run
-        if x.is_cuda and self.cell in cudnn.CELLS and lengths.all():
-            return cudnn.run
-        if x.is_cpu and self._weights()[0].input.dtype == torch.float32:
-            is_a_chunk = len(x) == 1 and lengths.item() == x.shape[1] <= _FEW_STEPS and self.cell in cudnn.CELLS
-            if is_a_chunk and not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu"):
-                return cudnn.run_unpadded
-            steps = len(self.layers) * self.directions * x.shape[1]
-            seconds_saved = steps * (_SECONDS_A_STEP + _SECONDS_A_UNIT * len(x) * self.state_size)
-            if torch.is_grad_enabled() or worth_loading(seconds_saved):
-                from rnnsuite.models.recurrent import fused
-
-                return fused.run
-        return plain.run
-
     def _weights(self) -> list[Weights]:
         return list(self.layers)  # type: ignore[arg-type]
 
@@ -132,5 +108,5 @@ class Recurrent(nn.Module):
             raise UsageError(f"x is {x.dtype}, but the layer's weights are {dtype}. Convert one of them.")
         if state is None:
             return x.new_zeros(x.shape[0], count, self.state_size, dtype=dtype)
-        check_shape("state", state, batch=len(x), layers_and_directions=count, state_size=self.state_size)
+        check_shape("state", state, batch=x.shape[0], layers_and_directions=count, state_size=self.state_size)
         return state.to(dtype)

@@ -1,7 +1,7 @@
 """How one batch goes through the fused kernel: in tasks for the threads, and each task in stretches of time."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from rnnsuite.models.recurrent.threads import run_all
 
 _WORK_FOR_THREADS = 2_000_000  # multiplications; with fewer, waking a thread takes longer than it saves
 _ITEMS_FOR_A_THREAD = 4
+# Laying out so few takes as long as working on them, and the same lengths soon come again.
+_FEW_ROWS = 64
 # The gates of a stretch should still be in the cache when the loop comes to them.
 _FLOATS_IN_A_STRETCH = 1 << 19
 
@@ -50,29 +52,27 @@ class Plan:
         self.is_padded = rows < len(lengths) * time
         self.threads = torch.get_num_threads() if work > _WORK_FOR_THREADS else 1
         # Directions are independent, and so are items. Dealing those out in turn evens out their lengths.
-        items = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
-        self.shares = min(max(1, min(self.threads // directions, len(items) // _ITEMS_FOR_A_THREAD)), len(items))
-        self.tasks = [
-            task
-            for share in range(self.shares)
-            for task in _tasks(share, items[share :: self.shares].copy(), lengths, time, directions, width)
-        ]
+        items = int(np.count_nonzero(lengths))
+        self.shares = min(max(1, min(self.threads // directions, items // _ITEMS_FOR_A_THREAD)), items)
+        layout = tuple(lengths.tolist()), time, directions, max(1, _FLOATS_IN_A_STRETCH // width), self.shares
+        self.tasks = (_remembered_tasks if rows <= _FEW_ROWS else _tasks)(*layout)
 
     def run(self, work: Callable[[int, Task], None]) -> None:
         run_all([partial(work, *numbered) for numbered in enumerate(self.tasks)], self.threads)
 
 
-def _tasks(
-    share: int, items: np.ndarray, lengths: np.ndarray, time: int, directions: int, width: int
-) -> Iterator[Task]:
-    lengths = lengths[items]
-    steps, slots = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
-    active = np.bincount(steps)
-    starts = [0, *active.cumsum().tolist()]
-    cuts = sorted({*steps[:: max(1, _FLOATS_IN_A_STRETCH // width)].tolist(), len(active)})
-    stretches = [
-        Stretch(first, active[first:stop], slice(starts[first], starts[stop])) for first, stop in pairwise(cuts)
-    ]
-    for direction in range(directions):
-        places = items[slots] * time + (lengths[slots] - 1 - steps if direction else steps)
-        yield Task(direction, share, items, places, stretches)
+def _tasks(given: tuple[int, ...], time: int, directions: int, stretch_rows: int, shares: int) -> list[Task]:
+    tasks, longest_first = [], np.argsort(np.negative(given), kind="stable")[: np.count_nonzero(given)]
+    for share in range(shares):
+        lengths = np.take(given, items := longest_first[share::shares])
+        steps, slots = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
+        active = np.bincount(steps)
+        starts, cuts = [0, *active.cumsum().tolist()], sorted({*steps[::stretch_rows].tolist(), len(active)})
+        stretches = [Stretch(a, active[a:b], slice(starts[a], starts[b])) for a, b in pairwise(cuts)]
+        for direction in range(directions):
+            places = items[slots] * time + (lengths[slots] - 1 - steps if direction else steps)
+            tasks.append(Task(direction, share, items, places, stretches))
+    return tasks
+
+
+_remembered_tasks = lru_cache(maxsize=256)(_tasks)

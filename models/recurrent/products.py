@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,8 +13,10 @@ from torch import Tensor
 from rnnsuite.models.precision import cpu_has_bf16
 from rnnsuite.models.recurrent import tiles
 from rnnsuite.models.recurrent.simd import FEATURES, LANES
+from rnnsuite.models.recurrent.threads import run_all
 
 _FEW_ROWS = 64
+_WORK_FOR_THREADS = 8_000_000  # multiplications
 
 
 def empty(*shape: int) -> np.ndarray:
@@ -106,3 +110,19 @@ def choose_products(rows: int, depth: int) -> tuple[Tiled, Products]:
     inside = Tiled(bf16 and tiles.HAS_PAIRS)
     has_matrix_unit = "avx2" not in FEATURES or (bf16 and "amx-bf16" in FEATURES)
     return inside, ByTorch(torch.bfloat16 if bf16 else torch.float32) if has_matrix_unit else inside
+
+
+def by_transpose(left: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """left @ matrix.T, for a `matrix` of at least `LANES` rows. The threads share those out."""
+    result, whole = empty(len(left), len(matrix)), len(matrix) // LANES
+    _, products = choose_products(*left.shape)
+
+    def work(columns: slice) -> None:
+        products.multiply(result[:, columns], left, products.factor(matrix[columns], True))
+
+    threads = min(whole, torch.get_num_threads()) if len(left) * matrix.size > _WORK_FOR_THREADS else 1
+    cuts = [whole * share // threads * LANES for share in range(threads + 1)]
+    run_all([partial(work, slice(*each)) for each in pairwise(cuts)], threads)
+    if len(matrix) % LANES:
+        work(slice(-LANES, None))  # which overlaps the last whole vector
+    return result

@@ -38,7 +38,7 @@ class Export:
 @reporting()
 def export(model: ModelName, out: str | os.PathLike[str], int8: bool = False) -> Export:
     """Write the folder `out`, if its graphs agree with the checkpoint. With `int8`, weights are stored in 8 bits."""
-    require_extra("export", "export", "onnx", "onnxruntime")
+    require_extra("export", "export", "onnx", "onnxruntime", "onnxscript")
     folder = Path(out).expanduser()
     if is_taken(folder):
         raise UsageError(f"{folder} already exists, and is never overwritten. Choose another --out.")

@@ -1,6 +1,5 @@
 """One of a network's methods as an ONNX graph."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,9 +7,11 @@ import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass, NameFixPass
 from torch import Tensor, nn
 
 from rnnsuite.exporting.calls import Call
+from rnnsuite.terminal import reporting
 
 _OPSET = 18
 _SMALLEST_PACKED = 4096
@@ -29,34 +30,33 @@ def trace(network: nn.Module, calls: Sequence[Call]) -> onnx.ModelProto:
     """`calls` are of one method. Free are the batch, the axes of ids and of what is shaped like them,
     and any other that differs among the calls.
     """
-    call = max(calls, key=lambda each: min((array.size for array in each.arrays.values()), default=0))
+    # torch takes a size of 1 for a constant.
+    call = max(calls, key=lambda each: sum(size > 1 for array in each.arrays.values() for size in array.shape))
     of_ids = {array.shape for array in call.arrays.values() if array.dtype.kind in "ib"}
-    free = {
-        name: {
-            axis: f"{name}_{axis}"
+    free = tuple(
+        {
+            axis: torch.export.Dim.AUTO
             for axis in range(array.ndim)
             if not axis or array.shape in of_ids or len({each.arrays[name].shape[axis] for each in calls}) > 1
         }
         for name, array in call.arrays.items()
-    }
-    outputs = {f"output_{number}": array for number, array in enumerate(call.outputs)}
-    free |= {name: {axis: f"{name}_{axis}" for axis in range(array.ndim)} for name, array in outputs.items()}
-    torch.onnx.register_custom_op_symbolic("aten::asinh", lambda graph, x: graph.op("Asinh", x), _OPSET)
-    file: Any = io.BytesIO()
-    # By tracing: the newer exporter needs onnxscript too, and takes many seconds a graph.
-    with torch.no_grad():
-        torch.onnx.export(
+    )
+    with torch.no_grad(), reporting():
+        program = torch.onnx.export(
             _Method(network, call.method, list(call.arrays)).eval(),
-            tuple(map(torch.from_numpy, call.arrays.values())),
-            file,
+            tuple(torch.tensor(array).contiguous() for array in call.arrays.values()),
             input_names=list(call.arrays),
-            output_names=list(outputs),
-            dynamic_axes=free,
+            output_names=[f"output_{number}" for number in range(len(call.outputs))],
+            dynamic_shapes=(free,) if free else None,
             opset_version=_OPSET,
-            dynamo=False,
-            autograd_inlining=False,
+            verbose=False,
         )
-    return onnx.load_from_string(file.getvalue())
+    assert program
+    # Each node would tell of the lines that made it, with this machine's paths.
+    ClearMetadataAndDocStringPass()(program.model)
+    # An argument may be called as one of torch's operations is, such as `view`.
+    NameFixPass()(program.model)
+    return program.model_proto
 
 
 def store_in_8_bits(model: onnx.ModelProto) -> None:
@@ -65,11 +65,6 @@ def store_in_8_bits(model: onnx.ModelProto) -> None:
     Quantising the activations too would make a result depend on its batch, and a stream's text on its chunks.
     """
     graph, unpacking = model.graph, []
-    # A borrowed encoder's weights are no parameters to the tracer, which writes them as constants.
-    for node in [each for each in graph.node if each.op_type == "Constant" and each.ByteSize() > _SMALLEST_PACKED]:
-        graph.initializer.append(node.attribute[0].t)
-        graph.initializer[-1].name = node.output[0]
-        graph.node.remove(node)
     for tensor in list(graph.initializer):
         weight = numpy_helper.to_array(tensor)
         if (

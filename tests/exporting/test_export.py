@@ -5,6 +5,7 @@ import sys
 import venv
 from functools import cache
 
+import numpy as np
 import pytest
 import torch
 
@@ -55,6 +56,31 @@ def test_every_cell_s_graph_takes_any_batch_and_length(cell):
         assert difference(lambda _, **arrays: tuple(session.run(None, arrays)), other) < 1e-5
 
 
+@pytest.mark.parametrize("cell", ["gru", "narx"])
+def test_a_forecaster_s_outside_inputs_may_be_shared_or_each_series_own(tmp_path, cell):
+    def table(shops_differ):
+        rng = np.random.default_rng(0)
+        return [
+            {
+                "day": day,
+                "shop": shop,
+                "sold": rng.normal() if day < 80 else None,
+                "price": day % (5 + shops_differ * at),
+            }
+            for day in range(84)
+            for at, shop in enumerate("abc")
+        ]
+
+    settings = {"series": "shop", "target": "sold", "source": "price", "epochs": 1}
+    run = rnnsuite.train("forecast", table(True), out=tmp_path / "run", model={"cell": cell, "horizon": 4}, **settings)
+    models = rnnsuite.load(rnnsuite.export(run, tmp_path / "export")), rnnsuite.load(run)
+    assert_alike(*(model.predict([table(True), table(False)]) for model in models))
+
+
+def test_a_graph_tells_nothing_of_the_machine_that_made_it(exported, pytestconfig):
+    assert os.fsencode(pytestconfig.rootpath) not in (exported("ner").folder / "forward.onnx").read_bytes()
+
+
 def test_a_graph_that_differs_from_the_checkpoint_is_not_written(trained, tmp_path, monkeypatch):
     monkeypatch.setattr("rnnsuite.models.recurrent.traced._GATE_ORDER", {"gru": [0, 1, 2]})
     with pytest.raises(rnnsuite.Error, match=r"`forward` differs from .* nothing was written"):
@@ -93,7 +119,7 @@ def test_mistakes_get_their_remedies(trained, exported, cli, tmp_path, monkeypat
 
 
 @pytest.mark.slow
-def test_exports_run_where_there_is_no_torch(wheel, tmp_path):
+def test_exports_run_where_there_is_no_torch(wheel, exported, tmp_path):
     venv.create(tmp_path / "env", with_pip=False)
     python, inputs = tmp_path / "env/bin/python", {"sentiment": "A fine film.", "ner": "Ada met Oslo's mayor. " * 3000}
     inputs["speech"] = str(apps.get("speech").example / "numbers.ogg")
@@ -110,5 +136,10 @@ def test_exports_run_where_there_is_no_torch(wheel, tmp_path):
         done = run("-m", "rnnsuite", "predict", folder, given, "--json")
         assert (done.returncode, done.stderr) == (0, "")
         assert_alike([json.loads(done.stdout)], [rnnsuite.load(name).predict(given)])
+    picture = [apps.get("vqa").example / "images/test-000.png", "--question", "What colour is it?"]
+    for app, given in {"forecast": [apps.get("forecast").example / "test.csv"], "vqa": picture}.items():
+        subprocess.run([*install, "--requirement", exported(app).folder / "requirements.txt"], check=True)
+        done = run("-m", "rnnsuite", "predict", exported(app).folder, *given)
+        assert (done.returncode, done.stderr) == (0, "") and done.stdout
     assert "No module named 'torch'" in run("-c", "import torch").stderr
     assert "needs torch" in run("-m", "rnnsuite", "predict", "ner", "Ada").stderr

@@ -19,6 +19,7 @@ from tests.released.outcomes import outcome
 
 # So that each way of storing weights is among the files.
 PACKED = {"caption": "int8", "vqa": "int8", "translate": "float16", "dialogue": "float16"}
+READ_FILES = ("speech", "caption", "vqa", "forecast")
 
 
 def kept_input(app, folder):
@@ -29,7 +30,7 @@ def kept_input(app, folder):
     if app == "handwriting":
         return json.loads((apps.get(app).example / "test.jsonl").read_text(encoding="utf-8").splitlines()[0])
     path, *question = given if app == "vqa" else [given]
-    if app in ("speech", "caption", "vqa", "forecast"):
+    if app in READ_FILES:
         path = Path(shutil.copy(path, folder / f"{app}{Path(path).suffix}")).name
     return [path, *question] if question else path
 
@@ -67,8 +68,8 @@ def make_exports(checkpoints, folder):
         models = {"speech-stream": rnnsuite.train("speech", out=out, epochs=40, learning_rate=0.01, model=model)}
         for name, model in (models | {app: checkpoints / f"{app}.ckpt" for app in tiny.EXPORTABLE}).items():
             app = rnnsuite.export(model, folder / name, int8=name in PACKED).app
-            if app in ("speech", "caption"):
-                shutil.copy(checkpoints / kept[app]["input"], folder)
+            if app in READ_FILES:
+                shutil.copy(checkpoints / (kept[app]["input"][0] if app == "vqa" else kept[app]["input"]), folder)
             expected[name] = {"input": kept[app]["input"], "outcome": outcome(folder / name, kept[app]["input"])}
     (folder / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n", encoding="utf-8")
 

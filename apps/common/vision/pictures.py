@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PIL import Image
 
-from rnnsuite.apps.common.predictor import Runner
+from rnnsuite.apps.common.predictor import Runner, trace_lengths
 from rnnsuite.datamodules.codecs.images import Pixels
 from rnnsuite.datamodules.formats.records import Media
 from rnnsuite.datamodules.pipeline.batches import Example
@@ -33,6 +33,13 @@ class Picture(NamedTuple):
             )
         name = item.name if isinstance(item, Media) else getattr(item, "filename", None) or None
         return cls(name, codec.encode(item))
+
+
+def made_up_pictures(size: int, codec: Pixels) -> list[Example]:
+    """For `trace_calls`."""
+    rng = np.random.default_rng(size)
+    coarse = (Image.fromarray(rng.integers(256, size=(6, 6, 3), dtype=np.uint8)) for _ in trace_lengths(size))
+    return [{"pixels": np.array(each.resize((codec.size, codec.size)))} for each in coarse]
 
 
 def features_of(run: Runner, images: Sequence[Example]) -> np.ndarray:

@@ -213,7 +213,7 @@ def test_a_checkpoint_gives_the_same_outputs_on_either_path(cell, tmp_path):
 def test_repeated_steps_equal_one_call(cell, gradients):
     layer, x = random_layer(3, 6, cell, layers=2), torch.randn(4, 7, 3)
     state = random_state(layer, 4)
-    outputs, final = layer(x, torch.full((4,), 7), state)
+    outputs, final = exact_twin(layer)(x.double(), torch.full((4,), 7), state)
     with torch.set_grad_enabled(gradients):
         for t in range(7):
             output, state = layer.step(x[:, t], state)
