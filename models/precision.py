@@ -1,7 +1,7 @@
 """Cheaper products than fp32's: whether bf16 is faster here, and frozen layers that multiply in 8 bits."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cached_property
 
@@ -18,6 +18,11 @@ def cpu_has_bf16() -> bool:
     """Whether the CPU multiplies in bf16 itself. Elsewhere torch emulates it, more slowly than fp32."""
     capabilities = torch.cpu.get_capabilities()
     return any(capabilities.get(name, False) for name in ("amx_bf16", "avx512_bf16", "bf16"))
+
+
+def in_fp32(device: torch.device) -> AbstractContextManager[object]:
+    """Without autocast. Making that context takes as long as a small layer, so it is made only where it is needed."""
+    return torch.autocast(device.type, enabled=False) if torch.is_autocast_enabled(device.type) else nullcontext()
 
 
 def multiply_in_int8(frozen: nn.Module) -> None:

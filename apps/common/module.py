@@ -38,6 +38,8 @@ class AppModule(NetworkModule[R, C, M], RenamedMethods):
 
     default_learning_rate: ClassVar[float] = 3e-3
     averages_weights: ClassVar[bool] = False
+    # Whether bf16 is known to be faster and to cost no score, so that `train` takes it on a CPU that has it.
+    prefers_bf16: ClassVar[bool] = False
     old_names: ClassVar = {"pace": "lr_scale", "standing": "checkpoint_rank"}
 
     # What an app may change

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import cycle, islice
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
 import numpy as np
 
@@ -50,16 +50,6 @@ class SharesCores(ABC):
     @abstractmethod
     def each(self, work: Callable[[E], T], items: Sequence[E], size: Callable[[E], int]) -> list[T]:
         """`work` of each item, which may call this runner. Those of the greatest `size` are begun first."""
-
-
-@runtime_checkable
-class _DataFrame(Protocol):
-    columns: object
-
-
-@runtime_checkable
-class _Dataset(Protocol):
-    column_names: object
 
 
 def when_set() -> Any:
@@ -171,6 +161,11 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
         return ()
 
     @property
+    def batches_side_by_side(self) -> bool:
+        """Whether each core may take a batch of its own, so that one's Python runs beside another's arithmetic."""
+        return False
+
+    @property
     def trained_reading(self) -> dict[str, Any]:
         """The options that the model's training data was read with."""
         return self.saved_as[1].origin[-1].get("reading", {}) if self.saved_as else {}
@@ -219,7 +214,7 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
 
     def predict(self, inputs: Any, **options: Any) -> Any:
         """One result for one input, and a list for a list. Takes the options of `rnnsuite predict`."""
-        if not self.takes_tables and isinstance(inputs, _DataFrame | _Dataset):
+        if not self.takes_tables and (hasattr(inputs, "columns") or hasattr(inputs, "column_names")):
             raise UsageError("predict takes inputs, not a whole table. Pass one of its columns.")
         single = self.is_single(inputs)
         if not single and self.app.inputs_class().kind == "text":
@@ -246,7 +241,11 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
         yield str(result)
 
     def options_of(self, values: Mapping[str, object]) -> Options:
-        return cast(Options, self.app.options.of(values))
+        return cast(Options, self.app.options.of(values)) if values else self._default_options
+
+    @cached_property
+    def _default_options(self) -> Options:
+        return cast(Options, self.app.options.of({}))
 
     def is_single(self, inputs: object) -> bool:
         return isinstance(inputs, str | bytes | os.PathLike | Mapping) or not isinstance(inputs, Iterable)
@@ -263,9 +262,19 @@ class Predictor(RenamedMethods, ABC, Generic[P, Out, C, Options]):
 
     def batched(self, examples: Sequence[E], sizes: Sequence[int], infer: Callable[[list[E]], Iterable[T]]) -> list[T]:
         """Run `infer` on batches of similar length, and give its outputs in the order of `examples`."""
+        if len(examples) == 1:
+            return list(infer(list(examples)))
         outputs: dict[int, T] = {}
-        for indices in by_length(sizes, self.batch_size, self.batch_steps):
-            outputs.update(zip(indices.tolist(), infer([examples[index] for index in indices]), strict=True))
+
+        def do(indices: list[int]) -> None:
+            outputs.update(zip(indices, infer([examples[index] for index in indices]), strict=True))
+
+        batches = [each.tolist() for each in by_length(sizes, self.batch_size, self.batch_steps)]
+        if self.batches_side_by_side:
+            self.side_by_side(do, batches, lambda indices: len(indices) * sizes[indices[-1]])
+        else:
+            for indices in batches:
+                do(indices)
         return [outputs[index] for index in range(len(examples))]
 
     def side_by_side(self, work: Callable[[E], T], items: Sequence[E], size: Callable[[E], int]) -> list[T]:

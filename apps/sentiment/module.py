@@ -29,7 +29,7 @@ class SentimentModule(EncoderModule[LabelledText, ClassifierCodecs, SentimentPre
     app = APP
     config: SentimentConfig
     network: Classifier
-    averages_weights = True
+    averages_weights = prefers_bf16 = True
     _calibrated_loss: float | None = None
 
     def loss(self, batch: TensorBatch) -> Tensor:

@@ -6,6 +6,7 @@ from torch.nn import functional as F
 
 from rnnsuite.models.layers.attention import Attention
 from rnnsuite.models.layers.dropout import LockedDropout, WordDropout
+from rnnsuite.models.layers.linear import linear
 from rnnsuite.models.layers.losses import output_loss
 from rnnsuite.models.layers.padding import is_padding
 from rnnsuite.models.recurrent import Recurrent
@@ -26,7 +27,7 @@ class TiedEmbedding(nn.Module):
         return F.embedding(tokens, self.weight) * self.weight.shape[1] ** 0.5
 
     def logits(self, features: Tensor) -> Tensor:
-        return F.linear(features, self.weight, self.bias)
+        return linear(features, self.weight, self.bias)
 
     def loss(
         self, features: Tensor, expected: Tensor, lengths: Tensor, smoothing: float = 0.0, rare_share: float = 1.0

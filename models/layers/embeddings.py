@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from rnnsuite.models.checks import is_exporting
 from rnnsuite.models.layers.borrowed import borrow
+from rnnsuite.models.layers.linear import use_own_products
 from rnnsuite.models.recurrent import Recurrent
 
 Inputs = Mapping[str, Tensor]
@@ -131,6 +132,7 @@ class PretrainedText(nn.Module):
     def __init__(self, transformer: nn.Module, size: int, layers: int) -> None:
         super().__init__()
         self.transformer, self.size, self.layers = transformer, size, layers
+        use_own_products(transformer)
         borrow(self, "transformer")
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:

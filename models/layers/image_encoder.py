@@ -25,6 +25,8 @@ class ImageEncoder(nn.Module):
         )
         if borrowed:
             borrow(self, "encoder")
+        if isinstance(encoder, ResNet):
+            encoder.is_fixed = borrowed
 
     def look(self, pixels: Tensor) -> Tensor:
         """pixels: uint8 (batch, height, width, 3). Returns (batch, cells, channels) features.

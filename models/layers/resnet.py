@@ -1,8 +1,12 @@
 """Image encoders: pixels in, a grid of features out."""
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+from rnnsuite.models.layers.convolutions import can_pack, folded, packed
 
 _BLOCKS = {18: (2, 2, 2, 2), 50: (3, 4, 6, 3)}
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -16,6 +20,8 @@ class ResNet(nn.Module):
     """
 
     stride = 32
+    # Set this where the weights will never change again, so that they may be kept in a quicker form.
+    is_fixed = False
 
     def __init__(self, depth: int) -> None:
         super().__init__()
@@ -36,10 +42,12 @@ class ResNet(nn.Module):
     def forward(self, pixels: Tensor) -> Tensor:
         """pixels: uint8 (batch, height, width, 3). Returns (batch, channels, height / 32, width / 32)."""
         x = _normalised(pixels)
+        convolve = packed if self.is_fixed and can_pack(x) else folded
         # The two commute, and pooling first leaves a quarter of the values to rectify.
-        x = F.max_pool2d(_fused(self.conv1, self.bn1, x), 3, stride=2, padding=1).relu()
+        x = F.max_pool2d(convolve(self.conv1, self.bn1, x, rectify=False), 3, stride=2, padding=1).relu()
         for stage in range(1, 5):
-            x = self.get_submodule(f"layer{stage}")(x)
+            for block in self.get_submodule(f"layer{stage}").children():
+                x = block(x, convolve)
         return x
 
     def classify(self, pixels: Tensor) -> Tensor:
@@ -63,11 +71,11 @@ class _Block(nn.Module):
         if stride > 1 or inputs != self.channels:
             self.downsample += [_convolution(inputs, self.channels, 1, stride), nn.BatchNorm2d(self.channels)]
 
-    def forward(self, x: Tensor) -> Tensor:
-        shortcut = _fused(self.downsample[0], self.downsample[1], x) if self.downsample else x
+    def forward(self, x: Tensor, convolve: Callable[..., Tensor] = folded) -> Tensor:
+        shortcut = convolve(*self.downsample, x, rectify=False) if self.downsample else x
         for number in range(1, self.depth + 1):
-            x = _fused(getattr(self, f"conv{number}"), getattr(self, f"bn{number}"), x)
-            x = (x.add_(shortcut) if number == self.depth else x).relu_()
+            conv, norm = getattr(self, f"conv{number}"), getattr(self, f"bn{number}")
+            x = convolve(conv, norm, x, shortcut if number == self.depth else None)
         return x
 
 
@@ -101,12 +109,3 @@ def _normalised(pixels: Tensor) -> Tensor:
     """(batch, 3, height, width) that stays channels-last in memory, where CPU convolutions are fastest."""
     mean, std = torch.tensor([_IMAGENET_MEAN, _IMAGENET_STD], device=pixels.device) * 255
     return ((pixels - mean) / std).permute(0, 3, 1, 2)
-
-
-def _fused(conv: nn.Module, norm: nn.Module, x: Tensor) -> Tensor:
-    """`norm(conv(x))` with stored statistics, as one convolution."""
-    assert isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d)
-    assert norm.running_mean is not None and norm.running_var is not None
-    scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
-    weight, bias = conv.weight * scale.view(-1, 1, 1, 1), norm.bias - norm.running_mean * scale
-    return F.conv2d(x, weight, bias, conv.stride, conv.padding)

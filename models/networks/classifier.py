@@ -8,6 +8,7 @@ from rnnsuite.models.layers.dropout import LockedDropout
 from rnnsuite.models.layers.embeddings import FeatureLayers, TextNetwork
 from rnnsuite.models.layers.linear_paths import MeanRegression, NgramRegression
 from rnnsuite.models.layers.padding import is_padding
+from rnnsuite.models.precision import in_fp32
 from rnnsuite.models.recurrent import Recurrent
 
 
@@ -61,7 +62,8 @@ class Classifier(TextNetwork):
         """(batch, paths, labels) logits, the recurrent path's first."""
         x = torch.cat(self.embed(words=words, pairs=pairs, pieces=pieces, **others), dim=2)
         states, _ = self.encoder(self.dropout(x), lengths)  # (batch, time, hidden)
-        paths = [self.output(self.dropout(self._pool(states, lengths).unsqueeze(1)).squeeze(1))]
+        with in_fp32(states.device):  # Such narrow products gain less from bf16 than their setting up costs.
+            paths = [self.output(self.dropout(self._pool(states, lengths).unsqueeze(1)).squeeze(1))]
         if self.ngrams and "ngrams" in others:
             paths.append(self.ngrams(others["ngrams"], others["tfidf"]))
             if self.mean:

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from rnnsuite.models.layers.crf import CRF
 from rnnsuite.models.layers.dropout import LockedDropout, WordDropout
 from rnnsuite.models.layers.embeddings import FeatureLayers, TextNetwork
+from rnnsuite.models.precision import in_fp32
 from rnnsuite.models.recurrent import Recurrent
 
 
@@ -39,7 +40,8 @@ class Tagger(TextNetwork):
         # Each view of a token is hidden on its own, so that the others and the context must do without it.
         x = torch.cat([self.word_dropout(view) for view in views], dim=2)
         states, _ = self.encoder(self.dropout(x), lengths)
-        return self.output(self.dropout(states))
+        with in_fp32(states.device):  # So narrow a product gains less from bf16 than its setting up costs.
+            return self.output(self.dropout(states))
 
     def potentials(self) -> tuple[Tensor, Tensor, Tensor]:
         return self.crf.potentials()

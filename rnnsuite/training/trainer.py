@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import torch
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.callbacks import (
@@ -74,6 +75,8 @@ def new_trainer(plan: Plan, callbacks: list[Callback]) -> Trainer:
         "callbacks": callbacks,
         "plugins": [*_listed(theirs.get("plugins")), SafeCheckpointIO()],
     }
+    if "precision" not in settings and _trains_in_bf16(plan, settings):
+        settings["precision"] = "bf16-mixed"
     if _is_alone_in_a_slurm_job(settings):
         settings["plugins"].append(LightningEnvironment())
     with misconfiguration_as_message(plan):
@@ -92,6 +95,13 @@ def new_trainer(plan: Plan, callbacks: list[Callback]) -> Trainer:
     if not trainer.limit_val_batches or not trainer.limit_train_batches:
         raise UsageError("--trainer: a run needs both training and dev batches, so neither limit can be 0.")
     return trainer
+
+
+def _trains_in_bf16(plan: Plan, settings: dict[str, Any]) -> bool:
+    """ARM's bf16 does not count, since our kernel has no form for it."""
+    is_open = settings["accelerator"] == "cpu" and not any(isinstance(each, Precision) for each in settings["plugins"])
+    is_x86 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return is_open and is_x86 and cpu_has_bf16() and plan.app.module_class().prefers_bf16
 
 
 def _is_alone_in_a_slurm_job(settings: dict[str, Any]) -> bool:

@@ -224,8 +224,11 @@ def test_a_precision_that_would_change_the_weights_is_refused(tmp_path, precisio
 
 
 @pytest.mark.parametrize("trainer", [{"precision": "16-mixed"}, {"precision": "bf16", "accelerator": "auto"}])
-def test_a_cpu_without_bf16_trains_in_fp32_however_that_was_asked_for(undisturbed, tmp_path, monkeypatch, trainer):
+def test_a_cpu_without_bf16_trains_in_fp32_however_that_was_asked_for(tmp_path, monkeypatch, trainer):
     monkeypatch.setattr("rnnsuite.training.trainer.cpu_has_bf16", lambda: False)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    run = rnnsuite.train("sentiment", out=tmp_path, epochs=2, trainer=trainer, **QUICK)
-    assert_same_weights(run.folder, undisturbed)
+    asked, plain = (
+        rnnsuite.train("sentiment", out=tmp_path / name, epochs=2, trainer=settings, **QUICK).folder
+        for name, settings in {"asked": trainer, "plain": {"precision": "32-true"}}.items()
+    )
+    assert_same_weights(asked, plain)

@@ -20,6 +20,8 @@ import rnnsuite
 from rnnsuite import apps
 from rnnsuite.apps.common.training.optimizer import LazyAdamW, clip_gradients
 from rnnsuite.checkpoints import format
+from rnnsuite.training.plan import Plan
+from rnnsuite.training.trainer import new_trainer
 from tests import tiny
 from tests.runs import At, CrashError, crash, history, weights
 
@@ -203,6 +205,21 @@ def test_bf16_is_not_imitated_on_a_cpu_that_lacks_it(cli, monkeypatch):
     monkeypatch.setattr("rnnsuite.training.trainer.cpu_has_bf16", lambda: False)
     done = cli("train", "sentiment", "--trainer.max_steps=1", "--trainer.precision=bf16-mixed", *FLAGS)
     assert done.status == 0 and "so training is in fp32" in done.err
+
+
+@pytest.mark.parametrize(
+    ("app", "has_bf16", "asked", "used"),
+    [
+        ("sentiment", True, {}, "bf16-mixed"),
+        ("sentiment", False, {}, "32-true"),
+        ("sentiment", True, {"precision": 32}, "32-true"),
+        ("forecast", True, {}, "32-true"),
+    ],
+)
+def test_bf16_is_the_default_where_the_cpu_has_it_and_the_app_gains(monkeypatch, app, has_bf16, asked, used):
+    monkeypatch.setattr("rnnsuite.training.trainer.cpu_has_bf16", lambda: has_bf16)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+    assert new_trainer(Plan.new(app, None, device="cpu", trainer=asked), []).precision == used
 
 
 def test_a_call_leaves_the_process_as_it_was(tmp_path):

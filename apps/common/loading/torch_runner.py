@@ -12,6 +12,7 @@ from torch import nn
 
 from rnnsuite.apps.common.predictor import E, SharesCores, T, between_calls
 from rnnsuite.errors import Error, UsageError
+from rnnsuite.models.precision import in_fp32
 from rnnsuite.models.recurrent.threads import run_all
 
 
@@ -52,16 +53,16 @@ class TorchRunner(SharesCores):
 
     def __call__(self, method: str, /, **arrays: np.ndarray) -> Any:
         between_calls.get()()
-        # torch.from_numpy warns of a read-only array, such as one from the cache.
-        tensors = {
-            name: torch.from_numpy(np.require(array, requirements=["C", "W"])).to(self.device)
-            for name, array in arrays.items()
-        }
-        with torch.inference_mode(), torch.autocast(self.device.type, enabled=False), memory_advice("Use --device cpu"):
-            result = getattr(self.network, method)(**tensors)
+        with torch.inference_mode(), in_fp32(self.device), memory_advice("Use --device cpu"):
+            result = getattr(self.network, method)(**{name: self._tensor(each) for name, each in arrays.items()})
         if isinstance(result, tuple):
-            return tuple(tensor.detach().cpu().numpy() for tensor in result)
-        return result.detach().cpu().numpy()
+            return tuple(tensor.numpy(force=True) for tensor in result)
+        return result.numpy(force=True)
+
+    def _tensor(self, array: np.ndarray) -> torch.Tensor:
+        # torch.from_numpy warns of a read-only array, such as one from the cache.
+        is_usable = isinstance(array, np.ndarray) and array.flags.carray
+        return torch.from_numpy(array if is_usable else np.array(array, order="C")).to(self.device)
 
     def each(self, work: Callable[[E], T], items: Sequence[E], size: Callable[[E], int]) -> list[T]:
         """A core that has an input to itself never waits for another. With few inputs, all cores share each."""

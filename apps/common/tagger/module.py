@@ -16,7 +16,7 @@ class TaggerModule(EncoderModule[TaggedText, TaggerCodecs[T], Reading]):
     network: Tagger
     features: ClassVar[Features] = WORD_TAGGER
     default_learning_rate = 6e-3
-    averages_weights = True
+    averages_weights = prefers_bf16 = True
 
     def loss(self, batch: TensorBatch) -> Tensor:
         emissions = self.network(**self.features.inputs(batch))

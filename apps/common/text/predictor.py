@@ -13,6 +13,11 @@ from rnnsuite.datamodules.pipeline.batches import Batch, pad
 
 class WordPredictor(Predictor[P, Out, W, Options]):
     @property
+    def batches_side_by_side(self) -> bool:
+        """An encoder keeps all cores busy, and its cache has one writer."""
+        return "encoder" not in self.codecs
+
+    @property
     def packages(self) -> tuple[str, ...]:
         return ("tokenizers",) if "encoder" in self.codecs else ()
 

@@ -1,3 +1,4 @@
+import copy
 import zipfile
 from collections import Counter
 from pathlib import PurePosixPath
@@ -42,6 +43,19 @@ def test_a_block_equals_its_layers_run_one_by_one():
     branch = block.bn2(block.conv2(block.bn1(block.conv1(x)).relu()))
     expected = (branch + block.downsample[1](block.downsample[0](x))).relu()
     torch.testing.assert_close(block(x), expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("depth", [18, 50])
+def test_fixed_weights_give_the_same_grid_at_any_size_and_can_still_be_copied(depth):
+    resnet = ResNet(depth).requires_grad_(False)
+    for name, values in resnet.state_dict().items():
+        if "bn" in name and values.is_floating_point():
+            values.uniform_(0.5, 1.5)
+    batches = pixels(3), pixels(1, 96, 32)
+    expected = list(map(resnet, batches))
+    resnet.is_fixed = True
+    torch.testing.assert_close(list(map(resnet, batches)), expected, atol=1e-3, rtol=1e-4)
+    torch.testing.assert_close(copy.deepcopy(resnet)(batches[0]), expected[0], atol=1e-3, rtol=1e-4)
 
 
 def test_an_unfrozen_resnet_learns_everywhere_and_keeps_its_statistics():
