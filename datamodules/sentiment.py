@@ -51,11 +51,10 @@ class SentimentDataModule(WordDataModule[LabelledText, ClassifierCodecs]):
         return replace(record, labels=labels, probabilities=taught)
 
     def check_whole(self, records: Sequence[LabelledText], problems: Problems) -> None:
-        counts = Counter(label for record in records for label in record.labels)
-        first = {label: record.place for record in reversed(records) for label in record.labels}
+        counts, first, multi_label = _labels_in(records)
         file = Place(records[0].place.file)
         require_classes(counts, file)
-        if not any(record.multi_label for record in records):
+        if not multi_label:
             _check_joined(first, problems)
             if len(counts) > max(2, 0.9 * len(records)):
                 raise SourceError(
@@ -75,9 +74,8 @@ class SentimentDataModule(WordDataModule[LabelledText, ClassifierCodecs]):
     def fit_codecs(
         self, records: Sequence[LabelledText], base: ClassifierCodecs | None, keep_labels: bool
     ) -> ClassifierCodecs:
-        counts = Counter(label for record in records for label in record.labels)
-        kept = base["labels"] if base and keep_labels else None
-        labels = fit_classes(counts, kept, any(r.multi_label for r in records))
+        counts, _, multi_label = _labels_in(records)
+        labels = fit_classes(counts, base["labels"] if base and keep_labels else None, multi_label)
         return {**self.word_codecs(records, base), "labels": labels}
 
     def encode(self, record: LabelledText) -> Example:
@@ -91,6 +89,19 @@ def label_probabilities(record: LabelledText, labels: Labels) -> np.ndarray:
     """(labels,): a teacher's, or else ones at the record's own labels."""
     found = (record.probabilities or Probabilities(record.labels, np.ones(len(record.labels)))).over(labels.rows)
     return found.clip(max=1) if labels.multi_label else found / max(found.sum(), 1e-6)
+
+
+def _labels_in(records: Sequence[LabelledText]) -> tuple[Counter[str], dict[str, Place], bool]:
+    """In one pass: each label's count and first place, and whether any row could have had several."""
+    counts: Counter[str] = Counter()
+    first, multi_label = {}, False
+    for record in records:
+        multi_label |= record.multi_label
+        for label in record.labels:
+            counts[label] += 1
+            if label not in first:
+                first[label] = record.place
+    return counts, first, multi_label
 
 
 def _check_joined(first: Mapping[str, Place], problems: Problems) -> None:

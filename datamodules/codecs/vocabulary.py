@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -43,8 +44,7 @@ class Vocabulary(Names):
 
     def encode(self, tokens: Iterable[str]) -> np.ndarray:
         """(tokens,) rows."""
-        rows = self.rows
-        return np.array([rows.get(token, UNKNOWN) for token in tokens], np.int32)
+        return np.fromiter(map(self.rows.get, tokens, repeat(UNKNOWN)), np.int32)
 
     def decode(self, rows: Iterable[int]) -> list[str]:
         return [self.names[row] for row in rows]

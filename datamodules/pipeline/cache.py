@@ -5,9 +5,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from functools import cache
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,7 @@ from rnnsuite.files import atomic_write, cache_folder
 _ENCODING_VERSION = 1
 _CHUNK_BYTES = 32 << 20
 _CHUNK_EXAMPLES = 20_000
+_LISTS, _PLAIN = (list, tuple), (str, int, float)
 
 
 def content_hash(*values: Any) -> str:
@@ -38,17 +40,14 @@ def content_hash(*values: Any) -> str:
             digest.update(media_hashes[value])
         elif isinstance(value, np.ndarray):
             digest.update(repr(value.shape).encode() + value.tobytes())
-        elif is_dataclass(value):
-            for declared in fields(value):
-                if declared.compare:
-                    add(getattr(value, declared.name))
+        elif (names := _compared(cast(type, type(value)))) is not None:
+            for name in names:
+                add(getattr(value, name))
         elif isinstance(value, dict):
             for item in sorted(value.items()):
                 add(item[0])
                 add(item[1])
-        elif isinstance(value, Iterator) or (
-            isinstance(value, list | tuple) and value and not isinstance(value[0], str | int | float)
-        ):
+        elif _has_parts(value):
             for item in value:
                 add(item)
         else:
@@ -57,6 +56,18 @@ def content_hash(*values: Any) -> str:
     for value in values:
         add(value)
     return digest.hexdigest()
+
+
+def _has_parts(value: object) -> bool:
+    if isinstance(value, _LISTS):
+        return bool(value) and not isinstance(value[0], _PLAIN)
+    return isinstance(value, Iterator)
+
+
+@cache
+def _compared(kind: type) -> tuple[str, ...] | None:
+    """The fields that count, of a dataclass."""
+    return tuple(each.name for each in fields(kind) if each.compare) if is_dataclass(kind) else None
 
 
 class CachedExamples:
@@ -128,7 +139,8 @@ def _chunk(examples: list[Example]) -> pa.RecordBatch:
         arrays = [example[name] for example in examples]
         offsets = np.cumsum([0, *(array.size for array in arrays)])
         values = pa.LargeListArray.from_arrays(offsets, np.concatenate([array.ravel() for array in arrays]))
-        shapes = pa.array([array.shape for array in arrays], pa.list_(pa.int64()))
+        sides = np.fromiter(chain.from_iterable(array.shape for array in arrays), np.int64)
+        shapes = pa.ListArray.from_arrays(np.arange(len(arrays) + 1, dtype=np.int32) * arrays[0].ndim, sides)
         columns[name] = pa.StructArray.from_arrays([values, shapes], ["values", "shape"])
     return pa.record_batch(columns)
 

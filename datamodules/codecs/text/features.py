@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, ClassVar, Generic, NotRequired, TypedDict, cast
 
 import numpy as np
@@ -103,7 +103,7 @@ class Words(Feature[Vocabulary]):
         return Vocabulary.fit(_recounted(counts, lambda token: [self.form(token)]), base, most=most)
 
     def encode(self, tokens: Sequence[str], codec: Vocabulary) -> np.ndarray:
-        return codec.encode(map(self.form, tokens))
+        return codec.encode(tokens if self.form is str else map(self.form, tokens))
 
 
 @dataclass(frozen=True)
@@ -120,13 +120,14 @@ class Pairs(Feature[Vocabulary]):
     closed: bool = False
 
     def fit(self, counts: Counter[str], sample: Texts, base: Vocabulary | None, most: int) -> Vocabulary:
-        return Vocabulary.fit((pair for tokens in sample for pair in self._pairs(tokens)), base, self.min_count, most)
+        return Vocabulary.fit(chain.from_iterable(map(self._pairs, sample)), base, self.min_count, most)
 
     def encode(self, tokens: Sequence[str], codec: Vocabulary) -> np.ndarray:
         return codec.encode(self._pairs(tokens))
 
     def _pairs(self, tokens: Sequence[str]) -> list[str]:
-        return [f"{before} {word}" for before, word in pairwise(["", *map(self.form, tokens), *[""] * self.closed])]
+        words = tokens if self.form is str else map(self.form, tokens)
+        return list(map(" ".join, pairwise(["", *words, *[""] * self.closed])))
 
 
 class Characters(Feature[Vocabulary]):
@@ -182,7 +183,7 @@ class Features:
         self.features, self.spaced = features, spaced
 
     def fit(self, texts: Texts, sample: Callable[[], Texts], base: Mapping[str, object], most: int) -> WordCodecs:
-        counts = Counter(token for tokens in texts for token in tokens)
+        counts = Counter(chain.from_iterable(texts))
         fitted = {each.codec: each.fit(counts, sample(), base.get(each.codec), most) for each in self.features}
         fitted["encoder"] = base.get("encoder")
         return cast(WordCodecs, {name: codec for name, codec in fitted.items() if codec is not None})

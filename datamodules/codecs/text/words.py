@@ -1,6 +1,8 @@
 """The word splitter, which owns character offsets."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -26,11 +28,12 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
+_remembered, _LONGEST_REMEMBERED = lru_cache(maxsize=1 << 15)(_TOKEN.findall), 30
 _CHARACTER = regex.compile(rf"(?=[^\s\ufeff\u200b]){CHARACTER}")
 _UNSPACED_CHARACTER = regex.compile(rf"[{_UNSPACED}]")
 _TIGHT = regex.compile(rf"[{_UNSPACED}。！？，、]")
 _PLAIN = {"-lrb-": "(", "-rrb-": ")", "``": '"', "''": '"', "“": '"', "”": '"', "‘": "'", "’": "'"}
-_TREEBANK = regex.compile("|".join(_PLAIN))
+_TREEBANK = re.compile("|".join(_PLAIN))
 SENTENCE_ENDS = frozenset(".!?。！？؟।")
 _CLOSERS = SENTENCE_ENDS | frozenset("\"'”’»)」』）")
 _SENTENCE_START = regex.compile(r"[\p{Lu}\p{Lo}\p{Nd}„“«¿¡「]")
@@ -42,7 +45,16 @@ def word_offsets(text: str) -> list[tuple[int, int]]:
 
 
 def split_words(text: str) -> list[str]:
-    return _TOKEN.findall(text)
+    # Only a capital, as an initial, depends on what follows the next space.
+    if not (text.isascii() and text.isprintable() and text.islower()):
+        return _TOKEN.findall(text)
+    words: list[str] = []
+    for part in text.split():
+        if part.isalnum():
+            words.append(part)
+        else:
+            words += _TOKEN.findall(part) if len(part) > _LONGEST_REMEMBERED else _remembered(part)
+    return words
 
 
 def characters_of(text: str) -> list[tuple[str, int]]:

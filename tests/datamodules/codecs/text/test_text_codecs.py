@@ -1,3 +1,4 @@
+import random
 import re
 from itertools import pairwise, product
 
@@ -91,3 +92,11 @@ def test_a_batch_for_prediction_holds_what_one_for_training_does(features):
     for name in trained.keys() - {"spellings", "lengths"}:
         for tokens, ours, theirs in zip(texts, rows(trained, name), rows(predicted, name), strict=True):
             assert ours[: len(tokens)] == theirs[: len(tokens)], name
+
+
+def test_the_quick_way_for_plain_lower_case_splits_as_the_pattern_does():
+    rng = random.Random(0)
+    parts = [*"ab1 .,:/-&'@#_!", " ", " ", "n't", "'s", "vs", "ca", "http://x", "e.g."]
+    for _ in range(3000):
+        text = "a " + "".join(rng.choices(parts, k=rng.randint(0, 25)))
+        assert split_words(text) == [text[start:end] for start, end in word_offsets(text)]
