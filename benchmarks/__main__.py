@@ -5,7 +5,21 @@ from collections.abc import Callable, Iterator
 
 import torch
 
-from benchmarks import crf, layers, ner, process, scale, serving, speech, streaming, translate, trees
+from benchmarks import (
+    crf,
+    encoders,
+    layers,
+    ner,
+    process,
+    release,
+    scale,
+    serving,
+    shipped,
+    speech,
+    streaming,
+    translate,
+    trees,
+)
 from benchmarks.measure import Row
 from rnnsuite.errors import choices_hint
 
@@ -20,6 +34,11 @@ GROUPS: dict[str, Callable[[float], Iterator[Row]]] = {
     "trees": trees.beside_recursion,
     "ner": ner.beside_flair_and_spacy,
     "translate": translate.beside_joey,
+    "steps": release.training_steps,
+    "predict": release.predictions,
+    "reading": release.reading,
+    "encoders": encoders.beside_eager_torch,
+    "shipped": shipped.beside_fasttext_and_transformers,
     "process": process.beside_import_torch,
     "serving": serving.beside_one_client,
     "speech": speech.beside_real_time,

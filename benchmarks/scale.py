@@ -41,7 +41,7 @@ def beside_a_tenth(seconds: float) -> Iterator[Row]:
     )
 
 
-def _write(path: Path, sentences: int) -> None:
+def write_sentences(path: Path, sentences: int) -> None:
     """Of 5 to 25 words that follow Zipf's law, so that the vocabulary goes on growing as a real one does."""
     rng = np.random.default_rng(0)
     with path.open("w", encoding="utf-8") as file:
@@ -54,7 +54,7 @@ def _write(path: Path, sentences: int) -> None:
 def _epoch(sentences: int) -> tuple[float, int]:
     """The seconds beyond those of starting, and the most memory that no file backs."""
     with TemporaryDirectory() as folder:
-        _write(Path(folder, "data.csv"), sentences)
+        write_sentences(Path(folder, "data.csv"), sentences)
         variables = environment(RNNSUITE_CACHE=folder)
         command = [
             sys.executable,
