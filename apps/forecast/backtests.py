@@ -36,6 +36,14 @@ class Backtest:
         """(windows, horizon, series, 3), scaled."""
         return smoothed(self.windows, self.codecs)
 
+    @cached_property
+    def naive_errors(self) -> np.ndarray:
+        """(windows, series): the mean change over a season in all that came before, by which MASE divides."""
+        history, at, season = self.windows.history, self.windows.at, self.windows.frame.step.season
+        lag, before = season if season < at[0] else 1, (at - 1).clip(0)
+        changes = np.vstack([np.full_like(history[:lag], np.nan), abs(history[lag:] - history[:-lag])])
+        return np.nancumsum(changes, axis=0)[before] / np.isfinite(changes).cumsum(axis=0)[before].clip(1)
+
     def forecasts(self, model: ForecastPredictor, network: np.ndarray | None = None) -> np.ndarray:
         """The model's, shaped as `smoothed` is. `network` is that part's, where it is at hand."""
         network = model.network_forecasts(self.windows) if network is None else network

@@ -14,7 +14,7 @@ from rnnsuite.apps.forecast.config import ForecastConfig
 from rnnsuite.apps.forecast.predictor import ForecastPredictor
 from rnnsuite.apps.forecast.scorer import errors_of
 from rnnsuite.datamodules.base import DataModule
-from rnnsuite.datamodules.codecs.windows import Blend, ForecastCodecs
+from rnnsuite.datamodules.codecs.windows import Blend, ForecastCodecs, blend_of
 from rnnsuite.datamodules.formats.time_series.series import TimeStep
 from rnnsuite.models.networks.forecaster import pinball_loss
 
@@ -43,11 +43,12 @@ class ForecastModule(AppModule[TimeStep, ForecastCodecs, ForecastPredictor]):
         backtests, model = self._backtests[1], self.predictor()
         network = [model.network_forecasts(each.windows) for each in backtests]
         self.codecs["blend"] = tuned(expected, backtests, network, is_free=self.config.share is None)
-        forecasts = map(Backtest.forecasts, backtests, repeat(self.predictor()), network)
+        model.codecs = self.codecs
+        forecasts = map(Backtest.forecasts, backtests, repeat(model), network)
         return errors_of(dev, zip(backtests, forecasts, strict=True))
 
     def remarks(self, data: DataModule[TimeStep, ForecastCodecs]) -> list[str]:
-        share = (blend := self.codecs.get("blend", Blend())).share
+        share = (blend := blend_of(self.codecs)).share
         if blend.shares:
             least, mean, most = min(blend.shares), fmean(blend.shares), max(blend.shares)
             parts = f"on average {mean:.0%} the network and {1 - mean:.0%} exponential smoothing"
@@ -62,7 +63,7 @@ class ForecastModule(AppModule[TimeStep, ForecastCodecs, ForecastPredictor]):
     def learn_from(self, base: ForecastPredictor, data: DataModule[TimeStep, ForecastCodecs]) -> None:
         """The new series may have other names and steps, so the base's weights are scored with the new codecs."""
         training, model = self.training, self.eval().predictor()
-        blend, is_alike = base.codecs.get("blend", Blend()), base.codecs["series"].names == self.codecs["series"].names
+        blend, is_alike = blend_of(base.codecs), base.codecs["series"].names == self.codecs["series"].names
         model.codecs = self.codecs | {"blend": blend if is_alike else replace(blend, shares=[])}
         super().learn_from(model, data)
         self.train(training)

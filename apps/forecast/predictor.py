@@ -13,7 +13,7 @@ from rnnsuite.apps.forecast import APP
 from rnnsuite.apps.forecast.config import ForecastOptions
 from rnnsuite.apps.forecast.smoothing import smooth
 from rnnsuite.apps.forecast.tables import TableInput
-from rnnsuite.datamodules.codecs.windows import Blend, ForecastCodecs, Windows, stretched
+from rnnsuite.datamodules.codecs.windows import ForecastCodecs, Windows, blend_of, stretched
 from rnnsuite.datamodules.formats.time_series.series import VALUE_COLUMN, Series
 from rnnsuite.datamodules.pipeline.batches import Example, stack
 from rnnsuite.errors import DataError
@@ -171,7 +171,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
             scaling.names, scaling.signed
         )
         floors = np.where(is_signed, -np.inf, -np.divide(scaling.means, scaling.deviations))
-        return np.maximum(self.codecs.get("blend", Blend()).mixed(network, smoothing), floors[:, None, :, None])
+        return np.maximum(blend_of(self.codecs).mixed(network, smoothing), floors[:, None, :, None])
 
     def trace_calls(self, size: int) -> None:
         frame, series, rng = self.codecs["frame"], len(self.codecs["series"]), np.random.default_rng(size)
@@ -237,7 +237,7 @@ class ForecastPredictor(PlottingPredictor[Forecast, Forecast, ForecastCodecs, Fo
 
 def smoothed(windows: Windows, codecs: ForecastCodecs, horizon: int | None = None) -> np.ndarray | None:
     """Exponential smoothing's forecasts, scaled as the network's are, or None for a model that has no use for them."""
-    if not codecs.get("blend", Blend()).needs_smoothing:
+    if not blend_of(codecs).needs_smoothing:
         return None
     frame, scaling = codecs["frame"], codecs["series"]
     found = smooth(windows.history, windows.at, frame.horizon, frame.step.seasons, horizon)

@@ -29,6 +29,10 @@ class Errors(NamedTuple):
     names: Sequence[str] = ()
 
 
+# By a series' identity and the step.
+_ByOrigin = dict[tuple[int, int], Errors]
+
+
 class ForecastScorer(Scorer[TimeStep, Errors, ForecastPredictor, ForecastOptions]):
     metric, lower_is_better = "mse", True
     label_name = "series"
@@ -86,14 +90,14 @@ class ForecastScorer(Scorer[TimeStep, Errors, ForecastPredictor, ForecastOptions
             f"the last season of {season:,}": from_past(lambda past: seasonal(past, horizon, season)),
             "the last value": from_past(lambda past: seasonal(past, horizon, 1)),
         }
-        found = {}
-        for name, method in methods.items():
-            made = (
-                (each, np.nan_to_num(method(each.windows))[..., None]) for each in backtests_of(records, model.codecs)
-            )
-            metrics = self.metrics(records, errors_of(records, made))
-            found[name] = {metric: float(metrics[metric]) for metric in ("mse", "mase", "unscaled_mae")}
-        return found
+        errors: dict[str, _ByOrigin] = {name: {} for name in methods}
+        for backtest in backtests_of(records, model.codecs):
+            for name, method in methods.items():
+                errors[name] |= _errors(backtest, np.nan_to_num(method(backtest.windows))[..., None])
+        metrics = {name: self.metrics(records, _in_order(records, own)) for name, own in errors.items()}
+        return {
+            name: {key: float(own[key]) for key in ("mse", "mase", "unscaled_mae")} for name, own in metrics.items()
+        }
 
     def samples(self, model: ForecastPredictor, records: Records) -> list[Case]:
         scaling, windows = model.codecs["series"], next(windows_of(records, model.codecs))
@@ -115,34 +119,25 @@ class ForecastScorer(Scorer[TimeStep, Errors, ForecastPredictor, ForecastOptions
 
 def errors_of(records: Records, made: Iterable[tuple[Backtest, np.ndarray]]) -> list[Errors]:
     """For each record, from backtests and their forecasts. These are (windows, horizon, series, 3 or 1), scaled."""
-    found = {}
-    for backtest, forecasts in made:
-        future, windows, scaling = backtest.future, backtest.windows, backtest.codecs["series"]
-        misses = future - forecasts[..., forecasts.shape[3] // 2]
-        parts = (
-            misses**2,
-            ~np.isnan(future),
-            abs(misses),
-            (forecasts[..., 0] <= future) & (future <= forecasts[..., -1]),
-        )
-        sums = np.stack([np.nansum(each, axis=1, dtype=np.float64) for each in parts], axis=2)
-        values, errors, naive = sums[..., 1], sums[..., 2] * scaling.deviations, _naive_errors(windows)
-        scaled = np.divide(errors, naive, out=np.zeros_like(errors), where=naive > 0)
-        by_series = np.stack([values, errors, values * (naive > 0), scaled], axis=2)
-        for origin, totals, own in zip(windows.origins, sums.sum(axis=1).tolist(), by_series, strict=True):
-            found[id(windows.series), origin] = Errors(*totals)._replace(by_series=own, names=scaling.names)
+    return _in_order(records, {origin: own for each in made for origin, own in _errors(*each).items()})
+
+
+def _in_order(records: Records, found: _ByOrigin) -> list[Errors]:
     return [found.get((id(record.series), record.index), Errors()) for record in records]
 
 
-def _naive_errors(windows: Windows) -> np.ndarray:
-    """(windows, series): the mean change over a season in all that came before, by which MASE divides."""
-    season = windows.frame.step.season
-    lag = season if season < windows.at[0] else 1
-    changes = np.vstack(
-        [np.full_like(windows.history[:lag], np.nan), abs(windows.history[lag:] - windows.history[:-lag])]
-    )
-    before = (windows.at - 1).clip(0)
-    return np.nancumsum(changes, axis=0)[before] / np.isfinite(changes).cumsum(axis=0)[before].clip(1)
+def _errors(backtest: Backtest, forecasts: np.ndarray) -> _ByOrigin:
+    future, windows, scaling = backtest.future, backtest.windows, backtest.codecs["series"]
+    misses = future - forecasts[..., forecasts.shape[3] // 2]
+    parts = misses**2, ~np.isnan(future), abs(misses), (forecasts[..., 0] <= future) & (future <= forecasts[..., -1])
+    sums = np.stack([np.nansum(each, axis=1, dtype=np.float64) for each in parts], axis=2)
+    values, errors, naive = sums[..., 1], sums[..., 2] * scaling.deviations, backtest.naive_errors
+    scaled = np.divide(errors, naive, out=np.zeros_like(errors), where=naive > 0)
+    by_series = np.stack([values, errors, values * (naive > 0), scaled], axis=2)
+    return {
+        (id(windows.series), origin): Errors(*totals)._replace(by_series=own, names=scaling.names)
+        for origin, totals, own in zip(windows.origins, sums.sum(axis=1).tolist(), by_series, strict=True)
+    }
 
 
 def _by_series(predictions: Sequence[Errors]) -> np.ndarray:

@@ -142,18 +142,26 @@ def typed(german: str, english: str, rng: random.Random) -> Pair:
     return german.lower() if rng.random() < LOWER_CASE else german, english
 
 
+def words_in(pairs: list[Pair]) -> list[str]:
+    """What `Slots` splices its names from."""
+    return sorted({word for pair in pairs for word in re.findall(r"\b[a-zäöü]{4,}\b", " ".join(pair).lower())})
+
+
+def write(path: Path, pairs: list[Pair]) -> None:
+    rows = (json.dumps({"de": german, "en": english}, ensure_ascii=False) for german, english in pairs if german)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{row}\n" for row in rows), encoding="utf-8")
+
+
 def prepare(corpora: Path, out: Path) -> None:
     rng, everyday, scenes = random.Random(0), tatoeba(corpora, "train"), multi30k(corpora, "train")
-    words = sorted({word for pair in everyday for word in re.findall(r"\b[a-zäöü]{4,}\b", " ".join(pair).lower())})
     # Multi30k stands twice, or Tatoeba's wording would crowd it out.
     train = [typed(*pair, rng) for pair in [*joined(everyday, rng), *scenes, *scenes]]
-    train += [*phrases(words, rng), *single_words(everyday)]
+    train += [*phrases(words_in(everyday), rng), *single_words(everyday)]
     dev, test = (tatoeba(corpora, split) + multi30k(corpora, split) for split in ("dev", "test"))
     held_out = {german for german, _ in dev + test}
-    out.mkdir(parents=True, exist_ok=True)
     for split, pairs in {"train": [pair for pair in train if pair[0] not in held_out], "dev": dev}.items():
-        rows = (json.dumps({"de": german, "en": english}, ensure_ascii=False) for german, english in pairs if german)
-        (out / f"{split}.jsonl").write_text("".join(f"{row}\n" for row in rows), encoding="utf-8")
+        write(out / f"{split}.jsonl", pairs)
 
 
 if __name__ == "__main__":

@@ -10,14 +10,12 @@ import argparse
 import json
 import random
 import re
-import runpy
 import shutil
 from pathlib import Path
 
 import yaml
+from german import Pair, Slots, words_in, write
 
-GERMAN = runpy.run_path(str(Path(__file__).with_name("german.py")))
-Pair = tuple[str, str]
 COMPOSED, TITLED, REST = 16_000, 5000, 0.45
 PARTS = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
 MOVES = ("kommt", "fliegt", "fährt", "zog", "reiste")
@@ -30,7 +28,7 @@ class Composer:
     def part(self, kind: str, chance: float = 1) -> Pair:
         if self.rng.random() > chance:
             return "", ""
-        german, english = self.rng.choice(PARTS[kind]).format_map(GERMAN["Slots"](self.words, self.rng)).split("|")
+        german, english = self.rng.choice(PARTS[kind]).format_map(Slots(self.words, self.rng)).split("|")
         return german, english
 
     def statement(self) -> Pair:
@@ -67,8 +65,7 @@ def prepare(german: Path, out: Path) -> None:
     rng = random.Random(1)
     rows = map(json.loads, (german / "train.jsonl").read_text(encoding="utf-8").splitlines())
     pairs = [(row["de"], row["en"]) for row in rows]
-    words = sorted({word for pair in pairs for word in re.findall(r"\b[a-zäöü]{4,}\b", " ".join(pair).lower())})
-    composer = Composer(words, rng)
+    composer = Composer(words_in(pairs), rng)
     of_tom = [
         (de, en) for de, en in pairs if de[:4] == en[:4] == "Tom " and not re.search(r"\b(he|hi[sm]\w*|Tom)\b", en[4:])
     ]
@@ -77,9 +74,7 @@ def prepare(german: Path, out: Path) -> None:
         *(composer.order() if rng.random() < 0.1 else composer.statement() for _ in range(COMPOSED)),
         *(composer.titled(*pair) for pair in rng.sample(of_tom, TITLED)),
     ]
-    out.mkdir(parents=True, exist_ok=True)
-    lines = (json.dumps({"de": de, "en": en}, ensure_ascii=False) + "\n" for de, en in train)
-    (out / "train.jsonl").write_text("".join(lines), encoding="utf-8")
+    write(out / "train.jsonl", train)
     shutil.copy(german / "dev.jsonl", out)
 
 

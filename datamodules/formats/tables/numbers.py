@@ -14,6 +14,7 @@ from rnnsuite.datamodules.formats.text import quoted
 from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.errors import DataError
 
+TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."}
 _CURRENCIES = (
     "usd eur gbp chf jpy cny rmb cad aud nzd sek nok dkk pln czk huf inr brl mxn zar rub krw sgd hkd try "
@@ -84,4 +85,4 @@ def _bare(cell: Any) -> str:
     text = str(cell)[:100]
     if not text.replace(".", "", 1).isdecimal() or not text.isascii():
         text = _NEGATIVE.sub(r"-\1\2", _ORNAMENT.sub("", normalised("NFKC", text).replace("−", "-").lower().strip()))
-    return {"true": "1", "false": "0", "yes": "1", "no": "0"}.get(text, text)
+    return TRUTHS.get(text, text)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from zlib import crc32
 
-from rnnsuite.datamodules.formats.tables.numbers import holds_quantities
+from rnnsuite.datamodules.formats.tables.numbers import TRUTHS, holds_quantities
 from rnnsuite.datamodules.formats.tables.rows import Row
 from rnnsuite.datamodules.formats.time_series.keys import key_in
 
@@ -14,9 +14,7 @@ _FEW = 12
 
 def code_of(category: str) -> float:
     """The same in every table, so that splits can be joined. It is the cell's own number, where it reads as one."""
-    text = category.casefold()
-    if text in (truths := ("false", "true", "no", "yes")):
-        return truths.index(text) % 2
+    text = TRUTHS.get(category.casefold(), category.casefold())
     return float(text) if text.isdecimal() else _FIRST_CODE + crc32(text.encode())
 
 
