@@ -10,9 +10,8 @@ import torch
 
 from rnnsuite.models.recurrent.cells import Cell
 from rnnsuite.models.recurrent.products import choose_products
-from rnnsuite.models.recurrent.threads import run_all
+from rnnsuite.models.recurrent.threads import run_all, threads_for
 
-_WORK_FOR_THREADS = 2_000_000  # multiplications; with fewer, waking a thread takes longer than it saves
 _ITEMS_FOR_A_THREAD = 4
 # Laying out so few takes as long as working on them, and the same lengths soon come again.
 _FEW_ROWS = 64
@@ -50,7 +49,7 @@ class Plan:
         self.inside, self.around = choose_products(rows, size)
         work = directions * rows * width * (size + width // cell.gates)
         self.is_padded = rows < len(lengths) * time
-        self.threads = torch.get_num_threads() if work > _WORK_FOR_THREADS else 1
+        self.threads = threads_for(work)
         # Directions are independent, and so are items. Dealing those out in turn evens out their lengths.
         items = int(np.count_nonzero(lengths))
         self.shares = min(max(1, min(self.threads // directions, items // _ITEMS_FOR_A_THREAD)), items)

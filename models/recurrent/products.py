@@ -13,10 +13,9 @@ from torch import Tensor
 from rnnsuite.models.precision import cpu_has_bf16
 from rnnsuite.models.recurrent import tiles
 from rnnsuite.models.recurrent.simd import FEATURES, LANES
-from rnnsuite.models.recurrent.threads import run_all
+from rnnsuite.models.recurrent.threads import run_all, threads_for
 
 _FEW_ROWS = 64
-_WORK_FOR_THREADS = 8_000_000  # multiplications
 
 
 def empty(*shape: int) -> np.ndarray:
@@ -120,7 +119,7 @@ def by_transpose(left: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     def work(columns: slice) -> None:
         products.multiply(result[:, columns], left, products.factor(matrix[columns], True))
 
-    threads = min(whole, torch.get_num_threads()) if len(left) * matrix.size > _WORK_FOR_THREADS else 1
+    threads = min(whole, threads_for(len(left) * matrix.size))
     cuts = [whole * share // threads * LANES for share in range(threads + 1)]
     run_all([partial(work, slice(*each)) for each in pairwise(cuts)], threads)
     if len(matrix) % LANES:

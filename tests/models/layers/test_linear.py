@@ -12,8 +12,7 @@ from rnnsuite.models.recurrent import products
 @torch.no_grad()
 def test_our_products_equal_torch_s(shape, outputs, threads, monkeypatch):
     torch.manual_seed(0)
-    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
-    monkeypatch.setattr(products, "_WORK_FOR_THREADS", 0)
+    monkeypatch.setattr(products, "threads_for", lambda _: threads)
     given = torch.randn(shape), torch.randn(outputs, shape[-1]), torch.randn(outputs)
     expected = F.linear(*(each.double() for each in given)).float()
     monkeypatch.delattr(F, "linear")
