@@ -7,7 +7,7 @@ import numpy as np
 
 from rnnsuite.datamodules.codecs.vocabulary import UNKNOWN
 
-_TEXTS_AT_ONCE = 10_000
+_TEXTS_AT_ONCE = 500
 
 
 class RareWordDropout:

@@ -95,6 +95,7 @@ def test_silence_and_hiss_give_no_words(model):
 
 @pytest.mark.parametrize("raw", [False, True])
 def test_the_command_prints_words_before_the_pipe_ends(model, sound, raw):
+    model.listen().feed(sound)  # or the command would say that it compiles the kernels
     content = as_wav(sound)
     command = [sys.executable, "-m", "rnnsuite", "predict", "speech-stream", "--stream", *["--rate", "16000"] * raw]
     with subprocess.Popen(
