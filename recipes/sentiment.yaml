@@ -1,16 +1,14 @@
-# rnnsuite train sentiment --config recipes/sentiment.yaml --data sst2/train-phrases.txt --dev sst2/dev.txt
-# The shipped model: the binary Stanford Sentiment Treebank (Socher et al., 2013), with its labelled phrases.
+# python recipes/pretrained/opinions.py sentiment CORPORA NLTK_CORPORA opinions
+# The shipped model with two labels. It goes on from sentiment-3, with film reviews and tweets besides.
 app: sentiment
 rename: [0=negative, 1=positive]
-epochs: 4
+epochs: 6
 seed: 0
-batch_size: 64
-model:
-  vectors: hf:google-bert/bert-base-uncased
-  vector_size: 256
-  embedding_size: 32
-  pair_size: 16
-  hidden_size: 128
-  dropout: 0.4
+batch_size: 128
+learning_rate: 0.002
+weight_decay: 0.05
 loader:
+  vocabulary_size: 4000
   word_dropout: 10
+trainer:
+  precision: bf16-mixed

@@ -27,6 +27,11 @@ APP = App(
             Example("A warm, funny and moving film."),
             Example("The soup was cold, and nobody seemed to care."),
         ),
+        "sentiment-3": (
+            Example("The package arrived on Monday."),
+            Example("Still waiting for someone to answer my e-mail 😡"),
+            Example("They fixed it the same day, and I couldn't be happier."),
+        ),
         OWN_EXAMPLE: (Example("The film was lovely."), Example("A dull book.")),
     },
 )

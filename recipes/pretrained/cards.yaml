@@ -1,26 +1,57 @@
 # What `rnnsuite info` says of each shipped model. ship.py adds the test score, and `storage` says how it packs.
+# `for fine-tuning` replaces settings that suit only a large corpus, since a user's run starts from the model's.
 sentiment:
   storage: int8
-  does: Labels an English sentence as negative or positive.
+  for fine-tuning: &small-data {linear: true, dropout: 0.4}
+  does: Labels an English text as negative or positive.
   data: >-
-    The Stanford Sentiment Treebank (Socher et al., 2013): 6,920 sentences of film reviews and their phrases, labelled
-    by crowd workers. Word vectors from the table of BERT base, uncased (Devlin et al., 2019).
-  terms: The treebank states no licence, so take this model as for research. BERT is under Apache 2.0.
+    It goes on from sentiment-3, with all of that model's data and its teacher. Beside them are the Stanford Sentiment
+    Treebank (Socher et al., 2013), and model-labelled sentences of the English Web Treebank (Silveira et al., 2014) and of
+    NLTK's Twitter samples. A second teacher for film reviews is distilbert-base-uncased-finetuned-sst-2-english (Sanh et
+    al., 2019). Word vectors from the table of BERT base, uncased (Devlin et al., 2019); there is no encoder. The test
+    score is on the sentiment treebank.
+  terms: >-
+    The sentiment treebank states no licence, and the tweets are under Twitter's developer agreement, so take this model as
+    for research. For commercial use there is sentiment-3. BERT and DistilBERT are under Apache 2.0.
   limits: >-
-    It has no neutral label, so it calls every plain statement one or the other. It learned from film reviews, and is
-    less sure elsewhere. It misses irony, and knows only English.
+    It has no neutral label, so it calls a plain statement one or the other, with a score near 0.5. It misses irony and
+    much that is only implied, and knows only English.
+sentiment-3:
+  storage: int8
+  for fine-tuning: *small-data
+  does: Labels an English text as negative, neutral or positive.
+  data: >-
+    People's labels for Reddit comments (GoEmotions; Demszky et al., 2020), restaurant reviews (CEBaB; Abraham et al.,
+    2022) and three quarters of the dev split of DynaSent's first round (Potts et al., 2021), with Bing Liu's opinion
+    lexicon and model-written sentences and emoji. The teacher is FacebookAI/roberta-base (Liu et al., 2019), fine-tuned
+    on a part of those. It has labelled parts of the same, and sentences of film reviews (Pang and Lee, 2004), product
+    reviews (Bing Liu), Tatoeba, MASC (Ide et al., 2008), BANKING77 (Casanueva et al., 2020), the Broad Twitter Corpus and
+    WNUT 2017 (Derczynski et al., 2016 and 2017). Word vectors from the table of BERT base, uncased (Devlin et al., 2019);
+    there is no encoder. The test score is on GoEmotions.
+  terms: >-
+    It has learned only from data whose terms allow commercial use. MASC allows it in its own terms, Tatoeba
+    (tatoeba.org, by way of www.manythings.org/anki) is under CC BY 2.0, and the other corpora are under CC BY 4.0, so
+    keep the credits above. RoBERTa is under the MIT licence, and BERT under Apache 2.0.
+  limits: >-
+    Neutral covers both a plain statement and a middling or mixed opinion. It calls much that is only implied neutral,
+    misses irony, and knows only English.
 ner:
   storage: int8
-  does: Finds people (PER), places (LOC), organisations (ORG) and other names (MISC) in English text.
+  for fine-tuning: {dropout: 0.4, word_dropout: 0.1}
+  does: Finds people (PER), places (LOC), organisations (ORG) and other names (MISC) in English text, in any letter case.
   data: >-
-    CoNLL-2003 (Tjong Kim Sang and De Meulder, 2003): 17,000 sentences of Reuters news from 1996, which are its train and
-    dev splits together. Word vectors from the table of BERT base (Devlin et al., 2019).
+    People's labels for Reuters news of 1996 (CoNLL-2003's train and three quarters of its dev; Tjong Kim Sang and De
+    Meulder, 2003) and for tweets (the Broad Twitter Corpus and WNUT 2017; Derczynski et al., 2016 and 2017), and
+    model-written sentences with present-day names. The teacher is FacebookAI/roberta-base (Liu et al., 2019), fine-tuned
+    on a part of those. It has labelled web text, e-mail, chat, reviews and news from the English Web Treebank (Silveira
+    et al., 2014), GoEmotions, CEBaB, Tatoeba and NLTK's corpora, and a program has varied their case and names. Word
+    vectors from the table of BERT base (Devlin et al., 2019); there is no encoder. The test score is on CoNLL-2003.
   terms: >-
-    Reuters' text is supplied for research, so take this model as for research. It holds a list of the words, and none
-    of the sentences. BERT is under Apache 2.0.
+    Reuters' text and several of NLTK's corpora are supplied for research, so take this model as for research. It holds a
+    list of the words, and none of the sentences. RoBERTa is under the MIT licence, and BERT under Apache 2.0.
   limits: >-
-    It leans on capital letters, and is much weaker on lower-cased text, posts and chat. Its world is that of 1996. It
-    marks no dates, sums or products.
+    In lower case it misses many names that it has not seen, and it often takes one type for another in a short post. It
+    marks a handle such as @kim as a name. Products and titles are MISC, or missed. It marks no dates or sums.
 speech:
   storage: float16
   does: Transcribes spelled letters, numbers, dates and a few commands, in American English.

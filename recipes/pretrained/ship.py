@@ -15,6 +15,7 @@ from rnnsuite.checkpoints import format
 from rnnsuite.checkpoints.header import KEY
 from rnnsuite.checkpoints.places import BEST, CONFIG, SHIPPED
 from rnnsuite.checkpoints.storage import pack
+from rnnsuite.training.plan import read_yaml
 
 CARDS = Path(__file__).with_name("cards.yaml")
 
@@ -23,12 +24,15 @@ def ship(name: str, run: Path, corpus: Path) -> None:
     card = yaml.safe_load(CARDS.read_text(encoding="utf-8"))[name]
     checkpoint = format.load(run / BEST)
     header = checkpoint[KEY]
+    # These leave the saved network as it is.
+    header["config"] |= card.pop("for fine-tuning", {})
     pack(checkpoint, card.pop("storage"))
     with TemporaryDirectory() as folder:
         format.save(checkpoint, packed := Path(folder, BEST))
         shutil.copy(run / CONFIG, folder)
+        dev = read_yaml(run / CONFIG)["dev"] or None
         # Packing rounds the weights, so the run's own dev score is no longer theirs.
-        header["scores"] = rnnsuite.evaluate(packed).metrics
+        header["scores"] = rnnsuite.evaluate(packed, dev, split="dev").metrics
         test = rnnsuite.evaluate(packed, corpus, split="test")
     header["card"] = {**card, "test score": test.metrics, "recipe": f"recipes/{name}.yaml"}
     format.save(checkpoint, shipped := SHIPPED / f"{name}.ckpt")

@@ -12,6 +12,7 @@ def demo(run: Callable[[list[str]], object]) -> None:
     clip, reviews = apps.get("speech").example / "numbers.ogg", apps.get("sentiment").example
     for arguments in [
         ["predict", "sentiment", "A warm, funny and moving film.", "The plot never really comes to life."],
+        ["predict", "sentiment-3", "The package arrived on Monday.", "The box was crushed."],
         ["predict", "ner", "Ada Lovelace met Charles Babbage in London."],
         ["predict", "translate", "Zwei Kinder spielen mit einem Hund am Strand."],
         ["predict", "speech", str(clip)],

@@ -20,6 +20,7 @@ SMALL = ["segment", "pos", "poems"]
 # The corpus, and the range that the headline figure must lie in.
 REACH = {
     "sentiment": ("sst2", "accuracy", 87, 100),
+    "sentiment-3": ("goemotions", "macro_f1", 70, 100),
     "ner": ("conll2003", "f1", 90, 100),
     "speech": ("an4", "wer", 0, 6),
     "translate": ("tatoeba-de-en", "bleu", 42, 100),
@@ -59,7 +60,10 @@ def test_a_card_says_what_it_is_and_names_the_recipe_that_made_it(cli, pytestcon
     assert all(f"\n{heading}\n" in shown for heading in ("Data", "Terms", "Limits", "Test score"))
     recipe = yaml.safe_load((pytestconfig.rootpath / found["card"]["recipe"]).read_text(encoding="utf-8"))
     config = apps.get(found["app"]).config
-    wanted = config.of(recipe.get("model", {})).with_files(lambda path: Path(path).name)
+    card = yaml.safe_load((pytestconfig.rootpath / "recipes/pretrained/cards.yaml").read_text(encoding="utf-8"))[name]
+    base = rnnsuite.info("sentiment-3")["config"] if name == "sentiment" else {}
+    settings = base | recipe.get("model", {}) | card.get("for fine-tuning", {})
+    wanted = config.of(settings).with_files(lambda path: Path(path).name)
     saved = config.of(found["config"])
     if found["app"] == "translate":
         wanted, saved = (each.settled(rnnsuite.load(name).codecs) for each in (wanted, saved))
@@ -91,6 +95,36 @@ def test_captions_of_everyday_scenes_are_ordinary_sentences(corpora):
     for caption in captions:
         phrases = list(zip(words := caption.split(), words[1:], words[2:], strict=False))
         assert re.fullmatch(r"[A-Z].*\S\.", caption) and len(set(phrases)) == len(phrases)
+
+
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        ("ner", {"uner-ewt": 73, "uner-ewt in lower case": 62, "broad-twitter": 60}),
+        ("sentiment", {"cebab": 94, "goemotions": 88, "dynasent-r1": 72}),
+        ("sentiment-3", {"dynasent-r1": 58}),
+    ],
+)
+def test_the_text_models_know_other_kinds_of_text(corpora, pytestconfig, name, least):
+    found = runpy.run_path(str(pytestconfig.rootpath / "recipes/pretrained/domains.py"))["scores"](name, corpora)
+    assert {kind: found[kind] for kind in least if found[kind] < least[kind]} == {}
+
+
+def test_a_greeting_lower_case_and_names_of_today():
+    marked = [
+        "Hi [John](PER), can you call me?",
+        "hey is [dominic](PER) still in [glasgow](LOC)?",
+        "She left [TikTok](ORG) for [Spotify](ORG) last year.",
+    ]
+    found = rnnsuite.load("ner").predict([re.sub(r"\[(.*?)]\(\w+\)", r"\1", each) for each in marked])
+    assert list(map(str, found)) == marked
+
+
+def test_emoji_have_a_sentiment_and_a_plain_statement_has_none():
+    texts = ["😍😍😍", "😡😡😡", "The package arrived on Monday."]
+    assert [each.label for each in rnnsuite.load("sentiment-3").predict(texts)] == ["positive", "negative", "neutral"]
+    loved, hated, plain = (each.scores["positive"] for each in rnnsuite.load("sentiment").predict(texts))
+    assert hated < 0.2 and 0.3 < plain < 0.7 and loved > 0.8
 
 
 def test_typed_reviews_score_within_a_point_of_tokenised_ones(corpora):
