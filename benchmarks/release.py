@@ -7,13 +7,15 @@ import subprocess
 import sys
 import tarfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from statistics import median
+from subprocess import PIPE
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import Row, milliseconds
 from benchmarks.peers.job import Json
-from benchmarks.runs import ROOT, find_corpus, run_process
+from benchmarks.runs import ROOT, environment, find_corpus
 from benchmarks.scale import write_sentences
 from rnnsuite import apps
 
@@ -21,8 +23,8 @@ COMMIT = "3e9f11b"
 RELEASED = f"commit {COMMIT}"
 CORPORA = {"sentiment": "sst2", "ner": "conll2003", "translate": "multi30k"}
 # The work for each of `--seconds`.
-STEPS, ROUNDS = 60, 2
-ROWS = 1_000_000
+TRAINING_TURNS, PREDICTING_TURNS = 13, 4
+WARM_UP_TURNS, ROWS = 2, 1_000_000
 
 
 @contextmanager
@@ -33,41 +35,47 @@ def released_tree() -> Iterator[Path]:
         yield Path(folder)
 
 
-def on_both(released: Path, job: Json, rounds: int = ROUNDS, own_cache: bool = False) -> tuple[list[Json], list[Json]]:
-    """Our results and the release's, which take turns."""
-    found: dict[Path, list[Json]] = {ROOT: [], released: []}
-    for tree in [*found] * rounds:
-        with TemporaryDirectory() as folder:
-            Path(folder, "job.json").write_text(json.dumps(job | {"tree": str(tree)}))
-            # The release has a folder of benchmarks too, so ours is imported first, and its code after that.
-            start = f"import benchmarks, runpy, sys; sys.path[0] = {str(tree)!r}"
-            run = "runpy.run_module('benchmarks.peers.own_release', run_name='__main__')"
-            run_process(
-                sys.executable, "-c", f"{start}; {run}", folder, **{"RNNSUITE_CACHE": folder} if own_cache else {}
-            )
-            found[tree].append(json.loads(Path(folder, "result.json").read_text()))
-    return found[ROOT], found[released]
+def in_turns(released: Path, job: Json, turns: int, own_cache: bool = False) -> tuple[Json, Json]:
+    """Each figure's median, for us and for the release. The turns are short, so a change in load reaches both."""
+    found: list[list[Json]] = [[], []]
+    with ExitStack() as stack:
+        sides = []
+        for tree, own in zip((ROOT, released), found, strict=True):
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            (folder / "job.json").write_text(json.dumps(job | {"tree": str(tree), "out": str(folder / "run")}))
+            command = [sys.executable, "-P", ROOT / "benchmarks/peers/own_release.py", folder / "job.json"]
+            variables = environment(PYTHONPATH=str(tree), **{"RNNSUITE_CACHE": str(folder)} if own_cache else {})
+            sides.append(stack.enter_context(subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=variables)))
+            own.append(_report(sides[-1]))
+        for side, own in [*zip(sides, found, strict=True)] * turns:
+            side.stdin.write(b"\n")
+            side.stdin.flush()
+            own.append(_report(side))
+    counted = (own[WARM_UP_TURNS:] or own for own in found)
+    ours, theirs = ({name: median(each[name] for each in own) for name in own[0]} for own in counted)
+    return ours, theirs
+
+
+def _report(side: subprocess.Popen[bytes]) -> Json:
+    return json.loads(side.stdout.readline() or sys.exit("One of the two sides has failed."))
 
 
 def training_steps(seconds: float) -> Iterator[Row]:
     with released_tree() as released:
         for app in "sentiment", "ner":
             if corpus := find_corpus(CORPORA[app], f"a step of `{app}`", needs_peers=False):
-                job = {"app": app, "data": str(corpus), "steps": math.ceil(STEPS * seconds)}
-                ours, theirs = (max(each["rate"] for each in side) for side in on_both(released, job))
-                work = f"`train {app}`, default settings"
-                yield Row(work, f"{ours:,.0f} words/s", RELEASED, f"{theirs:,.0f} words/s", ours / theirs)
+                sides = in_turns(released, {"app": app, "data": str(corpus)}, math.ceil(TRAINING_TURNS * seconds))
+                yield _rates(f"`train {app}`, default settings", *(1 / side["word"] for side in sides))
 
 
 def reading(seconds: float) -> Iterator[Row]:
     """From the call of `train` to its first step. Each side has an empty cache."""
     with released_tree() as released, TemporaryDirectory() as folder:
         write_sentences(path := Path(folder, "data.csv"), ROWS)
-        job = {"app": "sentiment", "data": str(path), "steps": 1}
-        ours, theirs = (side[0]["ready"] for side in on_both(released, job, 1, own_cache=True))
-    yield Row(
-        f"reading, checking and caching {ROWS:,} rows", f"{ours:.0f} s", RELEASED, f"{theirs:.0f} s", theirs / ours
-    )
+        sides = in_turns(released, {"app": "sentiment", "data": str(path)}, 0, own_cache=True)
+    ours, theirs = (side["ready"] for side in sides)
+    work = f"reading, checking and caching {ROWS:,} rows"
+    yield Row(work, f"{ours:.0f} s", RELEASED, f"{theirs:.0f} s", theirs / ours)
 
 
 def predictions(seconds: float) -> Iterator[Row]:
@@ -76,16 +84,16 @@ def predictions(seconds: float) -> Iterator[Row]:
             if not (corpus := find_corpus(name, f"`predict {app}`", needs_peers=False)):
                 continue
             texts = _dev_texts(app, corpus)[: 100 if app == "translate" else 1500]
-            model, words = released / f"checkpoints/pretrained/{app}.ckpt", sum(len(each.split()) for each in texts)
-            job = {"model": str(model), "texts": texts, "singly": len(texts) // 8, "seconds": seconds / 3}
-            sides = on_both(released, job)
-            ours, theirs = (min(each["one"] for each in side) for side in sides)
-            yield Row(
-                f"`predict {app}`, one sentence", milliseconds(ours), RELEASED, milliseconds(theirs), theirs / ours
-            )
-            ours, theirs = (words / min(each["many"] for each in side) for side in sides)
-            work = f"`predict {app}`, {len(texts):,} sentences"
-            yield Row(work, f"{ours:,.0f} words/s", RELEASED, f"{theirs:,.0f} words/s", ours / theirs)
+            job = {"model": str(released / f"checkpoints/pretrained/{app}.ckpt"), "texts": texts}
+            sides = in_turns(released, job, math.ceil(PREDICTING_TURNS * seconds))
+            (ours, theirs), words = (side["one"] for side in sides), sum(len(each.split()) for each in texts)
+            work = f"`predict {app}`"
+            yield Row(f"{work}, one sentence", milliseconds(ours), RELEASED, milliseconds(theirs), theirs / ours)
+            yield _rates(f"{work}, {len(texts):,} sentences", *(words / side["many"] for side in sides))
+
+
+def _rates(work: str, ours: float, theirs: float) -> Row:
+    return Row(work, f"{ours:,.0f} words/s", RELEASED, f"{theirs:,.0f} words/s", ours / theirs)
 
 
 def _dev_texts(app: str, corpus: Path) -> list[str]:

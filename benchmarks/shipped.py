@@ -1,5 +1,6 @@
 """The shipped classifier and tagger beside fastText and the Hub's transformers: speed, size and score on test data."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ class Figures(NamedTuple):
 
 
 def beside_fasttext_and_transformers(seconds: float) -> Iterator[Row]:
+    logging.getLogger("rnnsuite").setLevel(logging.ERROR)
     yield from _classifiers(seconds)
     yield from _taggers()
 

@@ -16,7 +16,7 @@ _ITEMS_FOR_A_THREAD = 4
 # Laying out so few takes as long as working on them, and the same lengths soon come again.
 _FEW_ROWS = 64
 # The gates of a stretch should still be in the cache when the loop comes to them.
-_FLOATS_IN_A_STRETCH = 1 << 19
+_FLOATS_IN_A_STRETCH = 1 << 18
 
 
 class Stretch(NamedTuple):
