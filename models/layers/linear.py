@@ -1,7 +1,7 @@
 """Large linear layers that need no gradient, by the recurrent layers' own products.
 
-For the few rows of a search, a BLAS spends longer arranging the weights than on them. And MKL, which torch has on
-x86, leaves half of the width of AMD's newer CPUs unused.
+For the few rows of a search, a BLAS spends longer arranging the weights than on them. For many rows, torch's
+own is far from the speed that AMD's CPUs with AVX-512 can reach.
 """
 
 import torch

@@ -51,7 +51,7 @@ def steps_fused(weights: Weights, x: Tensor, fast: bool) -> bool:
 def kernel_for(weights: Weights, x: Tensor, lengths: Tensor, fast: bool) -> Run:
     """A graph that torch records can hold no compiled kernel."""
     if is_exporting():
-        return traced.run if torch.onnx.is_in_onnx_export() and not torch.jit.is_tracing() else plain.run
+        return traced.run if torch.onnx.is_in_onnx_export() else plain.run
     for kernel in _FAST if fast else ():
         if kernel.suits(weights, x, lengths):
             return kernel.load()

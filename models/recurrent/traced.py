@@ -1,9 +1,12 @@
 """One layer as ONNX can hold it for any length: its own LSTM or GRU operator, or a scan of any other cell."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 from torch.nn.functional import linear, pad
 
+from rnnsuite.models.recurrent import torchscript
 from rnnsuite.models.recurrent.weights import Weights
 
 # Where ONNX's gates are among ours: it has i, o, f, g and z, r, g.
@@ -17,25 +20,32 @@ def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> t
 
 
 def _by_operator(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor) -> tuple[Tensor, Tensor]:
-    """It gives outputs (time, directions, batch, hidden), and each part of the state (directions, batch, hidden)."""
     n, name, order = weights.hidden_size, weights.cell.name, _GATE_ORDER[weights.cell.name]
-    w, u, b, v = weights.tensors()
-    inner_bias = pad(v, (len(order) * n - v.shape[1], 0)) if name == "gru" else torch.zeros_like(b)
+    w, u, b, v = (tensor.detach() for tensor in weights.tensors())
+    inner_bias = pad(v, (len(order) * n - int(v.shape[1]), 0)) if name == "gru" else torch.zeros_like(b)
     w, u, b, inner_bias = (
         torch.cat([each[:, gate * n : (gate + 1) * n] for gate in order], dim=1) for each in (w, u, b, inner_bias)
     )
-    parts = start.transpose(0, 1).split(n, dim=2)
-    settings: dict[str, int | str] = {"hidden_size": n, "direction": "forward" if len(w) == 1 else "bidirectional"}
-    outputs, *finals = torch.onnx.ops.symbolic_multi_out(
-        name.upper(),
-        [x.transpose(0, 1), w, u, torch.cat([b, inner_bias], dim=1), lengths.int(), *parts],
-        {**settings, "linear_before_reset": 1} if name == "gru" else {**settings},
-        dtypes=[x.dtype] * (1 + len(parts)),
-        shapes=[(x.shape[1], *parts[0].shape), *(part.shape for part in parts)],
-    )
+    parts = [start[:, :, first : first + n].transpose(0, 1) for first in range(0, weights.cell.carried * n, n)]
+    operator = torchscript.Operator.apply if torch.jit.is_tracing() else _operator
+    outputs, *finals = operator(weights, x.transpose(0, 1), w, u, torch.cat([b, inner_bias], 1), lengths.int(), *parts)
     # For an item of no steps, ONNX Runtime gives zeros, not the state that it began with.
     final = torch.where(lengths[:, None, None] > 0, torch.cat(finals, dim=2).transpose(0, 1), start)
     return outputs.permute(2, 0, 1, 3).flatten(2), final
+
+
+def _operator(weights: Weights, *inputs: Tensor) -> Sequence[Tensor]:
+    """It gives outputs (time, directions, batch, hidden), and each part of the state (directions, batch, hidden)."""
+    x, w, _, _, _, *parts = inputs
+    direction = "forward" if len(w) == 1 else "bidirectional"
+    of_gru = {"linear_before_reset": 1} if weights.cell.name == "gru" else {}
+    return torch.onnx.ops.symbolic_multi_out(
+        weights.cell.name.upper(),
+        inputs,
+        {"hidden_size": weights.hidden_size, "direction": direction, **of_gru},
+        dtypes=[x.dtype] * (1 + len(parts)),
+        shapes=[(x.shape[0], *parts[0].shape), *(part.shape for part in parts)],
+    )
 
 
 def _scanned(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor) -> tuple[Tensor, Tensor]:
@@ -51,6 +61,8 @@ def _scanned(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor) -> tup
 
 def _scan(weights: Weights, start: Tensor, steps: list[Tensor], u: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
     """The last state and all of them. A Python loop would be unrolled to the one length that was seen."""
+    if torch.jit.is_tracing():
+        return torchscript.scripted_loop(weights.cell.update)(*steps, start, u, v)[::-1]
     from torch._higher_order_ops.scan import scan_op
 
     def step(state: Tensor, wx: Tensor, real: Tensor, u: Tensor, v: Tensor) -> list[Tensor]:

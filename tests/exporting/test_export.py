@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -6,6 +7,7 @@ import venv
 from functools import cache
 
 import numpy as np
+import onnx
 import pytest
 import torch
 
@@ -36,9 +38,20 @@ def test_an_export_predicts_and_scores_as_its_checkpoint_does(trained, exported,
     assert rnnsuite.info(exported(app))["parts"] == rnnsuite.info(trained(app))["parts"]
 
 
+def by_torchscript(layer, calls):
+    """As a user's own program may do it."""
+    file, arrays = io.BytesIO(), calls[-1].arrays
+    free = {"x": [0, 1], "lengths": [0], "state": [0]}
+    given = tuple(map(torch.from_numpy, arrays.values()))
+    settings = {"input_names": list(arrays), "dynamic_axes": free, "dynamo": False, "autograd_inlining": False}
+    torch.onnx.export(layer, given, file, opset_version=18, **settings)
+    return onnx.load_from_string(file.getvalue())
+
+
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("exporter", [graphs.trace, by_torchscript])
 @pytest.mark.parametrize("cell", CELLS)
-def test_every_cell_s_graph_takes_any_batch_and_length(cell):
+def test_every_cell_s_graph_takes_any_batch_and_length(cell, exporter):
     import onnxruntime
 
     torch.manual_seed(0)
@@ -51,7 +64,7 @@ def test_every_cell_s_graph_takes_any_batch_and_length(cell):
         arrays = {"x": x.numpy(), "lengths": torch.tensor(lengths).numpy(), "state": state.numpy()}
         return Call("forward", arrays, TorchRunner(layer)("forward", **arrays))
 
-    session = onnxruntime.InferenceSession(graphs.trace(layer, [call(2, 1), call(3, 3, 2)]).SerializeToString())
+    session = onnxruntime.InferenceSession(exporter(layer, [call(2, 1), call(3, 3, 2)]).SerializeToString())
     for other in call(1), call(17, 0, 5, 9):
         assert difference(lambda _, **arrays: tuple(session.run(None, arrays)), other) < 1e-5
 
