@@ -17,7 +17,7 @@ APP = App(
     scorer="rnnsuite.apps.vqa.scorer:VqaScorer",
     inputs="rnnsuite.apps.vqa.inputs:QuestionInputs",
     example_settings={"model": {"encoder": "small"}},
-    packages=("pi-heif", "Pillow"),
+    packages=("pi-heif", "Pillow", "sentencepiece"),
     controls=(TextField("question", "Question"),),
     examples={
         OWN_EXAMPLE: (Example(file="images/test-000.png", options={"question": "What colour is it?"}),),
