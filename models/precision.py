@@ -20,6 +20,11 @@ def cpu_has_bf16() -> bool:
     return any(capabilities.get(name, False) for name in ("amx_bf16", "avx512_bf16", "bf16"))
 
 
+def cpu_has_avx2() -> bool:
+    """Whether this is an x86 CPU, on which oneDNN's own operators can be called."""
+    return torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
 def in_fp32(device: torch.device) -> AbstractContextManager[object]:
     """Without autocast. Making that context takes as long as a small layer, so it is made only where it is needed."""
     return torch.autocast(device.type, enabled=False) if torch.is_autocast_enabled(device.type) else nullcontext()
@@ -27,7 +32,7 @@ def in_fp32(device: torch.device) -> AbstractContextManager[object]:
 
 def multiply_in_int8(frozen: nn.Module) -> None:
     """Have the linear layers below `frozen` multiply whole numbers, on an x86 CPU. They take one sequence a call."""
-    if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+    if not cpu_has_avx2():
         return
     for parent in list(frozen.modules()):
         for name, layer in parent.named_children():

@@ -130,7 +130,7 @@ class Windows:
         stop = stop if series is self.series else at[stop - 1] + 1
         self._steps = range(self.at[0] - frame.lookback, self.at[-1] + frame.ahead)
         self.history = series.values[:stop, scaling.columns_in(series.names)]
-        self._values = self._padded(scaling.scaled(scaling.names, self.history))
+        self._values = self._padded((self.history - scaling.means) / scaling.deviations)
         self._outside = np.nan_to_num(self._padded(inputs.features(series, scaling.names)))
         self._calendar = frame.calendar(series, self._steps).astype(np.float32)
 

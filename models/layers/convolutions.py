@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from rnnsuite.models.checks import is_exporting
+from rnnsuite.models.precision import cpu_has_avx2
 
 # Not on the layers, since oneDNN's tensors can be neither copied nor pickled.
 _packed_weights: WeakKeyDictionary[nn.Conv2d, tuple[Tensor, Tensor]] = WeakKeyDictionary()
@@ -23,7 +24,7 @@ def folded(
 
 def can_pack(x: Tensor) -> bool:
     is_plain = not (is_exporting() or x.requires_grad or torch.is_autocast_enabled("cpu"))
-    return is_plain and x.is_cpu and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return is_plain and x.is_cpu and cpu_has_avx2()
 
 
 def packed(

@@ -148,7 +148,8 @@ def test_evidence_is_found_deep_in_a_long_text_and_is_shown_as_text(topic_run, c
     assert result.evidence[0].text in [each.text for each in short.evidence[:2]]
     assert "<mark" in result._repr_html_() and "&lt;b&gt;" in result._repr_html_()
     assert re.search(
-        r" \[wonderful\]\(\+\d+\.\d\) day", cli("predict", "sentiment", "--explain", "A wonderful day").out
+        r"\[A\]\(\+\d+\.\d\) \[wonderful\]\(\+\d+\.\d\) day",
+        cli("predict", "sentiment", "--explain", "A wonderful day").out,
     )
 
 
