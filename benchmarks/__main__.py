@@ -8,6 +8,7 @@ import torch
 from benchmarks import (
     crf,
     encoders,
+    gpu,
     layers,
     ner,
     precision,
@@ -46,6 +47,8 @@ GROUPS: dict[str, Callable[[float], Iterator[Row]]] = {
     "speech": speech.beside_real_time,
     "streaming": streaming.over_an_hour,
     "scale": scale.beside_a_tenth,
+    "gpu-layers": gpu.layers,
+    "gpu-apps": gpu.apps_beside_cpu,
 }
 
 

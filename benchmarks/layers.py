@@ -48,23 +48,24 @@ class Packed(nn.Module):
         return pad_packed_sequence(outputs, batch_first=True)[0], state
 
 
-def training_pass(kernel: str, cell: str, shape: Shape) -> Callable[[], object]:
-    """The outputs, then the gradients of the input and all weights. `kernel` is fused, plain or packed."""
+def training_pass(kernel: str, cell: str, shape: Shape, device: str = "cpu") -> Callable[[], object]:
+    """The outputs, then the gradients of the input and all weights. `kernel` is fast, plain or packed."""
     layer: nn.Module
     if kernel == "packed":
         layer = Packed(cell, shape)
     else:
         layer = Recurrent(shape.input, shape.hidden, cell, bidirectional=True)
-        layer.fast = kernel == "fused"
-    x, lengths = torch.randn(shape.batch, shape.time, shape.input, requires_grad=True), shape.lengths()
-    d_outputs = torch.randn(shape.batch, shape.time, 2 * shape.hidden)
+        layer.fast = kernel == "fast"
+    layer.to(device)
+    x, lengths = torch.randn(shape.batch, shape.time, shape.input, device=device, requires_grad=True), shape.lengths()
+    d_outputs = torch.randn(shape.batch, shape.time, 2 * shape.hidden, device=device)
     return lambda: torch.autograd.grad(layer(x, lengths)[0], [x, *layer.parameters()], d_outputs)
 
 
 def beside_packed(seconds: float) -> Iterator[Row]:
     ratios = []
     for cell, shape in product(STOCK, SHAPES):
-        ours, theirs = training_pass("fused", cell, shape), training_pass("packed", cell, shape)
+        ours, theirs = training_pass("fast", cell, shape), training_pass("packed", cell, shape)
         row = timed_row(f"`{cell}`, {shape}", ours, f"packed `nn.{cell.upper()}`", theirs, seconds)
         ratios.append(row.ratio)
         yield row
@@ -77,13 +78,15 @@ def beside_onednn(seconds: float) -> Iterator[Row]:
         precision, ratios = "bf16" if bf16 else "fp32", []
         for training, shape in product((True, False), SHAPES):
             work = f"`lstm`, {shape}, {'training' if training else 'forward only'}, {precision}"
-            ours, theirs = (_full_length_pass(is_ours, shape, training, bf16) for is_ours in (True, False))
+            ours, theirs = (full_length_pass(is_ours, shape, training, bf16) for is_ours in (True, False))
             ratios.append((row := timed_row(work, ours, "`nn.LSTM` through oneDNN", theirs, seconds)).ratio)
             yield row
         yield Row(f"geometric mean in {precision}", "", "", "", statistics.geometric_mean(ratios))
 
 
-def _full_length_pass(is_ours: bool, shape: Shape, training: bool, bf16: bool) -> Callable[[], object]:
+def full_length_pass(
+    is_ours: bool, shape: Shape, training: bool, bf16: bool, device: str = "cpu"
+) -> Callable[[], object]:
     """torch's layer gets its input with time first, and in bf16 its weights too, which spares it copying them."""
     layer: nn.Module
     if is_ours:
@@ -93,10 +96,11 @@ def _full_length_pass(is_ours: bool, shape: Shape, training: bool, bf16: bool) -
         dtype = torch.bfloat16 if bf16 else torch.float32
         layer = nn.LSTM(shape.input, shape.hidden, bidirectional=True).to(dtype)
         x, rest = torch.randn(shape.time, shape.batch, shape.input, dtype=dtype), []
-    d_outputs = torch.randn(*x.shape[:2], 2 * shape.hidden, dtype=x.dtype)
+    layer, x = layer.to(device), x.to(device)
+    d_outputs = torch.randn(*x.shape[:2], 2 * shape.hidden, dtype=x.dtype, device=device)
 
     def run() -> object:
-        with torch.set_grad_enabled(training), torch.autocast("cpu", torch.bfloat16, enabled=bf16 and is_ours):
+        with torch.set_grad_enabled(training), torch.autocast(device, torch.bfloat16, enabled=bf16 and is_ours):
             outputs = layer(x.requires_grad_(training), *rest)[0]
         return torch.autograd.grad(outputs, [x, *layer.parameters()], d_outputs) if training else outputs
 
@@ -111,7 +115,7 @@ def memory(seconds: float) -> Iterator[Row]:
         for cell, shape in product(STOCK, SHAPES):
             ours, theirs = (
                 fresh.submit(_peak_megabytes, kernel, cell, shape, torch.get_num_threads()).result()
-                for kernel in ("fused", "packed")
+                for kernel in ("fast", "packed")
             )
             work, peer = f"`{cell}`, {shape}, peak memory", f"packed `nn.{cell.upper()}`"
             yield Row(work, f"{ours:.1f} MB", peer, f"{theirs:.1f} MB", theirs / ours)
@@ -138,7 +142,7 @@ def beside_matrix_product(seconds: float) -> Iterator[Row]:
     left, right, result = torch.randn(3, size, size)
     for cell, gates in [("gru", 3), ("lstm", 4)]:
         ours, theirs = best_times(
-            training_pass("fused", cell, shape), lambda: torch.mm(left, right, out=result), seconds=seconds
+            training_pass("fast", cell, shape), lambda: torch.mm(left, right, out=result), seconds=seconds
         )
         weights = 2 * gates * shape.hidden * (shape.input + shape.hidden)
         our_rate, their_rate = 3 * 2 * weights * int(shape.lengths().sum()) / ours, 2 * size**3 / theirs
@@ -153,5 +157,5 @@ def beside_matrix_product(seconds: float) -> Iterator[Row]:
 
 def variants_beside_plain(seconds: float) -> Iterator[Row]:
     for cell, shape in product(VARIANTS, SHAPES):
-        ours, theirs = training_pass("fused", cell, shape), training_pass("plain", cell, shape)
+        ours, theirs = training_pass("fast", cell, shape), training_pass("plain", cell, shape)
         yield timed_row(f"`{cell}`, {shape}", ours, "its plain torch form", theirs, seconds)

@@ -42,5 +42,9 @@ def timed_row(work: str, ours: Callable[[], object], peer: str, theirs: Callable
     return Row(work, milliseconds(our_time), peer, milliseconds(their_time), their_time / our_time)
 
 
+def rates_row(work: str, ours: float, peer: str, theirs: float) -> Row:
+    return Row(work, f"{ours:,.0f} words/s", peer, f"{theirs:,.0f} words/s", ours / theirs)
+
+
 def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 1}f} ms"

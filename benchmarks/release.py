@@ -13,7 +13,7 @@ from statistics import median
 from subprocess import PIPE
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import Row, milliseconds
+from benchmarks.measure import Row, milliseconds, rates_row
 from benchmarks.peers.job import Json
 from benchmarks.runs import ROOT, environment, find_corpus
 from benchmarks.scale import write_sentences
@@ -65,7 +65,8 @@ def training_steps(seconds: float) -> Iterator[Row]:
         for app in "sentiment", "ner":
             if corpus := find_corpus(CORPORA[app], f"a step of `{app}`", needs_peers=False):
                 sides = in_turns(released, {"app": app, "data": str(corpus)}, math.ceil(TRAINING_TURNS * seconds))
-                yield _rates(f"`train {app}`, default settings", *(1 / side["word"] for side in sides))
+                ours, theirs = (1 / side["word"] for side in sides)
+                yield rates_row(f"`train {app}`, default settings", ours, RELEASED, theirs)
 
 
 def reading(seconds: float) -> Iterator[Row]:
@@ -83,20 +84,17 @@ def predictions(seconds: float) -> Iterator[Row]:
         for app, name in CORPORA.items():
             if not (corpus := find_corpus(name, f"`predict {app}`", needs_peers=False)):
                 continue
-            texts = _dev_texts(app, corpus)[: 100 if app == "translate" else 1500]
+            texts = dev_texts(app, corpus)
             job = {"model": str(released / f"checkpoints/pretrained/{app}.ckpt"), "texts": texts}
             sides = in_turns(released, job, math.ceil(PREDICTING_TURNS * seconds))
             (ours, theirs), words = (side["one"] for side in sides), sum(len(each.split()) for each in texts)
             work = f"`predict {app}`"
             yield Row(f"{work}, one sentence", milliseconds(ours), RELEASED, milliseconds(theirs), theirs / ours)
-            yield _rates(f"{work}, {len(texts):,} sentences", *(words / side["many"] for side in sides))
+            ours, theirs = (words / side["many"] for side in sides)
+            yield rates_row(f"{work}, {len(texts):,} sentences", ours, RELEASED, theirs)
 
 
-def _rates(work: str, ours: float, theirs: float) -> Row:
-    return Row(work, f"{ours:,.0f} words/s", RELEASED, f"{theirs:,.0f} words/s", ours / theirs)
-
-
-def _dev_texts(app: str, corpus: Path) -> list[str]:
+def dev_texts(app: str, corpus: Path) -> list[str]:
     direction = {"source": "de", "target": "en"} if app == "translate" else {}
     data = apps.get(app).datamodule_class()(corpus, **direction)
-    return list(map(str, data.inputs(data.corpus.records("dev"))))
+    return list(map(str, data.inputs(data.corpus.records("dev"))))[: 100 if app == "translate" else 1500]

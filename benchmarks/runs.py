@@ -59,9 +59,9 @@ class TimedRun(Callback):
         }
 
 
-def train_quietly(app: str, data: Any, out: Path, **options: Any) -> rnnsuite.Run:
+def train_quietly(app: str, data: Any, out: Path, device: str = "cpu", **options: Any) -> rnnsuite.Run:
     logging.getLogger("rnnsuite").setLevel(logging.ERROR)
-    return rnnsuite.train(app, data, out=out, device="cpu", **options)
+    return rnnsuite.train(app, data, out=out, device=device, **options)
 
 
 def find_corpus(name: str, rows: str, needs_peers: bool = True) -> Path | None:

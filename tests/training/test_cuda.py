@@ -41,7 +41,7 @@ def test_a_run_moves_between_devices(tmp_path, devices):
 
 @pytest.mark.parametrize("app", ["sentiment", "ner"])
 def test_a_model_on_a_text_encoder_is_refitted_on_the_gpu_and_teaches_there(bert, tmp_path, app):
-    settings = {"epochs": 2, "learning_rate": 0.01, "device": "cuda"}
+    settings = {"epochs": 8, "learning_rate": 0.01, "device": "cuda"}
     model, example = tiny.MODELS[app], apps.get(app).example
     run = rnnsuite.train(app, out=tmp_path / "run", model=model | {"encoder": bert}, refit=True, **settings)
     assert rnnsuite.evaluate(run, device="cpu").metrics == pytest.approx(run.metrics, abs=2.5)
