@@ -17,7 +17,7 @@ from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
 from rnnsuite.datamodules.pipeline.binding import Binding
 from rnnsuite.datamodules.pipeline.cache import cached, content_hash
 from rnnsuite.datamodules.pipeline.corpus import Corpus
-from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
+from rnnsuite.datamodules.pipeline.holdout import TrainingSet
 from rnnsuite.datamodules.pipeline.loader import BatchLoader, HostList
 from rnnsuite.datamodules.pipeline.store import digest_of
 from rnnsuite.datamodules.pipeline.task import MOST_STEPS, R, Task
@@ -185,7 +185,7 @@ class DataModule(LightningDataModule, Task[R], ABC, Generic[R, C]):
     def _stand_in(self, split: str, trained: TrainingSet) -> Sequence[R]:
         """For a model that may or may not have learned from this data. A file that is new to it is scored whole."""
         _, rows = self.corpus.for_scoring("train" if "train" in self.corpus.names else "all")
-        keys = fingerprints(map(self.key, rows))
+        keys = self.corpus.fingerprints_of(rows)
         if not trained.is_within(keys):
             for note in trained.overlap_notes(keys):
                 log.warning(note)

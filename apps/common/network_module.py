@@ -8,7 +8,6 @@ from pathlib import Path
 from types import GeneratorType
 from typing import Any, ClassVar, Self, cast
 
-import numpy as np
 import torch
 from pytorch_lightning import LightningModule
 from torch import nn
@@ -27,7 +26,7 @@ from rnnsuite.checkpoints.storage import unpack
 from rnnsuite.datamodules.base import DataModule
 from rnnsuite.datamodules.codecs import C, names_of
 from rnnsuite.datamodules.pipeline.binding import Binding, FrozenEncoder, Teacher
-from rnnsuite.datamodules.pipeline.holdout import TrainingSet, fingerprints
+from rnnsuite.datamodules.pipeline.holdout import TrainingSet, distinct
 from rnnsuite.datamodules.pipeline.task import R
 from rnnsuite.errors import CheckpointError
 from rnnsuite.generics import Generic
@@ -154,7 +153,7 @@ class NetworkModule(LightningModule, ABC, Generic[R, C, M]):
             grow(network, self.network, self.config.named_axes, names_of(codecs), names_of(self.codecs))
         self.network, self.codecs, self._fitted_to = network, codecs, data
         self.attach(data)
-        self.fingerprints = np.unique(fingerprints(map(data.key, data.records("train"))))[:FINGERPRINTS_KEPT].tolist()
+        self.fingerprints = distinct(data.corpus.fingerprints_of(data.records("train")))[:FINGERPRINTS_KEPT].tolist()
         self.origin = [*self.origin, {"examples": len(data.records("train")), "data_hash": data.data_hash}]
         if self.frozen_encoder():
             self.network.to(self.device)

@@ -1,7 +1,7 @@
 """The datamodule of a network that reads tokens through their features."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,6 +12,7 @@ from rnnsuite.datamodules.codecs.text.encoder import TOKENS_AT_ONCE, Spaced
 from rnnsuite.datamodules.codecs.text.features import Features, W, WordCodecs
 from rnnsuite.datamodules.common.rare_words import RareWordDropout
 from rnnsuite.datamodules.pipeline.batches import Batch, Example
+from rnnsuite.datamodules.pipeline.cache import CachedExamples
 from rnnsuite.datamodules.pipeline.holdout import sample_of
 from rnnsuite.datamodules.pipeline.loader import BatchLoader
 from rnnsuite.datamodules.pipeline.memo import Outputs
@@ -59,7 +60,7 @@ class WordDataModule(DataModule[R, W]):
         (examples, sizes), strength = self.examples("train"), self.settings.word_dropout
         self._word_dropout = {
             feature.field: RareWordDropout(
-                (examples[row][feature.field] for row in range(len(sizes))), len(codec), feature.rare_dropout * strength
+                _values(examples, len(sizes), feature.field), len(codec), feature.rare_dropout * strength
             )
             for feature, codec in self.features.used_by(self.codecs)
             if feature.rare_dropout
@@ -71,3 +72,11 @@ class WordDataModule(DataModule[R, W]):
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         return self.features.collate(examples)
+
+
+def _values(examples: Examples, count: int, field: str) -> Iterator[np.ndarray]:
+    """Of all `count` examples. Those of the cache need not be taken one by one."""
+    examples = examples.examples if isinstance(examples, EncodedExamples) else examples
+    if isinstance(examples, CachedExamples):
+        return examples.values(field)
+    return (examples[row][field] for row in range(count))

@@ -1,8 +1,7 @@
 """What is wrong with the data, gathered so that one run reports all of it."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -61,12 +60,21 @@ class Problems:
     def warn(self, place: Place, message: str) -> None:
         self.warnings.append(Problem(place, "warning", message))
 
-    @contextmanager
-    def row(self, place: Place) -> Iterator[None]:
+    def row(self, place: Place) -> AbstractContextManager[None]:
         """Note a `DataError` in the block as a bad row, and go on after the block."""
-        try:
-            yield
-        except SourceError:
-            raise
-        except DataError as error:
-            self.bad_row(place, str(error))
+        return _Row(self, place)
+
+
+@dataclass(slots=True)
+class _Row:
+    """A class, since `contextmanager` would take longer than most rows' checks."""
+
+    problems: Problems
+    place: Place
+
+    def __enter__(self) -> None: ...
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if is_bad := isinstance(error, DataError) and not isinstance(error, SourceError):
+            self.problems.bad_row(self.place, str(error))
+        return is_bad

@@ -1,12 +1,10 @@
 """What readers give: one record type for each kind of example."""
 
 import io
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
-from functools import cache
-from operator import attrgetter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, SupportsIndex
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -37,18 +35,6 @@ class Media:
 @dataclass(frozen=True, slots=True)
 class Record:
     place: Place = field(compare=False)
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        """Large data is unpickled at each pass over it, which takes several times as long by a dataclass's own way."""
-        kind: type = type(self)
-        arguments = _arguments_of(kind)
-        return (kind, arguments(self)) if arguments else object.__reduce_ex__(self, protocol)
-
-
-@cache
-def _arguments_of(kind: Any) -> Callable[[Record], tuple[Any, ...]] | None:
-    """None for a record of another module, whose constructor may take other things than its fields."""
-    return attrgetter(*(each.name for each in fields(kind))) if kind.__module__ == __name__ else None
 
 
 class Probabilities(NamedTuple):

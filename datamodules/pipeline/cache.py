@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache
 from itertools import accumulate, chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
@@ -31,7 +32,7 @@ def content_hash(*values: Any) -> str:
     media_hashes: dict[Media, bytes] = {}
 
     def add(value: Any) -> None:
-        if isinstance(value, str):  # most values, and so first
+        if _is_plain(value):  # most values, and so first
             digest.update(ascii(value).encode())
         elif isinstance(value, Media):
             if value not in media_hashes:
@@ -47,7 +48,7 @@ def content_hash(*values: Any) -> str:
             for item in sorted(value.items()):
                 add(item[0])
                 add(item[1])
-        elif _has_parts(value):
+        elif isinstance(value, (*_LISTS, Iterator)):
             for item in value:
                 add(item)
         else:
@@ -58,16 +59,28 @@ def content_hash(*values: Any) -> str:
     return digest.hexdigest()
 
 
-def _has_parts(value: object) -> bool:
-    if isinstance(value, _LISTS):
-        return bool(value) and not isinstance(value[0], _PLAIN)
-    return isinstance(value, Iterator)
+def _is_plain(value: object) -> bool:
+    """A text or a number, or a list of such."""
+    return isinstance(value, _PLAIN) or (isinstance(value, _LISTS) and (not value or isinstance(value[0], _PLAIN)))
 
 
 @cache
 def _compared(kind: type) -> tuple[str, ...] | None:
     """The fields that count, of a dataclass."""
     return tuple(each.name for each in fields(kind) if each.compare) if is_dataclass(kind) else None
+
+
+class _Column:
+    """One field of a chunk's examples."""
+
+    def __init__(self, column: pa.StructArray) -> None:
+        values, sides = column.field("values"), column.field("shape").values.to_numpy()
+        self.values, self._axes = values.values.to_numpy(zero_copy_only=False), len(sides) // len(column)
+        self._offsets, self._sides = values.offsets.to_numpy(), sides.reshape(len(column), self._axes)
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        flat = self.values[self._offsets.item(row) : self._offsets.item(row + 1)]
+        return flat if self._axes == 1 else flat.reshape(self._sides[row].tolist())
 
 
 class CachedExamples:
@@ -79,7 +92,7 @@ class CachedExamples:
         chunks = [reader.get_batch(number) for number in range(reader.num_record_batches)]
         self._starts = [0, *accumulate(chunk.num_rows for chunk in chunks)]
         self._chunks = [
-            {name: _views(column) for name, column in zip(chunk.column_names, chunk.columns, strict=True)}
+            {name: _Column(column) for name, column in zip(chunk.column_names, chunk.columns, strict=True)}
             for chunk in chunks
         ]
 
@@ -89,10 +102,11 @@ class CachedExamples:
     def __getitem__(self, index: int) -> Example:
         chunk = bisect_right(self._starts, index) - 1
         row = index - self._starts[chunk]
-        return {
-            name: values[offsets[row] : offsets[row + 1]].reshape(shapes[row])
-            for name, (values, offsets, shapes) in self._chunks[chunk].items()
-        }
+        return {name: column[row] for name, column in self._chunks[chunk].items()}
+
+    def values(self, name: str) -> Iterator[np.ndarray]:
+        """All the numbers of one field, in a few flat arrays."""
+        return (chunk[name].values for chunk in self._chunks)
 
 
 def cached(key: str, encode: Callable[[], Iterable[Example]]) -> CachedExamples:
@@ -129,7 +143,8 @@ def _chunks(examples: Iterable[Example]) -> Iterator[pa.RecordBatch]:
             yield _chunk(waiting)
             waiting, size = [], 0
         waiting.append(example)
-        size += sum(array.nbytes for array in example.values())
+        for array in example.values():
+            size += array.nbytes
     yield _chunk(waiting)
 
 
@@ -137,18 +152,9 @@ def _chunk(examples: list[Example]) -> pa.RecordBatch:
     columns = {}
     for name in examples[0]:
         arrays = [example[name] for example in examples]
-        offsets = np.cumsum([0, *(array.size for array in arrays)])
-        values = pa.LargeListArray.from_arrays(offsets, np.concatenate([array.ravel() for array in arrays]))
-        sides = np.fromiter(chain.from_iterable(array.shape for array in arrays), np.int64)
+        offsets = np.cumsum([0, *map(attrgetter("size"), arrays)])
+        values = pa.LargeListArray.from_arrays(offsets, np.concatenate(arrays, axis=None))
+        sides = np.fromiter(chain.from_iterable(map(attrgetter("shape"), arrays)), np.int64)
         shapes = pa.ListArray.from_arrays(np.arange(len(arrays) + 1, dtype=np.int32) * arrays[0].ndim, sides)
         columns[name] = pa.StructArray.from_arrays([values, shapes], ["values", "shape"])
     return pa.record_batch(columns)
-
-
-def _views(column: pa.StructArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    values, shapes = column.field("values"), column.field("shape").values.to_numpy()
-    return (
-        values.values.to_numpy(zero_copy_only=False),
-        values.offsets.to_numpy(),
-        shapes.reshape(len(column), len(shapes) // len(column)),
-    )

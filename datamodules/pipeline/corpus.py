@@ -17,7 +17,7 @@ from rnnsuite.datamodules.formats.sources import is_in_memory
 from rnnsuite.datamodules.formats.tables import read_table
 from rnnsuite.datamodules.pipeline.audit import check_relabelled, check_spellings, check_unseen_labels
 from rnnsuite.datamodules.pipeline.corrections import Corrections
-from rnnsuite.datamodules.pipeline.holdout import FEWEST_GROUPS, MOST_HELD_OUT, fingerprints, hold_out
+from rnnsuite.datamodules.pipeline.holdout import FEWEST_GROUPS, MOST_HELD_OUT, distinct, fingerprints, hold_out
 from rnnsuite.datamodules.pipeline.prepared import Prepared, Taught
 from rnnsuite.datamodules.pipeline.store import Records, Store
 from rnnsuite.datamodules.pipeline.task import R, Task
@@ -38,6 +38,7 @@ class Corpus(Generic[R]):
         self.problems = Problems()
         self._store: Store[R] = Store(spills=not task.records_share_data)
         self._read: dict[str, Records[R]] = {}
+        self._fingerprints = np.zeros(0, np.int64)
         self._labels_seen: set[str] = set()
         self.renames = _renames(reading.rename)
 
@@ -138,6 +139,16 @@ class Corpus(Generic[R]):
     def sizes_of(self, records: Sequence[R]) -> np.ndarray:
         return records.sizes if isinstance(records, Records) else np.array([self.task.size(each) for each in records])
 
+    def fingerprints_of(self, records: Sequence[R], seed: int = 0) -> np.ndarray:
+        """Of the records' keys. Those of the corpus's own records are worked out once."""
+        if seed or not isinstance(records, Records) or records.store is not self._store:
+            return fingerprints(map(self.task.key, records), seed)
+        unread = len(self._store.sizes) - len(self._fingerprints)
+        known = self._fingerprints = np.pad(self._fingerprints, (0, unread), constant_values=-1)
+        new = records[known[records.numbers] < 0]
+        known[new.numbers] = fingerprints(map(self.task.key, new))
+        return known[records.numbers]
+
     def trainable(self) -> Records[R]:
         """The records to learn from."""
         return self._usable(self.records("train") + self.records("all"))
@@ -151,9 +162,9 @@ class Corpus(Generic[R]):
 
     def _usable(self, records: Records[R]) -> Records[R]:
         usable = np.zeros(len(records), bool)
-        for index, (record, size) in enumerate(zip(records, records.sizes, strict=True)):
+        for index, (record, size) in enumerate(zip(records, map(int, records.sizes), strict=True)):
             with self.problems.row(record.place):
-                self.task.check_trainable(record, int(size))
+                self.task.check_trainable(record, size)
                 usable[index] = True
         return records[usable]
 
@@ -215,8 +226,8 @@ class Corpus(Generic[R]):
         """The teacher's records, each input once, and none that has a true label."""
         taught = self._usable(self.records("taught"))
         self.stop_at_bad_rows()
-        keys, first = np.unique(fingerprints(map(self.task.key, taught)), return_index=True)
-        return taught[np.sort(first[~np.isin(keys, fingerprints(map(self.task.key, labelled)))])]
+        keys, first = np.unique(self.fingerprints_of(taught), return_index=True)
+        return taught[np.sort(first[~np.isin(keys, self.fingerprints_of(labelled))])]
 
     def _hold_out(self, records: Records[R], fraction: float, seed: int) -> tuple[Records[R], Records[R]]:
         task = self.task
@@ -225,12 +236,15 @@ class Corpus(Generic[R]):
             held_out, total = task.count(records[-last:]), task.count(records)
             log.info(f"No dev data: holding out the last {held_out:,} of {total:,} examples.")
             return records[:-last], records[-last:]
-        groups = fingerprints((task.group(record) or task.key(record) for record in records), seed)
-        by = f"by {task.group_name if task.group_name and any(map(task.group, records)) else task.key_name}"
-        distinct = len(np.unique(groups))
-        held = hold_out(groups, map(task.labels, records), fraction) if distinct >= FEWEST_GROUPS else set()
+        if type(task).group is not Task.group and any(map(task.group, records)):
+            groups = fingerprints((task.group(record) or task.key(record) for record in records), seed)
+            by = f"by {task.group_name or task.key_name}"
+        else:
+            groups, by = self.fingerprints_of(records, seed), f"by {task.key_name}"
+        number = len(distinct(groups))
+        held = hold_out(groups, map(task.labels, records), fraction) if number >= FEWEST_GROUPS else set()
         if not held:
-            by = f"as single rows, since they fall into only {count(distinct, 'group')} {by}"
+            by = f"as single rows, since they fall into only {count(number, 'group')} {by}"
             held = hold_out(fingerprints(map(str, range(len(records))), seed), map(task.labels, records), fraction)
         if not held:
             log.warning("There are too few examples to hold any out, so the dev score is on the training data.")

@@ -30,6 +30,12 @@ def fingerprints(keys: Iterable[str], seed: int = 0) -> np.ndarray:
     return np.fromiter((fingerprint(key, seed) for key in keys), np.int64)
 
 
+def distinct(keys: np.ndarray) -> np.ndarray:
+    """Fingerprints in order, each once. By sorting, which for so many values is far quicker than `np.unique`."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) != 0]
+
+
 def sample_of(records: Sequence[T], most: int | None = None) -> Sequence[T]:
     """All the records, or of very many an even spread."""
     return records[:: max(1, math.ceil(len(records) / (most or _SAMPLE)))]

@@ -7,11 +7,15 @@ import weakref
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 from functools import cached_property
+from itertools import pairwise
+from operator import attrgetter
 from typing import IO, Any, Generic, Self, TypeVar, overload
 
 import numpy as np
 
+from rnnsuite.datamodules.formats.records import Place, Record
 from rnnsuite.datamodules.pipeline.cache import cache_error, content_hash
 from rnnsuite.files import cache_folder
 
@@ -21,6 +25,28 @@ HELD_IN_MEMORY = 100_000
 _BLOCK = 1000
 
 
+class _Columns(Generic[R]):
+    """Records of one kind, field by field. They are much quicker to unpickle, and each is built only when it is used.
+
+    Whole blocks of records would live long enough to set off full collections of garbage, again and again.
+    """
+
+    def __init__(self, records: Sequence[Any]) -> None:
+        self.kind = type(records[0])
+        places, *self.others = (list(map(attrgetter(each.name), records)) for each in fields(self.kind))
+        self.files, self.lines = zip(*places, strict=True)
+
+    def take(self, rows: Sequence[int]) -> Iterator[R]:
+        files, lines, *others = (map(each.__getitem__, rows) for each in (self.files, self.lines, *self.others))
+        return map(self.kind, map(Place, files, lines), *others)
+
+
+def _packed(records: list[R]) -> list[R] | _Columns[R]:
+    """The constructor of a record from another module may take other things than its fields."""
+    kind, *others = set(map(type, records))
+    return records if others or kind.__module__ != Record.__module__ else _Columns(records)
+
+
 class Store(Generic[R]):
     """Records by their numbers, each with its size. Without `spills`, it holds all in memory."""
 
@@ -28,7 +54,7 @@ class Store(Generic[R]):
         self.sizes, self._spills = array("q"), spills
         # A block is a list of records, or where in the file it lies.
         self._blocks: list[list[R] | slice] = [[]]
-        self._open_block: tuple[int, list[R]] = -1, []
+        self._open_block: tuple[int, list[R] | _Columns[R]] = -1, []
         self._file: IO[bytes] | None = None
 
     def add(self, record: R, size: int) -> None:
@@ -38,17 +64,26 @@ class Store(Generic[R]):
         self.sizes.append(size)
         if len(last) == _BLOCK:
             if self._spills and len(self.sizes) > HELD_IN_MEMORY:
-                self._blocks[-1] = self._written(pickle.dumps(last, pickle.HIGHEST_PROTOCOL))
+                self._blocks[-1] = self._written(pickle.dumps(_packed(last), pickle.HIGHEST_PROTOCOL))
             self._blocks.append([])
 
     def __getitem__(self, number: int) -> R:
-        """Quick in order, since the last block that was read is kept."""
         at, row = divmod(number, _BLOCK)
-        if isinstance(block := self._blocks[at], list):
-            return block[row]
-        if self._open_block[0] != at:
+        return next(self._from_block(at, [row]))
+
+    def take(self, numbers: np.ndarray) -> Iterator[R]:
+        """Quick in order, since the last block that was read is kept."""
+        for start in range(0, len(numbers), _BLOCK):
+            blocks, rows = np.divmod(numbers[start : start + _BLOCK], _BLOCK)
+            cuts = [0, *np.flatnonzero(np.diff(blocks)) + 1, len(rows)]
+            for first, stop in pairwise(cuts):
+                yield from self._from_block(int(blocks[first]), rows[first:stop].tolist())
+
+    def _from_block(self, at: int, rows: list[int]) -> Iterator[R]:
+        if isinstance(block := self._blocks[at], slice) and self._open_block[0] != at:
             self._open_block = at, pickle.loads(self._read(block))
-        return self._open_block[1][row]
+        records = self._open_block[1] if isinstance(block, slice) else block
+        return map(records.__getitem__, rows) if isinstance(records, list) else records.take(rows)
 
     def _written(self, content: bytes) -> slice:
         with _file_errors():
@@ -98,8 +133,7 @@ class Records(Sequence[R]):
         return self.store[int(self.numbers[index])]
 
     def __iter__(self) -> Iterator[R]:
-        for start in range(0, len(self), _BLOCK):
-            yield from map(self.store.__getitem__, self.numbers[start : start + _BLOCK].tolist())
+        return self.store.take(self.numbers)
 
     def __add__(self, other: Self) -> Self:
         return type(self)(self.store, np.concatenate([self.numbers, other.numbers]))

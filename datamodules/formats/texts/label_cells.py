@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rnnsuite.datamodules.formats.problems import Problems
@@ -22,6 +23,7 @@ _FLAGS = {
 }
 # The keys under which tools wrap a cell's labels: Label Studio's, spaCy's and those of a pipeline's output.
 _WRAPPERS = ("choices", "taxonomy", "rating", "number", "cats", "labels", "label")
+_LONGEST_REMEMBERED = 200
 
 
 class Given(NamedTuple):
@@ -80,9 +82,12 @@ def from_column(table: Table, column: str, reading: Reading, problems: Problems)
         return lambda row: _by_place(_unwrapped(row.cells.get(column)), size)
     _warn_of_shared_leaves(table, sample, problems)
     is_single = doccano.has_single_labels(table, column) or prodigy.has_single_choices(table, column)
+    remembered = lru_cache(maxsize=4096)(from_cell)
 
     def read(row: Row) -> Given | None:
         cell = row.cells.get(column)
+        if isinstance(cell, str) and len(cell) <= _LONGEST_REMEMBERED:
+            return remembered(cell, reading.label_separator)
         if is_single and isinstance(cell, list) and len(cell) < 2:
             cell = cell[0] if cell else None
         return from_cell(cell, reading.label_separator)
