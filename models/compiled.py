@@ -7,6 +7,7 @@ import shutil
 import threading
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,9 @@ from rnnsuite.files import cache_folder
 logger = logging.getLogger(__name__)
 
 _SOURCES = (
+    "search/beam_kernels",
     "search/chain_kernels",
-    *(f"recurrent/{name}" for name in ("cells", "gates", "loop", "simd", "tiles")),
+    *(f"recurrent/{name}" for name in ("brief", "cells", "gates", "loop", "simd", "sizes", "stages", "tiles")),
 )
 _SECONDS_TO_LOAD = 0.5  # importing numba and reading its cache
 _seconds_lost = 0.0
@@ -32,6 +34,12 @@ def worth_loading(seconds_saved: float) -> bool:
     global _seconds_lost
     _seconds_lost += seconds_saved
     return _seconds_lost >= _SECONDS_TO_LOAD and _has_numba()
+
+
+@cache
+def loaded(name: str) -> Any:
+    """A module below `models` that loads numba. An import statement would take microseconds at each call."""
+    return import_module(f"rnnsuite.models.{name}")
 
 
 def expect_long_work() -> None:

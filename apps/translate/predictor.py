@@ -62,6 +62,10 @@ class TranslatePredictor(Seq2SeqPredictor[Text, Translation, Any]):
     codec_types = get_type_hints(TranslateCodecs)
     columns = ("translation", "score")
 
+    @property
+    def batches_side_by_side(self) -> bool:
+        return True
+
     def prepare(self, item: object, options: Decoding) -> Text:
         given = as_text(item)
         lines = [on_one_line(given)] if joins_columns(self.codecs) else given.strip().split("\n")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 Example = dict[str, np.ndarray]
 Batch = dict[str, np.ndarray]
@@ -20,12 +21,17 @@ def pad(examples: Sequence[Example]) -> Batch:
         if first.ndim == 0:
             batch[name] = np.array(arrays, dtype)
             continue
-        shapes = np.array([array.shape for array in arrays], np.int64)
-        padded = np.zeros((len(arrays), *shapes.max(axis=0)), dtype)
-        for row, array in zip(padded, arrays, strict=True):
-            row[tuple(map(slice, array.shape))] = array
-        batch[name], batch[f"{name}_lengths"] = padded, shapes[:, 0].copy()
+        batch[name], batch[f"{name}_lengths"] = padded(arrays, dtype)
     return batch
+
+
+def padded(arrays: Sequence[np.ndarray], dtype: DTypeLike = np.int64) -> tuple[np.ndarray, np.ndarray]:
+    """One field of `pad`, and its lengths."""
+    sizes = list(zip(*(array.shape for array in arrays), strict=True))
+    whole = np.zeros((len(arrays), *map(max, sizes)), dtype)
+    for row, array in zip(whole, arrays, strict=True):
+        row[tuple(map(slice, array.shape))] = array
+    return whole, np.array(sizes[0], np.int64)
 
 
 def stack(examples: Sequence[Example]) -> Batch:

@@ -6,14 +6,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from rnnsuite.models.layers.linear import Linear
+
 
 class Attention(nn.Module):
     def __init__(self, size: int, heads: int = 4) -> None:
         super().__init__()
         self.heads = math.gcd(size, heads)
-        self.query = nn.Linear(size, size)
-        self.key_value = nn.Linear(size, 2 * size, bias=False)
-        self.output = nn.Linear(size, size)
+        self.query = Linear(size, size)
+        self.key_value = Linear(size, 2 * size, bias=False)
+        self.output = Linear(size, size)
 
     def remember(self, states: Tensor) -> Tensor:
         """states: (batch, source, size). Returns their keys and values: (batch, 2, heads, source, size / heads)."""

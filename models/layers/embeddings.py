@@ -1,6 +1,7 @@
 """Tokens to vectors. Each layer reads the arrays of one feature in `datamodules/codecs/text/features.py`."""
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Protocol, Self, cast
 
 import torch
@@ -15,6 +16,8 @@ from rnnsuite.models.recurrent import Recurrent
 Inputs = Mapping[str, Tensor]
 # About the size that a learned embedding's entries grow to.
 _VECTOR_SCALE = 0.4
+# To set up a bag takes longer than to copy so many vectors.
+_FEW_PIECES = 128
 
 
 class FeatureLayer(Protocol):
@@ -48,8 +51,7 @@ class TextNetwork(nn.Module):
 
     def embed(self, **inputs: Tensor | None) -> list[Tensor]:
         given = {name: tensor for name, tensor in inputs.items() if tensor is not None}
-        layers = (cast(FeatureLayer, self.get_submodule(name)) for name in self._feature_names)
-        return [view for layer in layers for view in layer.views(given)]
+        return [view for name in self._feature_names for view in attrgetter(name)(self).views(given)]
 
     def read(self, ids: Tensor, mask: Tensor) -> Tensor:
         """Run the frozen text encoder, in a network that has one."""
@@ -96,9 +98,8 @@ class CharEncoder(nn.Module):
 
     def forward(self, spellings: Tensor) -> Tensor:
         """spellings: (words, characters) ids, padded with zeros. Returns (words, size)."""
-        lengths = (spellings > 0).sum(dim=1)
-        states, _ = self.encoder(self.embedding(spellings), lengths)
-        return self.encoder.summary(states, lengths)
+        _, state = self.encoder(self.embedding(spellings), (spellings > 0).sum(dim=1))
+        return self.encoder.summary_of_state(state)
 
     def views(self, inputs: Inputs) -> list[Tensor]:
         return [F.embedding(inputs["spelled"], self(inputs["spellings"]))]
@@ -116,11 +117,13 @@ class WordVectors(nn.Module):
 
     def forward(self, pieces: Tensor) -> Tensor:
         """pieces: (..., pieces) rows, padded with zeros. Returns (..., size)."""
-        counts = (pieces > 0).sum(dim=-1, keepdim=True).clamp(min=1)
-        if is_exporting():
-            return F.embedding(pieces, self.table).sum(dim=-2) * (_VECTOR_SCALE / counts)
-        sums = F.embedding_bag(pieces.reshape(-1, pieces.shape[-1]), self.table, mode="sum")
-        return sums.view(*pieces.shape[:-1], self.size).mul_(_VECTOR_SCALE / counts)
+        if is_exporting() or pieces.numel() <= _FEW_PIECES:
+            sums = F.embedding(pieces, self.table).sum(dim=-2)
+        else:
+            sums = F.embedding_bag(pieces.reshape(-1, pieces.shape[-1]), self.table, mode="sum").view(
+                *pieces.shape[:-1], self.size
+            )
+        return sums.mul_(_VECTOR_SCALE / (pieces > 0).sum(dim=-1, keepdim=True).clamp(min=1))
 
     def views(self, inputs: Inputs) -> list[Tensor]:
         return [self(inputs["pieces"])]

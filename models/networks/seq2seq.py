@@ -25,8 +25,8 @@ class Seq2Seq(DecoderNetwork):
     def start(self, source: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """source: (batch, time) ids. lengths: (batch,), each at least 1."""
         x = self.dropout(self.decoder.word_dropout(_normalised(self.embedding(source)) / 2))
-        outputs, _ = self.encoder(x, lengths)
-        summary = _normalised(self.encoder.summary(outputs, lengths))
+        outputs, state = self.encoder(x, lengths)
+        summary = _normalised(self.encoder.summary_of_state(state))
         # With its own embedding added, a state says plainly which word it stands for.
         return self.decoder.start(_normalised(x + self.dropout(outputs)), lengths, summary)
 

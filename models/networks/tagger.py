@@ -1,11 +1,12 @@
 """The word and character BiLSTM-CRF of Lample et al. (2016), with any cell."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from rnnsuite.models.layers.crf import CRF
 from rnnsuite.models.layers.dropout import LockedDropout, WordDropout
 from rnnsuite.models.layers.embeddings import FeatureLayers, TextNetwork
+from rnnsuite.models.layers.linear import Linear
 from rnnsuite.models.precision import in_fp32
 from rnnsuite.models.recurrent import Recurrent
 
@@ -19,7 +20,7 @@ class Tagger(TextNetwork):
         super().__init__(features)
         self.dropout, self.word_dropout = LockedDropout(dropout), WordDropout(word_dropout)
         self.encoder = encoder
-        self.output = nn.Linear(encoder.output_size, crf.num_tags)
+        self.output = Linear(encoder.output_size, crf.num_tags)
         self.crf = crf
 
     def forward(

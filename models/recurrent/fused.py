@@ -11,7 +11,7 @@ from torch.nn.functional import pad
 from rnnsuite.models.recurrent.loop import Sweep
 from rnnsuite.models.recurrent.plan import Plan, Task
 from rnnsuite.models.recurrent.products import empty, whole_vectors
-from rnnsuite.models.recurrent.simd import LANES
+from rnnsuite.models.recurrent.sizes import LANES
 from rnnsuite.models.recurrent.weights import Weights
 
 # For each task, the `gates` and `saved` of a `Sweep`.

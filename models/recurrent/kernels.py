@@ -1,15 +1,15 @@
 """The ways to run one layer, and when each is used. All take and give the same as `plain.run`."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from rnnsuite.models.checks import is_exporting
-from rnnsuite.models.compiled import worth_loading
+from rnnsuite.models.compiled import loaded, worth_loading
 from rnnsuite.models.recurrent import cudnn, plain, traced
+from rnnsuite.models.recurrent.sizes import FEW_MULTIPLICATIONS, FEW_ROWS, LANES
 from rnnsuite.models.recurrent.weights import Weights
 
 Run = Callable[[Weights, Tensor, Tensor, Tensor | None], tuple[Tensor, Tensor]]
@@ -18,18 +18,26 @@ _SECONDS_A_STEP, _SECONDS_A_UNIT = 60e-6, 20e-9
 
 
 class Kernel(NamedTuple):
-    """`suits` takes the weights, x and the lengths. `load` is called only then."""
+    """`suits` takes the weights, x and the lengths. The `module`, with its `run`, is imported only then."""
 
     suits: Callable[[Weights, Tensor, Tensor], bool]
-    load: Callable[[], Run]
+    module: str
 
 
-def _suits_fused(weights: Weights, x: Tensor, lengths: Tensor | None = None) -> bool:
-    if not x.is_cpu or weights.input.dtype != torch.float32:
+def _suits_fused(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
+    if not x.is_cpu or (w := weights.input).dtype != torch.float32:
         return False
     units = x.shape[0] * weights.cell.carried * weights.hidden_size
-    steps = weights.input.shape[0] * x.shape[1]
+    steps = w.shape[0] * x.shape[1]
     return torch.is_grad_enabled() or worth_loading(steps * (_SECONDS_A_STEP + _SECONDS_A_UNIT * units))
+
+
+def _suits_brief(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
+    if torch.is_grad_enabled() or weights.hidden_size % LANES:
+        return False
+    rows = x.shape[0] * x.shape[1]
+    is_few = rows <= FEW_ROWS or int(lengths.sum()) * sum(map(torch.numel, weights.tensors())) <= FEW_MULTIPLICATIONS
+    return is_few and _suits_fused(weights, x, lengths)
 
 
 def _suits_cudnn(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
@@ -37,15 +45,7 @@ def _suits_cudnn(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
 
 
 # The first that suits is taken.
-_FAST = [
-    Kernel(_suits_fused, lambda: import_module("rnnsuite.models.recurrent.fused").run),
-    Kernel(_suits_cudnn, lambda: cudnn.run),
-]
-
-
-def steps_fused(weights: Weights, x: Tensor, fast: bool) -> bool:
-    """Whether a single step is best run as a sequence, x (batch, 1, input). With gradients its tapes cost too much."""
-    return fast and not torch.is_grad_enabled() and not is_exporting() and _suits_fused(weights, x)
+_FAST = [Kernel(_suits_brief, "brief"), Kernel(_suits_fused, "fused"), Kernel(_suits_cudnn, "cudnn")]
 
 
 def kernel_for(weights: Weights, x: Tensor, lengths: Tensor, fast: bool) -> Run:
@@ -54,5 +54,5 @@ def kernel_for(weights: Weights, x: Tensor, lengths: Tensor, fast: bool) -> Run:
         return traced.run if torch.onnx.is_in_onnx_export() else plain.run
     for kernel in _FAST if fast else ():
         if kernel.suits(weights, x, lengths):
-            return kernel.load()
+            return loaded(f"recurrent.{kernel.module}").run
     return plain.run

@@ -5,10 +5,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from rnnsuite.errors import UsageError
-from rnnsuite.models.checks import check_cell, check_shape, check_sizes, checked_lengths
+from rnnsuite.models.checks import check_cell, check_shape, check_sizes, checked_lengths, is_exporting
 from rnnsuite.models.layers.dropout import dropped
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME
-from rnnsuite.models.recurrent.kernels import kernel_for, steps_fused
+from rnnsuite.models.recurrent.kernels import kernel_for
 from rnnsuite.models.recurrent.weights import Weights
 
 
@@ -53,25 +53,19 @@ class Recurrent(nn.Module):
         """
         check_shape("x", x, batch=None, time=None, input_size=self.input_size)
         lengths = checked_lengths(lengths, *x.shape[:2])
-        start = self._start(x, state)
-        if x.numel() == 0:
-            return start.new_zeros(*x.shape[:2], self.output_size), start
-        finals = []
-        for depth, weights in enumerate(self._weights()):
-            own = None if state is None else start.narrow(1, depth * self.directions, self.directions)
-            x, final = kernel_for(weights, x, lengths, self.fast)(weights, self._dropped(x, depth), lengths, own)
-            finals.append(final)
-        return x, torch.cat(finals, dim=1) if len(finals) > 1 else final
+        return self._run(x, lengths, state)
 
     def step(self, x: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Advance one time step. x: (batch, input). Returns the output (batch, hidden) and the next state."""
         if self.directions == 2:
             raise UsageError("A bidirectional layer needs the whole sequence. Call it instead of its step.")
         check_shape("x", x, batch=None, input_size=self.input_size)
-        if steps_fused(self._weights()[0], x[:, None], self.fast):
-            outputs, state = self.forward(x[:, None], torch.ones(len(x), dtype=torch.long), state)
-            return outputs[:, 0], state
-        state = self._start(x, state)
+        # A compiled kernel pays for one step too, unless it has to keep its tapes for a gradient.
+        if self.fast and x.is_cpu and not torch.is_grad_enabled() and not is_exporting():
+            outputs, state = self._run(x.unsqueeze(1), torch.ones(x.shape[0], dtype=torch.long), state)
+            return outputs.squeeze(1), state
+        state = self._checked(x, state)
+        state = self._zero_state(x) if state is None else state
         states = []
         for depth, (weights, own) in enumerate(zip(self._weights(), state.unbind(1), strict=True)):
             w, u, b, v = (tensor.squeeze(0) for tensor in weights.tensors())
@@ -92,8 +86,24 @@ class Recurrent(nn.Module):
         forward = outputs[torch.arange(outputs.shape[0], device=outputs.device), last, : self.hidden_size]
         return torch.cat([forward, outputs[:, 0, self.hidden_size :]], dim=1)
 
+    def summary_of_state(self, state: Tensor) -> Tensor:
+        """The same as `summary`, from the final state of a run that began without one."""
+        return state[:, -self.directions :, : self.hidden_size].flatten(1)
+
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}, cell={self.cell!r}, directions={self.directions}"
+
+    def _run(self, x: Tensor, lengths: Tensor, state: Tensor | None) -> tuple[Tensor, Tensor]:
+        layers, state, finals = self._weights(), self._checked(x, state), []
+        if x.numel() == 0:
+            state = self._zero_state(x) if state is None else state
+            return state.new_zeros(*x.shape[:2], self.output_size), state
+        for depth, weights in enumerate(layers):
+            first = depth * self.directions
+            own = state if state is None or len(layers) == 1 else state[:, first : first + self.directions]
+            x, final = kernel_for(weights, x, lengths, self.fast)(weights, self._dropped(x, depth), lengths, own)
+            finals.append(final)
+        return x, torch.cat(finals, dim=1) if len(finals) > 1 else final
 
     def _weights(self) -> list[Weights]:
         return list(self.layers)  # type: ignore[arg-type]
@@ -101,12 +111,16 @@ class Recurrent(nn.Module):
     def _dropped(self, x: Tensor, depth: int) -> Tensor:
         return dropped(x, self.dropout) if depth and self.dropout and self.training else x
 
-    def _start(self, x: Tensor, state: Tensor | None) -> Tensor:
-        # In the weights' precision also under autocast: a state adds up many small changes.
-        dtype, count = self._weights()[0].input.dtype, len(self.layers) * self.directions
+    def _zero_state(self, x: Tensor) -> Tensor:
+        return self._weights()[0].input.new_zeros(x.shape[0], len(self.layers) * self.directions, self.state_size)
+
+    def _checked(self, x: Tensor, state: Tensor | None) -> Tensor | None:
+        """The state in the weights' precision, also under autocast: it adds up many small changes."""
+        layers = self._weights()
+        dtype, count = layers[0].input.dtype, len(layers) * self.directions
         if x.dtype != dtype and not (x.is_floating_point() and torch.is_autocast_enabled(x.device.type)):
             raise UsageError(f"x is {x.dtype}, but the layer's weights are {dtype}. Convert one of them.")
         if state is None:
-            return x.new_zeros(x.shape[0], count, self.state_size, dtype=dtype)
+            return None
         check_shape("state", state, batch=x.shape[0], layers_and_directions=count, state_size=self.state_size)
-        return state.to(dtype)
+        return state if state.dtype == dtype else state.to(dtype)

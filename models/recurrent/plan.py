@@ -1,7 +1,7 @@
 """How one batch goes through the fused kernel: in tasks for the threads, and each task in stretches of time."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,8 +13,6 @@ from rnnsuite.models.recurrent.products import choose_products
 from rnnsuite.models.recurrent.threads import run_all, threads_for
 
 _ITEMS_FOR_A_THREAD = 4
-# Laying out so few takes as long as working on them, and the same lengths soon come again.
-_FEW_ROWS = 64
 # The gates of a stretch should still be in the cache when the loop comes to them.
 _FLOATS_IN_A_STRETCH = 1 << 18
 
@@ -46,24 +44,23 @@ class Plan:
     def __init__(self, cell: Cell, lengths: np.ndarray, time: int, shape: Sequence[int], from_zero: bool) -> None:
         self.cell, self.from_zero, self.keeps_steps = cell, from_zero, torch.is_grad_enabled()
         (directions, width, size), rows = shape, int(lengths.sum())
-        self.inside, self.around = choose_products(rows, size)
+        self.inside, self.around = choose_products()
         work = directions * rows * width * (size + width // cell.gates)
         self.is_padded = rows < len(lengths) * time
         self.threads = threads_for(work)
         # Directions are independent, and so are items. Dealing those out in turn evens out their lengths.
         items = int(np.count_nonzero(lengths))
         self.shares = min(max(1, min(self.threads // directions, items // _ITEMS_FOR_A_THREAD)), items)
-        layout = tuple(lengths.tolist()), time, directions, max(1, _FLOATS_IN_A_STRETCH // width), self.shares
-        self.tasks = (_remembered_tasks if rows <= _FEW_ROWS else _tasks)(*layout)
+        self.tasks = _tasks(lengths, time, directions, max(1, _FLOATS_IN_A_STRETCH // width), self.shares)
 
     def run(self, work: Callable[[int, Task], None]) -> None:
         run_all([partial(work, *numbered) for numbered in enumerate(self.tasks)], self.threads)
 
 
-def _tasks(given: tuple[int, ...], time: int, directions: int, stretch_rows: int, shares: int) -> list[Task]:
-    tasks, longest_first = [], np.argsort(np.negative(given), kind="stable")[: np.count_nonzero(given)]
+def _tasks(given: np.ndarray, time: int, directions: int, stretch_rows: int, shares: int) -> list[Task]:
+    tasks, longest_first = [], np.argsort(-given, kind="stable")[: np.count_nonzero(given)]
     for share in range(shares):
-        lengths = np.take(given, items := longest_first[share::shares])
+        lengths = given[items := longest_first[share::shares]]
         steps, slots = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
         active = np.bincount(steps)
         starts, cuts = [0, *active.cumsum().tolist()], sorted({*steps[::stretch_rows].tolist(), len(active)})
@@ -72,6 +69,3 @@ def _tasks(given: tuple[int, ...], time: int, directions: int, stretch_rows: int
             places = items[slots] * time + (lengths[slots] - 1 - steps if direction else steps)
             tasks.append(Task(direction, share, items, places, stretches))
     return tasks
-
-
-_remembered_tasks = lru_cache(maxsize=256)(_tasks)

@@ -1,6 +1,7 @@
 """Who multiplies matrices around the time loop, and in what precision. All arrays are float32, with contiguous rows."""
 
 import math
+from ctypes import addressof, c_char
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -12,17 +13,16 @@ from torch import Tensor
 
 from rnnsuite.models.precision import cpu_has_bf16
 from rnnsuite.models.recurrent import tiles
-from rnnsuite.models.recurrent.simd import FEATURES, LANES
+from rnnsuite.models.recurrent.simd import FEATURES
+from rnnsuite.models.recurrent.sizes import FEW_ROWS, LANES
 from rnnsuite.models.recurrent.threads import run_all, threads_for
-
-_FEW_ROWS = 64
 
 
 def empty(*shape: int) -> np.ndarray:
     """numpy asks for huge pages, so a large buffer is filled several times faster at first than torch's."""
     size = math.prod(shape)
     spacious = np.empty(size + LANES, np.float32)
-    first = -spacious.__array_interface__["data"][0] // 4 % LANES  # so that no vector straddles two cache lines
+    first = -addressof(c_char.from_buffer(spacious.data)) // 4 % LANES  # so that no vector straddles two cache lines
     return spacious[first : first + size].reshape(shape)
 
 
@@ -67,16 +67,6 @@ class Tiled:
         tiles.multiply(result, left.transpose(0, 2, 1), right, self.paired, add)
 
 
-class Dotted(Tiled):
-    """For a few rows, and the forward pass alone: the weights are read as they lie."""
-
-    def factor(self, matrix: np.ndarray, transposing: bool = False) -> np.ndarray:
-        return matrix.reshape(len(matrix) // LANES, LANES, matrix.shape[1])
-
-    def multiply(self, result: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
-        tiles.dot(result, left, right)
-
-
 @dataclass(frozen=True)
 class ByTorch:
     """By torch's libraries, which can use a CPU's matrix unit, such as Apple's or Intel's AMX."""
@@ -100,12 +90,10 @@ class ByTorch:
             (target.add_ if add else target.copy_)(left @ right)
 
 
-def choose_products(rows: int, depth: int) -> tuple[Tiled, Products]:
-    """Those inside the time loop, and those around it, for so many `rows` of inputs that are `depth` wide."""
+def choose_products() -> tuple[Tiled, Products]:
+    """Those inside the time loop, and those around it."""
     autocast = torch.is_autocast_enabled("cpu") and torch.get_autocast_dtype("cpu") == torch.bfloat16
     bf16 = autocast and cpu_has_bf16()
-    if rows <= _FEW_ROWS and not (bf16 or torch.is_grad_enabled()):
-        return Dotted(False), ByTorch(torch.float32) if depth % LANES else Dotted(False)
     inside = Tiled(bf16 and tiles.HAS_PAIRS)
     has_matrix_unit = "avx2" not in FEATURES or (bf16 and "amx-bf16" in FEATURES)
     return inside, ByTorch(torch.bfloat16 if bf16 else torch.float32) if has_matrix_unit else inside
@@ -114,14 +102,19 @@ def choose_products(rows: int, depth: int) -> tuple[Tiled, Products]:
 def by_transpose(left: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """left @ matrix.T, for a `matrix` of at least `LANES` rows. The threads share those out."""
     result, whole = empty(len(left), len(matrix)), len(matrix) // LANES
-    _, products = choose_products(*left.shape)
 
     def work(columns: slice) -> None:
-        products.multiply(result[:, columns], left, products.factor(matrix[columns], True))
+        if len(left) <= FEW_ROWS:
+            tiles.dot(result[:, columns], left, matrix[columns], False)
+        else:
+            _, products = choose_products()
+            products.multiply(result[:, columns], left, products.factor(matrix[columns], True))
 
-    threads = min(whole, threads_for(len(left) * matrix.size))
-    cuts = [whole * share // threads * LANES for share in range(threads + 1)]
-    run_all([partial(work, slice(*each)) for each in pairwise(cuts)], threads)
+    if (threads := min(whole, threads_for(len(left) * matrix.size))) == 1:
+        work(slice(whole * LANES))
+    else:
+        cuts = [whole * share // threads * LANES for share in range(threads + 1)]
+        run_all([partial(work, slice(*each)) for each in pairwise(cuts)], threads)
     if len(matrix) % LANES:
         work(slice(-LANES, None))  # which overlaps the last whole vector
     return result

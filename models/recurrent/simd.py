@@ -14,7 +14,8 @@ from numba.core.cgutils import get_or_insert_function, unpack_tuple
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-LANES = 16  # one AVX-512 register, two of AVX2 or four of NEON
+from rnnsuite.models.recurrent.sizes import LANES
+
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 # The first halves of two vectors, lane by lane in turn, and their second halves.

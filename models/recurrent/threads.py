@@ -6,16 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
+from rnnsuite.models.recurrent.sizes import FEW_MULTIPLICATIONS
+
 _Work = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 # OpenMP's workers spin for a while after each torch operation, so threads of our own would have to
 # fight them for the cores. This is the call that `#pragma omp parallel` compiles to.
 _openmp_parallel = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None)
-_WORK_FOR_THREADS = 8_000_000
 
 
 def threads_for(multiplications: int) -> int:
-    """For little work, waking a thread and sharing Python with it take longer than it saves."""
-    return torch.get_num_threads() if multiplications > _WORK_FOR_THREADS else 1
+    return torch.get_num_threads() if multiplications > FEW_MULTIPLICATIONS else 1
 
 
 def run_all(tasks: Sequence[Callable[[], None]], threads: int) -> None:

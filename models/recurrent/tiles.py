@@ -5,6 +5,9 @@ itself. Here that is cut once into panels one vector wide, and a tile of the res
 In bf16 two neighbours along the depth share the room of one float, and the same code moves them.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from llvmlite import ir
 from numba import njit
@@ -26,7 +29,7 @@ from rnnsuite.models.recurrent.simd import (
 HAS_PAIRS = "avx512bf16" in FEATURES
 # A tile's rows and panels, which leave a few registers free for the operands.
 _HEIGHT, _WIDTH = (12, 2) if "avx512f" in FEATURES else (6, 1)
-_DOT_HEIGHT, _DOTS = 4 if "avx512f" in FEATURES else 1, 4
+_DOT_HEIGHT, _DOTS = 6 if "avx512f" in FEATURES else 1, 4
 # So that a tile's panels stay in the first cache, and these rows of the left factor in the second.
 _DEPTH, _ROWS = 256, 96
 
@@ -166,27 +169,37 @@ def _write_dots(builder: ir.IRBuilder, height: int, *given: ir.Value) -> None:
     result, result_stride, left, left_stride, right, right_stride, depth = given
     result, left, right = (floats_at(builder, each) for each in (result, left, right))
     sums = [[cgutils.alloca_once_value(builder, FLOATS(None)) for _ in range(_DOTS)] for _ in range(height)]
-    with cgutils.for_range_slice(builder, depth.type(0), depth, depth.type(LANES)) as (k, _):
-        weights = list(Blocks(builder, builder.gep(right, [k]), right_stride, _DOTS))
-        for factor, totals in zip(Blocks(builder, builder.gep(left, [k]), left_stride, height), sums, strict=True):
+
+    def add_up(k: ir.Value, load: Callable[[ir.Value], Vector]) -> None:
+        columns = Blocks(builder, builder.gep(right, [k]), right_stride, _DOTS)
+        rows = Blocks(builder, builder.gep(left, [k]), left_stride, height)
+        weights = [load(columns.address(column)) for column in range(_DOTS)]
+        for row, totals in enumerate(sums):
+            factor = load(rows.address(row))
             for weight, total in zip(weights, totals, strict=True):
                 (Vector.load(builder, total) + factor * weight).store(total)
+
+    whole = builder.sub(depth, rest := builder.srem(depth, depth.type(LANES)))
+    with cgutils.for_range_slice(builder, depth.type(0), whole, depth.type(LANES)) as (k, _):
+        add_up(k, partial(Vector.load, builder))
+    with builder.if_then(builder.icmp_signed(">", rest, rest.type(0))):
+        add_up(whole, partial(Vector.load_first, builder, count=rest))
     for row, totals in enumerate(sums):
         found = lane_sums([Vector.load(builder, total) for total in totals])
         start = Blocks(builder, result, result_stride, height).address(row)
         builder.store(found, builder.bitcast(start, found.type.as_pointer()), align=4)
 
 
-@kernel("void(f4[:, :], f4[:, :], f4[:, :, :])")
-def dot(result: np.ndarray, left: np.ndarray, matrix: np.ndarray) -> None:
-    """result = left @ matrix.T, for so few rows that cutting panels would not pay.
+@kernel("void(f4[:, :], f4[:, :], f4[:, :], b1)")
+def dot(result: np.ndarray, left: np.ndarray, matrix: np.ndarray, from_the_end: bool) -> None:
+    """result = left @ matrix.T, for so few rows that cutting panels would not pay. Its columns are whole vectors.
 
-    matrix: (columns / LANES, LANES, depth), where the depth is whole vectors.
+    Of a matrix that was just read from its start, the end is still in the cache.
     """
-    for block in range(len(matrix)):
-        for column in range(0, LANES, _DOTS):
-            right = address(matrix, block, column), matrix.strides[1] // 4, left.shape[1]
-            for row in range(0, len(left), _DOT_HEIGHT):
-                corner = address(result, row, block * LANES + column), result.strides[0] // 4
-                start = address(left, row, 0), left.strides[0] // 4
-                _dot_tile((min(_DOT_HEIGHT, len(left) - row), *corner, *start, *right))
+    for done in range(0, len(matrix), _DOTS):
+        column = len(matrix) - _DOTS - done if from_the_end else done
+        right = address(matrix, column, 0), matrix.strides[0] // 4, left.shape[1]
+        for row in range(0, len(left), _DOT_HEIGHT):
+            corner = address(result, row, column), result.strides[0] // 4
+            start = address(left, row, 0), left.strides[0] // 4
+            _dot_tile((min(_DOT_HEIGHT, len(left) - row), *corner, *start, *right))

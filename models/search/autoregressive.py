@@ -5,6 +5,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from rnnsuite.models.compiled import loaded, worth_loading
+
+# Roughly what numpy takes longer than the compiled loop, for each continuation that is kept.
+_SECONDS_A_RANK, _SECONDS_A_SCORE = 2e-6, 5e-11
+
 
 class Decoder(Protocol):
     """A state holds some items, each with the same number of beams."""
@@ -139,12 +144,15 @@ def sample(
 
 def _best_continuations(scores: np.ndarray, totals: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
     """Each item's best extended totals in falling order, with their beams and tokens: all (items, count)."""
-    candidates = (scores + totals[:, :, None]).reshape(len(scores), -1)
-    each, count = np.arange(len(scores)), min(count, candidates.shape[1])
-    best, places = np.empty((count, len(scores)), np.float32), np.empty((count, len(scores)), np.int64)
-    # For the usual few, repeated argmax is several times quicker than a partition.
-    for rank in range(count):
-        places[rank] = candidates.argmax(axis=1)
-        best[rank] = candidates[each, places[rank]]
-        candidates[each, places[rank]] = -np.inf
-    return best.T, *np.divmod(places.T, scores.shape[2])
+    each, count = np.arange(len(scores)), min(count, scores[0].size)
+    best, places = np.full((len(scores), count), -np.inf, np.float32), np.zeros((len(scores), count), np.int64)
+    if scores.dtype == np.float32 and worth_loading(count * (_SECONDS_A_RANK + _SECONDS_A_SCORE * scores.size)):
+        loaded("search.beam_kernels").keep_best(np.ascontiguousarray(scores), totals, best, places)
+    else:
+        candidates = (scores + totals[:, :, None]).reshape(len(scores), -1)
+        # For the usual few, repeated argmax is several times quicker than a partition.
+        for rank in range(count):
+            places[:, rank] = candidates.argmax(axis=1)
+            best[:, rank] = candidates[each, places[:, rank]]
+            candidates[each, places[:, rank]] = -np.inf
+    return best, *np.divmod(places, scores.shape[2])

@@ -20,7 +20,7 @@ from rnnsuite.datamodules.codecs.text.ngrams import Ngrams
 from rnnsuite.datamodules.codecs.text.vectors import Vectors
 from rnnsuite.datamodules.codecs.text.words import fold, split_words
 from rnnsuite.datamodules.codecs.vocabulary import Labels, Names, Vocabulary
-from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad
+from rnnsuite.datamodules.pipeline.batches import Batch, Example, pad, padded
 from rnnsuite.datamodules.unicode import normalised
 from rnnsuite.generics import TypeVar
 
@@ -103,7 +103,7 @@ class Words(Feature[Vocabulary]):
         return Vocabulary.fit(_recounted(counts, lambda token: [self.form(token)]), base, most=most)
 
     def encode(self, tokens: Sequence[str], codec: Vocabulary) -> np.ndarray:
-        return codec.encode(tokens if self.form is str else map(self.form, tokens))
+        return codec.encode(_in_form(tokens, self.form))
 
 
 @dataclass(frozen=True)
@@ -126,8 +126,7 @@ class Pairs(Feature[Vocabulary]):
         return codec.encode(self._pairs(tokens))
 
     def _pairs(self, tokens: Sequence[str]) -> list[str]:
-        words = tokens if self.form is str else map(self.form, tokens)
-        return list(map(" ".join, pairwise(["", *words, *[""] * self.closed])))
+        return list(map(" ".join, pairwise(["", *_in_form(tokens, self.form), *[""] * self.closed])))
 
 
 class Characters(Feature[Vocabulary]):
@@ -212,13 +211,13 @@ class Features:
     def encode_batch(self, texts: Sequence[Sequence[str]], codecs: Mapping[str, object]) -> Batch:
         """The network's arguments, straight from tokens: each distinct one is encoded once."""
         numbers: dict[str, int] = {}
-        batch = pad([{"words": np.array([numbers.setdefault(t, len(numbers)) for t in tokens])} for tokens in texts])
-        rows = batch["words"]
+        rows, lengths = padded([np.array([numbers.setdefault(t, len(numbers)) for t in tokens]) for tokens in texts])
+        batch, distinct = {"words_lengths": lengths}, list(numbers)
         for feature, codec in self.used_by(codecs):
             if feature.in_context:
                 batch |= feature.collate([feature.encode(tokens, codec) for tokens in texts])
             else:
-                batch |= feature.gather(feature.encode(list(numbers), codec), rows)
+                batch |= feature.gather(feature.encode(distinct, codec), rows)
         return self.inputs(batch)
 
 
@@ -228,6 +227,10 @@ SEGMENTER = Features(
     Words(word_form), Pairs(min_count=2, form=word_form, closed=True), PretrainedVectors(), spaced=list
 )
 TREE = Features(Words(), PretrainedVectors())
+
+
+def _in_form(tokens: Sequence[str], form: Callable[[str], str]) -> Iterable[str]:
+    return tokens if form is str else map(form, tokens)
 
 
 def _spelling(token: str) -> str:

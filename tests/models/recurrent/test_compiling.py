@@ -46,6 +46,7 @@ def python(code, cwd=None, **environment):
 
 @pytest.fixture
 def warm_cache():
+    import_module("rnnsuite.models.recurrent.brief")
     import_module("rnnsuite.models.recurrent.loop")
     import_module("rnnsuite.models.search.chain_kernels")
 

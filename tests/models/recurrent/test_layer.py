@@ -82,6 +82,32 @@ def test_the_fused_path_is_the_default_and_needs_no_gradients(cell, monkeypatch)
 
 
 @every_cell
+def test_a_few_rows_without_gradients_equal_the_plain_form(cell, monkeypatch):
+    pick = random.Random(cell)
+    monkeypatch.delattr("rnnsuite.models.recurrent.fused.run")
+    for trial in range(12):
+        (batch, time), size = (pick.randint(1, 8) for _ in range(2)), pick.randint(1, 40)
+        monkeypatch.setattr("rnnsuite.models.recurrent.brief.threads_for", lambda _: pick.randint(1, 2))
+        layer = random_layer(size, pick.choice([16, 48]), cell, layers=pick.randint(1, 2), bidirectional=trial % 3 > 0)
+        x, lengths = torch.randn(time, size, batch).permute(2, 0, 1), torch.randint(0, time + 1, (batch,))
+        x[torch.arange(time) >= lengths[:, None]] = torch.nan
+        state = [random_state(layer, batch)] * (trial % 2)
+        with torch.no_grad():
+            expected = exact_twin(layer)(x.double(), lengths, *state)
+            before = [each.clone() for each in state]
+            assert_all_close(layer(x, lengths, *state), expected)
+        assert_close(state, before, rtol=0, atol=0)
+
+
+@every_cell
+@pytest.mark.parametrize("bidirectional", [False, True])
+def test_the_final_state_holds_the_summary(cell, bidirectional):
+    layer, lengths = random_layer(3, 5, cell, 2, bidirectional), torch.tensor([2, 6, 0, 4])
+    outputs, state = layer(torch.randn(4, 6, 3), lengths)
+    assert_close(layer.summary_of_state(state), layer.summary(outputs, lengths))
+
+
+@every_cell
 @pytest.mark.parametrize("by_torch", [False, True])
 @pytest.mark.parametrize("bf16", [False, True])
 def test_every_way_of_multiplying_gives_the_same_over_several_stretches(cell, by_torch, bf16, monkeypatch):
@@ -89,6 +115,7 @@ def test_every_way_of_multiplying_gives_the_same_over_several_stretches(cell, by
     around = ByTorch(torch.bfloat16 if bf16 else torch.float32) if by_torch else inside
     monkeypatch.setattr("rnnsuite.models.recurrent.plan.choose_products", lambda *_: (inside, around))
     monkeypatch.setattr("rnnsuite.models.recurrent.plan._FLOATS_IN_A_STRETCH", 1000)
+    monkeypatch.setattr("rnnsuite.models.recurrent.kernels.FEW_MULTIPLICATIONS", 0)
     layer = random_layer(19, 48, cell, bidirectional=True)
     arguments = torch.randn(15, 8, 19), torch.randint(0, 9, (15,)), random_state(layer, 15)
     expected, tolerance = results(exact_twin(layer), *arguments), 0.05 if bf16 else 2e-5

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from rnnsuite.models.recurrent import tiles
-from rnnsuite.models.recurrent.products import Dotted, Tiled, whole_vectors
+from rnnsuite.models.recurrent.products import Tiled, whole_vectors
 
 both_precisions = pytest.mark.parametrize(
     "paired", [False, True][: 1 + tiles.HAS_PAIRS], ids=lambda each: f"bf16={each}"
@@ -49,9 +49,10 @@ def test_outer_products_add_up(paired, rows, columns, height):
     assert_product(result, left.T, right)
 
 
-@pytest.mark.parametrize("rows", range(1, 7))
-def test_a_few_rows_with_weights_as_they_lie(rows):
-    rng, products = np.random.default_rng(0), Dotted(False)
-    left, weights = amid_nans(rng, rows, 48), amid_nans(rng, 32, 48)
-    products.multiply(result := amid_nans(rng, rows, 32), left, products.factor(weights, transposing=True))
+@pytest.mark.parametrize("rows", range(1, 9))
+@pytest.mark.parametrize("depth", [1, 16, 37, 48])
+def test_a_few_rows_with_weights_as_they_lie(rows, depth):
+    rng = np.random.default_rng(0)
+    left, weights = amid_nans(rng, rows, depth), amid_nans(rng, 32, depth)
+    tiles.dot(result := amid_nans(rng, rows, 32), left, weights, rows % 2 == 0)
     assert_product(result, left, weights.T)

@@ -32,6 +32,11 @@ class Toy:
         return [[state[item][beam] for beam in row] for item, row in zip(items, beams, strict=True)]
 
 
+@pytest.fixture(params=[False, True], ids=["numpy", "compiled"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr("rnnsuite.models.search.autoregressive.worth_loading", lambda _: request.param)
+
+
 def log_probability(item, tokens):
     return sum(next_scores(item, (FIRST, *tokens[:step]))[token] for step, token in enumerate(tokens))
 
@@ -41,7 +46,7 @@ def endings(limit):
 
 
 @pytest.mark.parametrize("penalty", [0, 0.6, 1, 2])
-def test_an_unpruned_beam_ranks_as_enumeration_does(penalty):
+def test_an_unpruned_beam_ranks_as_enumeration_does(penalty, either_way):
     limits = np.array([4, 2, 5, 1])
     found = beam_search(Toy(range(4)), limits, FIRST, END, beam=SYMBOLS**5, length_penalty=penalty)
     for item, hypotheses in enumerate(found):
@@ -51,7 +56,7 @@ def test_an_unpruned_beam_ranks_as_enumeration_does(penalty):
         assert [each.log_probability for each in ended] == pytest.approx([log_probability(item, t) for t in best], 1e-5)
 
 
-def test_a_beam_of_one_is_greedy():
+def test_a_beam_of_one_is_greedy(either_way):
     for item, (found,) in enumerate(beam_search(Toy(range(30)), np.full(30, 6), FIRST, END)):
         tokens = []
         while len(tokens) < 6 and (token := next_scores(item, (FIRST, *tokens)).argmax()) != END:
@@ -59,13 +64,13 @@ def test_a_beam_of_one_is_greedy():
         assert found.tokens == tokens
 
 
-def test_an_item_is_searched_the_same_alone_and_in_a_batch():
+def test_an_item_is_searched_the_same_alone_and_in_a_batch(either_way):
     limits = np.arange(3, 11)
     together = beam_search(Toy(range(8)), limits, FIRST, END, beam=3)
     assert together == [beam_search(Toy([item]), limits[item : item + 1], FIRST, END, beam=3)[0] for item in range(8)]
 
 
-def test_a_beam_that_never_ends_gives_its_best_guess_at_the_limit():
+def test_a_beam_that_never_ends_gives_its_best_guess_at_the_limit(either_way):
     class Endless(Toy):
         def step(self, tokens, state):
             scores, state = super().step(tokens, state)
