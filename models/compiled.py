@@ -17,9 +17,13 @@ from rnnsuite.files import cache_folder
 logger = logging.getLogger(__name__)
 
 _SOURCES = (
+    "row_kernels",
     "search/beam_kernels",
     "search/chain_kernels",
-    *(f"recurrent/{name}" for name in ("brief", "cells", "gates", "loop", "simd", "sizes", "stages", "tiles")),
+    *(
+        f"recurrent/{name}"
+        for name in ("brief", "cells", "factors", "gates", "loop", "simd", "sizes", "stages", "tiles")
+    ),
 )
 _SECONDS_TO_LOAD = 0.5  # importing numba and reading its cache
 _seconds_lost = 0.0

@@ -11,8 +11,8 @@ from numba import njit
 from torch import Tensor
 
 from rnnsuite.models.compiled import kernel
-from rnnsuite.models.recurrent.sizes import LANES
-from rnnsuite.models.recurrent.stages import STAGE_TABLES, elementwise
+from rnnsuite.models.recurrent.factors import copy, room
+from rnnsuite.models.recurrent.stages import STAGE_TABLES, begin, elementwise
 from rnnsuite.models.recurrent.threads import run_all, threads_for
 from rnnsuite.models.recurrent.tiles import address, dot
 from rnnsuite.models.recurrent.weights import Weights
@@ -24,28 +24,23 @@ def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> t
     (batch, time, _), directions, n, cell = x.shape, len(w), weights.hidden_size, weights.cell
     outputs = np.zeros((batch, time, directions * n), np.float32)
     final = np.zeros((batch, directions, cell.carried * n), np.float32) if start is None else start.numpy().copy()
-    given = STAGE_TABLES[cell.name], start is None, x.float().numpy(), lengths.numpy(), w, u, b, v, final, outputs
+    given = (
+        STAGE_TABLES[cell.name],
+        start is None,
+        x.float().contiguous().numpy(),
+        lengths.numpy(),
+        w,
+        u,
+        b,
+        v,
+        final,
+        outputs,
+    )
     if (threads := threads_for(batch * time * (w.size + u.size))) == 1 or directions == 1:
         _run(0, directions, *given)
     else:
         run_all([partial(_run, each, each + 1, *given) for each in range(directions)], threads)
     return torch.from_numpy(outputs), torch.from_numpy(final)
-
-
-@njit
-def _room(rows: int, columns: int) -> np.ndarray:
-    """Zeros, in rows that begin a cache line and are made up to whole vectors."""
-    width = columns + -columns % LANES
-    spacious = np.zeros(rows * width + LANES, np.float32)
-    first = -np.int64(spacious.ctypes.data) // 4 % LANES
-    return spacious[first : first + rows * width].reshape(rows, width)
-
-
-@njit(inline="always")
-def _copy(target: np.ndarray, source: np.ndarray) -> None:
-    """Assigning a slice would take numba seconds longer to compile."""
-    for column in range(min(len(target), len(source))):
-        target[column] = source[column]
 
 
 @njit(inline="always")
@@ -59,7 +54,7 @@ def _longest_first(lengths: np.ndarray) -> np.ndarray:
 
 
 @kernel(
-    "void(i8, i8, i8[:, ::1], b1, f4[:, :, :], i8[:], f4[:, :, ::1], f4[:, :, ::1], f4[:, ::1], f4[:, ::1],"
+    "void(i8, i8, i8[:, ::1], b1, f4[:, :, ::1], i8[:], f4[:, :, ::1], f4[:, :, ::1], f4[:, ::1], f4[:, ::1],"
     " f4[:, :, ::1], f4[:, :, ::1])"
 )
 def _run(
@@ -80,15 +75,13 @@ def _run(
     n, items, firsts, rows = u.shape[2], _longest_first(lengths), np.zeros(len(x), np.int64), 0
     for item in range(len(x)):
         firsts[item], rows = rows, rows + lengths[item]
-    inputs, gates, saved = _room(rows, x.shape[2]), _room(rows, w.shape[1]), _room(len(x), 2 * n)
+    inputs, gates, saved = room(rows, x.shape[2]), room(rows, w.shape[1]), room(len(x), 2 * n)
     for item in range(len(x)):
         for time in range(lengths[item]):
-            _copy(inputs[firsts[item] + time], x[item, time])
+            copy(inputs[firsts[item] + time], x[item, time])
     for d in range(first_direction, stop_direction):
         dot(gates, inputs[:, : x.shape[2]], w[d], False)
-        state, product = _room(len(x), max(final.shape[2], len(stages) * n)), _room(len(x), u.shape[1])
-        for slot in range(len(x)):
-            _copy(state[slot], final[items[slot], d])
+        state, product = begin(final[:, d], items, stages, u[d])
         active, shared = len(x), (address(v, d, 0), address(v, d, 0), address(b, d, 0))
         for step in range(lengths[items[0]]):
             while lengths[items[active - 1]] <= step:
@@ -108,4 +101,4 @@ def _run(
                     )
                     elementwise((stages[stage, 0], False, n, *tape, *own, *shared, output, *tape, output))
         for slot in range(len(x)):
-            _copy(final[items[slot], d], state[slot])
+            copy(final[items[slot], d], state[slot])

@@ -99,6 +99,8 @@ class Cell:
     carried: int = 1
     vectors: int = 0
     forget_gate: int | None = None
+    # Whether a gate scales the last block of U h, so that this has a gradient of its own, which is left in `saved`.
+    scales_product: bool = False
 
     @property
     def saved(self) -> int:
@@ -127,7 +129,7 @@ CELL_BY_NAME = {
             forget_gate=1,
         ),
         Cell("gru-classic", gru_classic, gates=3, recurrent=3, biases=3),
-        Cell("gru", gru, gates=3, recurrent=3, biases=3, vectors=1),
+        Cell("gru", gru, gates=3, recurrent=3, biases=3, vectors=1, scales_product=True),
         Cell("tdnn", tdnn, gates=DELAYS + 1, recurrent=0, biases=1, carried=DELAYS + 1),
     ]
 }

@@ -1,5 +1,7 @@
 """One layer on the CPU. For each stretch of time, a thread makes the large products and runs the compiled loop."""
 
+from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,14 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import pad
 
-from rnnsuite.models.recurrent.loop import Sweep
+from rnnsuite.models.recurrent import loop
 from rnnsuite.models.recurrent.plan import Plan, Task
-from rnnsuite.models.recurrent.products import empty, whole_vectors
+from rnnsuite.models.recurrent.products import by_torch, empty
 from rnnsuite.models.recurrent.sizes import LANES
 from rnnsuite.models.recurrent.weights import Weights
 
-# For each task, the `gates` and `saved` of a `Sweep`.
-Tapes = dict[int, tuple[np.ndarray, np.ndarray]]
+# For each task, the `gates` and `saved` of its rows.
+Tapes = list[tuple[np.ndarray, np.ndarray]]
 
 
 def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> tuple[Tensor, Tensor]:
@@ -51,24 +53,24 @@ def _forward(plan: Plan, *tensors: Any) -> tuple[Tensor, Tensor, Tapes]:
     if plan.is_padded:
         outputs.fill(0)
     final = np.zeros((batch, directions, cell.carried * n), np.float32) if start is None else _arrays(start)[0].copy()
-    tapes: Tapes = {}
+    tapes = [_tapes(plan, task, w.shape[1], n) for task in plan.tasks]
 
     def work(number: int, task: Task) -> None:
-        d = task.direction
-        w_t, sweep = plan.around.factor(w[d], True), Sweep(plan, False, final[task.items, d], u[d], b[d], v[d], v[d])
-        kept = len(task.places) * plan.keeps_steps
-        # With a spare vector: rows a power of two apart share a cache set.
-        gates = empty(kept or max(each.rows.stop - each.rows.start for each in task.stretches), w.shape[1] + LANES)
-        tapes[number] = _, saved = gates, empty(kept or 1, cell.saved * n)
-        for stretch in task.stretches:
-            places = task.places[stretch.rows]
-            rows = stretch.rows if kept else slice(len(places))
-            plan.around.multiply(gates[rows], x.take(places, axis=0), w_t)
-            sweep(stretch, places, gates[rows], saved[rows], outputs[:, d])
-        final[task.items, d] = sweep.state
+        d, dtype = task.direction, plan.torch_dtype
+        if dtype:
+            by_torch(dtype, tapes[number][0], x[task.places], w[d].T)
+        weights = w[d], u[d], b[d], v[d]
+        loop.forward(plan.how, task[2:], weights, tapes[number], x, outputs[:, d], final[:, d], not dtype)
 
     plan.run(work)
     return torch.from_numpy(outputs.reshape(batch, time, -1)), torch.from_numpy(final), tapes
+
+
+def _tapes(plan: Plan, task: Task, width: int, n: int) -> tuple[np.ndarray, np.ndarray]:
+    rows = len(task.places)
+    at_once = rows if plan.keeps_steps or plan.torch_dtype else max(b - a for *_, a, b in task.stretches.tolist())
+    # With a spare vector: rows a power of two apart share a cache set.
+    return empty(at_once, width + LANES), empty(rows if plan.keeps_steps else 1, plan.cell.saved * n)
 
 
 class _Layer(torch.autograd.Function):
@@ -93,43 +95,36 @@ def _backward(plan: Plan, tapes: Tapes, needs: tuple[bool, ...], *arrays: np.nda
     """The gradients of x, W, U, b, v and the start. Those that it does not need may hold anything."""
     x, w, u, b, v, d_outputs, d_final = arrays
     (batch, time, size), (directions, width, _), n = x.shape, w.shape, u.shape[2]
-    (needs_x, needs_w, needs_u, *_), cell, around = needs, plan.cell, plan.around
     x, d_outputs, d_start = x.reshape(-1, size), d_outputs.reshape(len(x) * time, directions, n), d_final.copy()
-    d_x = np.zeros((directions, len(x) * needs_x, size), np.float32)
-    d_w, d_u = empty(plan.shares, directions, width, whole_vectors(size)), empty(plan.shares, *u.shape)
+    needs = needs[0], needs[1], needs[2] and u.size > 0
+    d_x = (np.zeros if plan.is_padded else np.empty)((directions, len(x) * needs[0], size), np.float32)
+    d_w, d_u = empty(plan.shares, directions, width, size + -size % LANES), empty(plan.shares, *u.shape)
     d_b, d_v = (np.zeros((plan.shares, *each.shape), np.float32) for each in (b, v))
 
     def work(number: int, task: Task) -> None:
-        d, own, (gates, saved) = task.direction, (task.share, task.direction), tapes.pop(number)
-        w_ready = around.factor(w[d]) if needs_x else None
-        sweep = Sweep(plan, True, d_start[task.items, d], u[d], d_b[own], v[d], d_v[own])
-        for done, stretch in enumerate(reversed(task.stretches)):
-            rows, places, add = stretch.rows, task.places[stretch.rows], done > 0
-            sweep(stretch, places, gates[rows], saved[rows], d_outputs[:, d])
-            d_gates = gates[rows, :width]
-            if needs_x:
-                around.multiply(d_rows := empty(len(places), whole_vectors(size)), d_gates, w_ready)
-                d_x[d, places] = d_rows[:, :size]
-            ready = around.factor(d_gates) if needs_w or needs_u else None
-            if needs_w:
-                around.outer(d_w[own], ready, around.factor(x.take(places, axis=0)), add)
-            if needs_u and cell.recurrent:
-                _gradient_of_u(plan, d_u[own], d_gates, ready, saved[rows], add)
-        d_start[task.items, d] = sweep.state
+        d, own, dtype = task.direction, (task.share, task.direction), plan.torch_dtype
+        given = plan.how, task[2:], (w[d], u[d], b[d], v[d]), tapes[number], x, d_outputs[:, d], d_start[:, d]
+        d_weights, around = (d_w[own], d_u[own], d_b[own], d_v[own]), (False,) * 3 if dtype else needs
+        loop.backward(*given, d_x[d], d_weights, around, plan.cell.scales_product)
+        if not dtype:
+            return
+        d_gates, saved = tapes[number][0][:, :width], tapes[number][1]
+        if needs[0]:
+            by_torch(dtype, d_rows := empty(len(d_gates), size), d_gates, w[d])
+            d_x[d, task.places] = d_rows
+        if needs[1]:
+            by_torch(dtype, d_w[own], d_gates.T, x[task.places])
+        if plan.cell.scales_product:
+            d_gates[:, -n:] = saved[:, n:]
+        for stage, (_, first, stop) in enumerate(plan.how[0] * n if needs[2] else ()):
+            by_torch(dtype, d_u[own][first:stop], d_gates[:, first:stop].T, saved[:, stage * n : (stage + 1) * n])
 
     plan.run(work)
-    totals = [each[0] if len(each) == 1 else each.sum(axis=0) for each in (d_x, d_w[..., :size], d_u, d_b, d_v)]
-    return [totals[0].reshape(batch * needs_x, time, size), *totals[1:], d_start]
+    tapes.clear()
+    totals = [_total(each) for each in (d_x, d_w[..., :size], d_u, d_b, d_v)]
+    return [totals[0].reshape(batch * needs[0], time, size), *totals[1:], d_start]
 
 
-def _gradient_of_u(plan: Plan, d_u: np.ndarray, d_gates: np.ndarray, ready: Any, saved: np.ndarray, add: bool) -> None:
-    """`ready` is `d_gates` as a factor."""
-    n, factor, outer = d_u.shape[1], plan.around.factor, plan.around.outer
-    h, other = factor(saved[:, :n]), saved[:, n:]
-    if plan.cell.name not in ("gru", "gru-classic"):
-        outer(d_u, ready, h, add)
-        return
-    # The reset gate comes after the candidate's product in `gru`, and before it in `gru-classic`.
-    d_product, source = (other, h) if plan.cell.name == "gru" else (d_gates[:, 2 * n :], factor(other))
-    outer(d_u[: 2 * n], factor(d_gates[:, : 2 * n]), h, add)
-    outer(d_u[2 * n :], factor(d_product), source, add)
+def _total(parts: np.ndarray) -> np.ndarray:
+    """Their sum along the first axis, in the place of the first."""
+    return reduce(iadd, parts) if len(parts) else parts.sum(axis=0)

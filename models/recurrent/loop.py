@@ -1,47 +1,45 @@
-"""The compiled time loop, which serves every cell in both passes. Importing this module loads numba."""
+"""A thread's whole task in either pass, for every cell, as one compiled call. Importing this module loads numba.
+
+With Python between the products, the threads would sleep on its lock for as long as a small layer takes.
+
+    how      the cell's stages, whether products are in bf16, and whether the start is zero
+    task     a `Task`'s items, places, active and stretches
+    weights  one direction's W, U, b and v
+    tapes    `gates` and `saved` of `Step`, with a row for each of the task's
+
+Without `around`, the products around the time loop are left to the caller.
+"""
 
 import numpy as np
 from numba import njit
 
 from rnnsuite.models.compiled import kernel
-from rnnsuite.models.recurrent.plan import Plan, Stretch
-from rnnsuite.models.recurrent.products import empty, whole_vectors
+from rnnsuite.models.recurrent.factors import copy, factor, multiply, outer, room, taken
 from rnnsuite.models.recurrent.sizes import LANES
-from rnnsuite.models.recurrent.stages import STAGE_TABLES, elementwise
-from rnnsuite.models.recurrent.tiles import address, multiply, pair
+from rnnsuite.models.recurrent.stages import begin, elementwise
+from rnnsuite.models.recurrent.tiles import address, cut
+
+How = tuple[np.ndarray, bool, bool]
+Arrays = tuple[np.ndarray, ...]
+_WEIGHTS = "Tuple((f4[:, ::1], f4[:, ::1], f4[::1], f4[::1]))"
+_BOTH_PASSES = (
+    f"Tuple((i8[:, ::1], b1, b1)), Tuple((i8[:], i8[::1], i8[::1], i8[:, ::1])), {_WEIGHTS},"
+    " UniTuple(f4[:, ::1], 2), f4[:, :], f4[:, :], f4[:, :]"
+)
 
 
 @njit(inline="always")
-def _product(result: np.ndarray, left: np.ndarray, panels: np.ndarray, pairs: np.ndarray, add: bool) -> None:
-    """In bf16, if there is room for it in `pairs`."""
-    if len(pairs):
-        pair(pairs, left)
-    factor = pairs[: len(left), : panels.shape[1]] if len(pairs) else left
-    multiply(result, factor[None], panels, len(pairs) > 0, add)
-
-
-@kernel(
-    "void(i8[:, ::1], b1, b1, i8[::1], i8[::1], f4[:, ::1], f4[:, ::1], f4[:, :],"
-    " f4[:, :, :], f4[::1], f4[::1], f4[::1], f4[:, ::1], f4[:, ::1], f4[:, ::1])"
-)
 def _sweep(
-    stages: np.ndarray,
-    backward: bool,
-    from_zero: bool,
-    actives: np.ndarray,
-    places: np.ndarray,
-    gates: np.ndarray,
-    saved: np.ndarray,
-    outputs: np.ndarray,
-    panels: np.ndarray,
-    bias: np.ndarray,
-    vector: np.ndarray,
-    d_vector: np.ndarray,
-    state: np.ndarray,
-    product: np.ndarray,
-    pairs: np.ndarray,
+    backward: bool, how: How, actives: np.ndarray, places: np.ndarray, rows: Arrays, fixed: Arrays, starts: bool
 ) -> None:
-    n, each, moves = outputs.shape[1], 2 if len(pairs) else 1, int(len(saved) > 1)
+    """One stretch of time, which `starts` the task or not. If `saved` has only one row, all steps use that.
+
+    In the backward pass `state`, `outputs` and `bias` are gradients. The first goes from the final state's to the
+    start's, the second is read, and the third is added to, as is `d_vector`.
+    """
+    (stages, paired, from_zero), (gates, saved, outputs) = how, rows
+    panels, bias, vector, d_vector, state, product = fixed
+    n, each, moves = outputs.shape[1], 1 + paired, int(len(saved) > 1)
     shared = np.int64(vector.ctypes.data), np.int64(d_vector.ctypes.data), np.int64(bias.ctypes.data)
     done = 0
     for tick in range(len(actives)):
@@ -52,9 +50,9 @@ def _sweep(
             stage = len(stages) - 1 - turn if backward else turn
             first, stop = stages[stage, 1] * n, stages[stage, 2] * n
             h, uh = state[:active, stage * n : (stage + 1) * n], product[:active, first:stop]
-            multiplies = stop > first and (step > 0 or not from_zero)
+            multiplies = stop > first and not (from_zero and starts and step == 0)
             if multiplies and not backward:
-                _product(uh, h, panels[first // LANES : stop // LANES], pairs, False)
+                multiply(uh, h, panels[first // LANES : stop // LANES], paired, False)
             for slot in range(active):
                 row = first_row + slot
                 ahead = min(row + 1, len(places) - 1)
@@ -63,33 +61,74 @@ def _sweep(
                 later = address(gates, ahead, 0), address(saved, ahead * moves, 0), address(outputs, places[ahead], 0)
                 elementwise((stages[stage, 0], backward, n, *tape, *own, *later))
             if multiplies and backward:
-                _product(h, uh, panels[:, first // each : stop // each], pairs, True)
+                multiply(h, uh, panels[:, first // each : stop // each], paired, True)
 
 
-class Sweep:
-    """One task's way through time, a stretch at a call. `state` (items, state) goes from the start to the final one.
+@kernel(f"void({_BOTH_PASSES}, b1)")
+def forward(
+    how: How,
+    task: Arrays,
+    weights: Arrays,
+    tapes: Arrays,
+    x: np.ndarray,
+    outputs: np.ndarray,
+    states: np.ndarray,
+    around: bool,
+) -> None:
+    """x, outputs: (batch * time, width). `states` (batch, state) go from the start to the final ones.
 
-    In the backward pass `state`, `outputs` and `bias` are gradients. The first goes from the final state's to the
-    start's, the second is read, and the third is added to, as is `d_vector`.
+    Where no backward pass will follow, `gates` may have the rows of one stretch, and `saved` one row.
     """
+    (stages, paired, _), (items, places, active, stretches), (w, u, b, v), (gates, saved) = how, task, weights, tapes
+    state, product = begin(states, items, stages, u)
+    w_t, fixed = factor(w[: len(w) * around], True, paired), (factor(u, True, paired), b, v, v, state, product)
+    for step, next_step, row, next_row in stretches:
+        own = gates[row:next_row] if len(gates) == len(places) else gates[: next_row - row]
+        if around:
+            multiply(own, taken(x, places[row:next_row], x.shape[1]), w_t, paired, False)
+        rows = own, saved[row:next_row] if len(saved) > 1 else saved, outputs
+        _sweep(False, how, active[step:next_step], places[row:next_row], rows, fixed, step == 0)
+    for slot, item in enumerate(items):
+        copy(states[item], state[slot])
 
-    def __init__(self, plan: Plan, backward: bool, start: np.ndarray, u: np.ndarray, *vectors: np.ndarray) -> None:
-        """`vectors` are the bias, v and `d_vector`."""
-        (items, width), (gates, n) = start.shape, u.shape
-        stages, self._from_zero = STAGE_TABLES[plan.cell.name], plan.from_zero
-        self._how = stages, backward
-        # The spare vector keeps rows from lying a power of two apart, where they would share a cache set.
-        state, product = empty(items, max(width, len(stages) * n) + LANES), empty(items, gates + LANES)
-        state[:], product[:] = 0, 0
-        self.state = state[:, :width]
-        self.state[:] = start
-        pairs = empty(items * plan.inside.paired, whole_vectors(gates // 2) + LANES)
-        self._fixed = plan.inside.factor(u, not backward), *vectors, state, product, pairs
 
-    def __call__(self, stretch: Stretch, places: np.ndarray, *arrays: np.ndarray) -> None:
-        """`arrays` are `gates` and `saved` with the stretch's rows, and `outputs` (batch * time, hidden).
-
-        If `saved` has only one row, all steps use that.
-        """
-        from_zero = self._from_zero and not stretch.first
-        _sweep(*self._how, from_zero, stretch.active, places, *arrays, *self._fixed)
+@kernel(f"void({_BOTH_PASSES}, f4[:, :], {_WEIGHTS}, UniTuple(b1, 3), b1)")
+def backward(
+    how: How,
+    task: Arrays,
+    weights: Arrays,
+    tapes: Arrays,
+    x: np.ndarray,
+    d_outputs: np.ndarray,
+    d_states: np.ndarray,
+    d_x: np.ndarray,
+    d_weights: Arrays,
+    around: tuple[bool, bool, bool],
+    saves_d_product: bool,
+) -> None:
+    """The gradients overwrite the tapes. `around` says whether to make those of x, W and U."""
+    (stages, paired, _), (items, places, active, stretches), (w, u, _b, v), (gates, saved) = how, task, weights, tapes
+    (d_w, d_u, d_b, d_v), (needs_x, needs_w, needs_u), n = d_weights, around, u.shape[1]
+    state, product = begin(d_states, items, stages, u)
+    w_ready = factor(w[: len(w) * needs_x], False, paired)
+    fixed = factor(u, False, paired), d_b, v, d_v, state, product
+    for step, next_step, row, next_row in stretches[::-1]:
+        own, add = places[row:next_row], next_row < len(places)
+        d_gates, kept = gates[row:next_row, : len(w)], saved[row:next_row]
+        _sweep(True, how, active[step:next_step], own, (d_gates, kept, d_outputs), fixed, step == 0)
+        if needs_x:
+            d_rows = room(len(own), x.shape[1])
+            multiply(d_rows, d_gates, w_ready, paired, False)
+            for at, place in enumerate(own):
+                copy(d_x[place], d_rows[at])
+        ready = factor(d_gates[: len(own) * (needs_w or needs_u)], False, paired)
+        if needs_w:
+            outer(d_w, ready, factor(taken(x, own, x.shape[1]), False, paired), paired, add)
+        if needs_u and saves_d_product:
+            cut(ready[-n // LANES :], kept[:, n:], False, paired)
+        for stage in range(len(stages) * needs_u):
+            first, stop = stages[stage, 1] * n, stages[stage, 2] * n
+            h = factor(kept[:, stage * n : (stage + 1) * n], False, paired)
+            outer(d_u[first:stop], ready[first // LANES : stop // LANES], h, paired, add)
+    for slot, item in enumerate(items):
+        copy(d_states[item], state[slot])

@@ -10,6 +10,7 @@ import torch
 
 from rnnsuite.models.recurrent.cells import Cell
 from rnnsuite.models.recurrent.products import choose_products
+from rnnsuite.models.recurrent.stages import STAGE_TABLES
 from rnnsuite.models.recurrent.threads import run_all, threads_for
 
 _ITEMS_FOR_A_THREAD = 4
@@ -17,34 +18,29 @@ _ITEMS_FOR_A_THREAD = 4
 _FLOATS_IN_A_STRETCH = 1 << 18
 
 
-class Stretch(NamedTuple):
-    """Some steps from `first` on. `active` counts the items at each, and `rows` are theirs among the task's."""
-
-    first: int
-    active: np.ndarray
-    rows: slice
-
-
 class Task(NamedTuple):
     """One direction of some `items`, longest first. A row is an item at a step: all at the first step, and so on.
 
-    `places` says where each row lies among the batch's (batch * time) steps. No row is padding.
+    `places` says where each row lies among the batch's (batch * time) steps. No row is padding. `active` counts the
+    items at each step. A row of `stretches` holds a first and a past-last step, and the same of their rows.
     """
 
     direction: int
     share: int
     items: np.ndarray
     places: np.ndarray
-    stretches: list[Stretch]
+    active: np.ndarray
+    stretches: np.ndarray
 
 
 class Plan:
     """`shape` is that of W: the directions, a row's gates, and its inputs."""
 
     def __init__(self, cell: Cell, lengths: np.ndarray, time: int, shape: Sequence[int], from_zero: bool) -> None:
-        self.cell, self.from_zero, self.keeps_steps = cell, from_zero, torch.is_grad_enabled()
+        self.cell, self.keeps_steps = cell, torch.is_grad_enabled()
         (directions, width, size), rows = shape, int(lengths.sum())
-        self.inside, self.around = choose_products()
+        paired, self.torch_dtype = choose_products()
+        self.how = STAGE_TABLES[cell.name], paired, from_zero
         work = directions * rows * width * (size + width // cell.gates)
         self.is_padded = rows < len(lengths) * time
         self.threads = threads_for(work)
@@ -64,8 +60,8 @@ def _tasks(given: np.ndarray, time: int, directions: int, stretch_rows: int, sha
         steps, slots = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
         active = np.bincount(steps)
         starts, cuts = [0, *active.cumsum().tolist()], sorted({*steps[::stretch_rows].tolist(), len(active)})
-        stretches = [Stretch(a, active[a:b], slice(starts[a], starts[b])) for a, b in pairwise(cuts)]
+        stretches = np.array([(a, b, starts[a], starts[b]) for a, b in pairwise(cuts)])
         for direction in range(directions):
             places = items[slots] * time + (lengths[slots] - 1 - steps if direction else steps)
-            tasks.append(Task(direction, share, items, places, stretches))
+            tasks.append(Task(direction, share, items, places, active, stretches))
     return tasks

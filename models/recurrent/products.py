@@ -1,21 +1,23 @@
-"""Who multiplies matrices around the time loop, and in what precision. All arrays are float32, with contiguous rows."""
+"""Who multiplies matrices, and in what precision. All arrays are float32, with contiguous rows."""
 
 import math
 from ctypes import addressof, c_char
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, Protocol
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from rnnsuite.models.precision import cpu_has_bf16
 from rnnsuite.models.recurrent import tiles
+from rnnsuite.models.recurrent.factors import factor
 from rnnsuite.models.recurrent.simd import FEATURES
 from rnnsuite.models.recurrent.sizes import FEW_ROWS, LANES
 from rnnsuite.models.recurrent.threads import run_all, threads_for
+
+# glibc hands freed memory back to the system, so that each batch would wait for fresh pages. It keeps twice as much
+# as the largest block that was ever freed, if that was below 32 MB.
+np.empty(31 << 20, np.uint8)
 
 
 def empty(*shape: int) -> np.ndarray:
@@ -26,77 +28,26 @@ def empty(*shape: int) -> np.ndarray:
     return spacious[first : first + size].reshape(shape)
 
 
-def whole_vectors(size: int) -> int:
-    return size + -size % LANES
+def choose_products() -> tuple[bool, torch.dtype | None]:
+    """Whether our own products are in bf16, and the precision of torch's if it makes those around the time loop.
 
-
-class Products(Protocol):
-    """A result's rows have room for whole vectors."""
-
-    def factor(self, matrix: np.ndarray, transposing: bool = False) -> Any:
-        """A matrix, or its transpose, made ready for the other methods."""
-
-    def multiply(self, result: np.ndarray, left: np.ndarray, right: Any) -> None:
-        """result = left @ right, where `right` is a factor."""
-
-    def outer(self, result: np.ndarray, left: Any, right: Any, add: bool) -> None:
-        """result = left.T @ right, or += with `add`, where both are factors."""
-
-
-@dataclass(frozen=True)
-class Tiled:
-    """By our own kernel, which needs no setting up for each new shape, and is as quick on AMD's CPUs as on Intel's."""
-
-    paired: bool
-
-    def factor(self, matrix: np.ndarray, transposing: bool = False) -> np.ndarray:
-        depth, columns = matrix.shape[::-1] if transposing else matrix.shape
-        depth = -(-depth // (1 + self.paired))
-        panels = empty(-(-columns // LANES), whole_vectors(depth), LANES)
-        tiles.cut(panels, matrix, transposing, self.paired)
-        return panels[:, :depth]
-
-    def multiply(self, result: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
-        if self.paired:
-            # With a spare vector: rows a power of two apart share a cache set.
-            tiles.pair(pairs := empty(len(left), whole_vectors(right.shape[1]) + LANES), left)
-            left = pairs[:, : right.shape[1]]
-        tiles.multiply(result, left[None], right, self.paired, False)
-
-    def outer(self, result: np.ndarray, left: np.ndarray, right: np.ndarray, add: bool) -> None:
-        tiles.multiply(result, left.transpose(0, 2, 1), right, self.paired, add)
-
-
-@dataclass(frozen=True)
-class ByTorch:
-    """By torch's libraries, which can use a CPU's matrix unit, such as Apple's or Intel's AMX."""
-
-    dtype: torch.dtype
-
-    def factor(self, matrix: np.ndarray, transposing: bool = False) -> Tensor:
-        return torch.from_numpy(matrix.T if transposing else matrix).to(self.dtype)
-
-    def multiply(self, result: np.ndarray, left: np.ndarray, right: Tensor) -> None:
-        self._product(result, self.factor(left), right, False)
-
-    def outer(self, result: np.ndarray, left: Tensor, right: Tensor, add: bool) -> None:
-        self._product(result, left.T, right, add)
-
-    def _product(self, result: np.ndarray, left: Tensor, right: Tensor, add: bool) -> None:
-        target = torch.from_numpy(result[:, : right.shape[1]])
-        if self.dtype == torch.float32:
-            target.addmm_(left, right, beta=int(add))
-        else:
-            (target.add_ if add else target.copy_)(left @ right)
-
-
-def choose_products() -> tuple[Tiled, Products]:
-    """Those inside the time loop, and those around it."""
+    Ours need no setting up for each new shape, and are as quick on AMD's CPUs as on Intel's. Torch's libraries can
+    use a CPU's matrix unit, such as Apple's or Intel's AMX.
+    """
     autocast = torch.is_autocast_enabled("cpu") and torch.get_autocast_dtype("cpu") == torch.bfloat16
     bf16 = autocast and cpu_has_bf16()
-    inside = Tiled(bf16 and tiles.HAS_PAIRS)
     has_matrix_unit = "avx2" not in FEATURES or (bf16 and "amx-bf16" in FEATURES)
-    return inside, ByTorch(torch.bfloat16 if bf16 else torch.float32) if has_matrix_unit else inside
+    return bf16 and tiles.HAS_PAIRS, (torch.bfloat16 if bf16 else torch.float32) if has_matrix_unit else None
+
+
+def by_torch(dtype: torch.dtype, result: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
+    """The first columns of `result` = left @ right."""
+    target = torch.from_numpy(result[:, : right.shape[1]])
+    factors = (torch.from_numpy(each).to(dtype) for each in (left, right))
+    if dtype == torch.float32:
+        target.addmm_(*factors, beta=0)
+    else:
+        target.copy_(torch.mm(*factors))
 
 
 def by_transpose(left: np.ndarray, matrix: np.ndarray) -> np.ndarray:
@@ -106,9 +57,10 @@ def by_transpose(left: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     def work(columns: slice) -> None:
         if len(left) <= FEW_ROWS:
             tiles.dot(result[:, columns], left, matrix[columns], False)
+        elif dtype := choose_products()[1]:
+            by_torch(dtype, result[:, columns], left, matrix[columns].T)
         else:
-            _, products = choose_products()
-            products.multiply(result[:, columns], left, products.factor(matrix[columns], True))
+            tiles.multiply(result[:, columns], left[None], factor(matrix[columns], True, False), False, False)
 
     if (threads := min(whole, threads_for(len(left) * matrix.size))) == 1:
         work(slice(whole * LANES))

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba import njit
 from numba.core import cgutils
 
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME, Cell
+from rnnsuite.models.recurrent.factors import taken
 from rnnsuite.models.recurrent.gates import STAGES, Step
 from rnnsuite.models.recurrent.simd import LANES, Blocks, floats_at, flushed, instructions
 
@@ -71,3 +73,10 @@ def elementwise(builder: ir.IRBuilder, number: ir.Value, backward: ir.Value, hid
             for branch, run in zip(branches, (_backward, _forward), strict=True):
                 with branch:
                     write(run, CELL_BY_NAME[name], index)
+
+
+@njit(inline="always")
+def begin(states: np.ndarray, items: np.ndarray, stages: np.ndarray, u: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `state` and `product` of a `Step`, with a row for each item."""
+    state = taken(states, items, max(states.shape[1], len(stages) * u.shape[1]))
+    return state, taken(states[:, :0], items, len(u))

@@ -39,6 +39,11 @@ def address(array: np.ndarray, row: int, column: int) -> int:
     return np.int64(array.ctypes.data) + row * array.strides[0] + column * array.strides[1]  # type: ignore[return-value]
 
 
+@instructions
+def copy_floats(builder: ir.IRBuilder, target: ir.Value, source: ir.Value, count: ir.Value) -> None:
+    cgutils.raw_memcpy(builder, floats_at(builder, target), floats_at(builder, source), count, 4)
+
+
 def _along(builder: ir.IRBuilder, start: ir.Value, count: ir.Value, paired: bool) -> Vector:
     """A vector's worth of a row, of which `count` numbers are left."""
     first = Vector.load_first(builder, start, count)
@@ -83,9 +88,9 @@ def pair(pairs: np.ndarray, left: np.ndarray) -> None:
             _pair_along((address(pairs, row, k // 2), address(left, row, k), left.shape[1] - k))
 
 
-@kernel("void(f4[:, :, ::1], f4[:, :], b1, b1)")
+@kernel("void(f4[:, :, :], f4[:, :], b1, b1)")
 def cut(panels: np.ndarray, matrix: np.ndarray, transposing: bool, paired: bool) -> None:
-    """Fill (columns / LANES, depth, LANES) `panels` from a matrix or its transpose. Their depth is whole vectors."""
+    """Fill (columns / LANES, depth, LANES) `panels` from a matrix, or its transpose to a depth of whole vectors."""
     rows, columns = matrix.shape
     each = 2 if paired else 1
     if transposing:

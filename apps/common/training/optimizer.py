@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from rnnsuite.models.compiled import loaded
 
 # Below this many weights, a table is quicker to update whole.
 _SMALLEST_SPARSE_TABLE = 200_000
@@ -39,7 +42,7 @@ def clip_gradients(parameters: Iterable[Tensor], most: float) -> Tensor:
     values = []
     for parameter in parameters:
         if parameter.grad is not None and parameter.grad.is_sparse:
-            parameter.grad = parameter.grad.coalesce()
+            parameter.grad = _coalesced(parameter.grad)
             values.append(parameter.grad.values())
         elif parameter.grad is not None:
             values.append(parameter.grad)
@@ -47,6 +50,21 @@ def clip_gradients(parameters: Iterable[Tensor], most: float) -> Tensor:
     if norm > most:
         torch._foreach_mul_(values, most / norm)
     return norm
+
+
+def _is_compiled(table: Tensor) -> bool:
+    """The compiled loops take the place of a dozen small operations, which are a tenth of a small network's step."""
+    return table.is_cpu and table.dtype == torch.float32 and table.dim() == 2
+
+
+def _coalesced(gradient: Tensor) -> Tensor:
+    if gradient.is_coalesced() or not _is_compiled(gradient) or gradient.sparse_dim() != 1:
+        return gradient.coalesce()
+    (rows,), values = gradient._indices().numpy(), gradient._values().numpy()
+    distinct, sums = np.zeros((1, len(rows)), np.int64), np.zeros(values.shape, np.float32)
+    count = loaded("row_kernels").add_up(rows.copy(), rows.argsort(kind="stable"), values, distinct[0], sums)
+    parts = torch.from_numpy(distinct[:, :count]), torch.from_numpy(sums[:count])
+    return torch.sparse_coo_tensor(*parts, gradient.shape, is_coalesced=True, check_invariants=False)
 
 
 class LazyAdamW(torch.optim.AdamW):
@@ -80,6 +98,10 @@ class LazyAdamW(torch.optim.AdamW):
             state.update(step=torch.zeros(()), row_squares=table.new_zeros(len(table)))
             state["row_visits"] = table.new_zeros(len(table))
         rows, values = gradient.indices()[0], gradient.values()
+        if _is_compiled(table):
+            arrays = (each.numpy() for each in (table, state["row_squares"], state["row_visits"], rows, values))
+            loaded("row_kernels").step(*arrays, beta, group["eps"], _LAZY_STRIDE * group["lr"])
+            return
         visits = state["row_visits"][rows] + 1
         squares = state["row_squares"][rows].lerp(values.square().mean(dim=1), 1 - beta)
         state["row_visits"][rows], state["row_squares"][rows] = visits, squares

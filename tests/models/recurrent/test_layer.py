@@ -13,7 +13,6 @@ from rnnsuite.models import Recurrent
 from rnnsuite.models.cell_names import CELLS
 from rnnsuite.models.recurrent import cudnn, threads, tiles
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME, DELAYS
-from rnnsuite.models.recurrent.products import ByTorch, Tiled
 
 every_cell = pytest.mark.parametrize("cell", CELLS)
 both_paths = pytest.mark.parametrize("fast", [True, False], ids=["fused", "plain"])
@@ -111,9 +110,8 @@ def test_the_final_state_holds_the_summary(cell, bidirectional):
 @pytest.mark.parametrize("by_torch", [False, True])
 @pytest.mark.parametrize("bf16", [False, True])
 def test_every_way_of_multiplying_gives_the_same_over_several_stretches(cell, by_torch, bf16, monkeypatch):
-    inside = Tiled(bf16 and tiles.HAS_PAIRS)
-    around = ByTorch(torch.bfloat16 if bf16 else torch.float32) if by_torch else inside
-    monkeypatch.setattr("rnnsuite.models.recurrent.plan.choose_products", lambda *_: (inside, around))
+    chosen = bf16 and tiles.HAS_PAIRS, (torch.bfloat16 if bf16 else torch.float32) if by_torch else None
+    monkeypatch.setattr("rnnsuite.models.recurrent.plan.choose_products", lambda: chosen)
     monkeypatch.setattr("rnnsuite.models.recurrent.plan._FLOATS_IN_A_STRETCH", 1000)
     monkeypatch.setattr("rnnsuite.models.recurrent.kernels.FEW_MULTIPLICATIONS", 0)
     layer = random_layer(19, 48, cell, bidirectional=True)

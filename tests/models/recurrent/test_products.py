@@ -5,13 +5,18 @@ import pytest
 import torch
 
 from rnnsuite.models.recurrent import tiles
-from rnnsuite.models.recurrent.products import Tiled, whole_vectors
+from rnnsuite.models.recurrent.factors import factor, multiply, outer
+from rnnsuite.models.recurrent.sizes import LANES
 
 both_precisions = pytest.mark.parametrize(
     "paired", [False, True][: 1 + tiles.HAS_PAIRS], ids=lambda each: f"bf16={each}"
 )
 # Past a tile's height, a block of rows and a block of depth, and odd in every way.
 SIZES = [(1, 1, 16), (5, 33, 48), (13, 31, 16), (101, 530, 80), (531, 16, 32)]
+
+
+def whole_vectors(size):
+    return size + -size % LANES
 
 
 def amid_nans(rng, rows, columns):
@@ -30,22 +35,22 @@ def assert_product(result, left, right):
 @both_precisions
 @pytest.mark.parametrize(("rows", "depth", "columns"), SIZES)
 def test_a_product_with_a_matrix_or_its_transpose(paired, rows, depth, columns):
-    rng, products = np.random.default_rng(0), Tiled(paired)
+    rng = np.random.default_rng(0)
     left, right, other = amid_nans(rng, rows, depth), amid_nans(rng, depth, columns - 3), amid_nans(rng, columns, depth)
-    products.multiply(result := amid_nans(rng, rows, columns), left, products.factor(right))
+    multiply(result := amid_nans(rng, rows, columns), left, factor(right, False, paired), paired, False)
     assert_product(result, left, right)
-    products.multiply(result, left, products.factor(other, transposing=True))
+    multiply(result, left, factor(other, True, paired), paired, False)
     assert_product(result, left, other.T)
 
 
 @both_precisions
 @pytest.mark.parametrize(("rows", "columns", "height"), SIZES)
 def test_outer_products_add_up(paired, rows, columns, height):
-    rng, products = np.random.default_rng(0), Tiled(paired)
+    rng = np.random.default_rng(0)
     left, right = amid_nans(rng, 2 * rows, height), amid_nans(rng, 2 * rows, columns)
     result = amid_nans(rng, height, whole_vectors(columns))
     for add, part in enumerate([slice(rows), slice(rows, None)]):
-        products.outer(result, products.factor(left[part]), products.factor(right[part]), bool(add))
+        outer(result, factor(left[part], False, paired), factor(right[part], False, paired), paired, bool(add))
     assert_product(result, left.T, right)
 
 
