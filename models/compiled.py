@@ -22,7 +22,7 @@ _SOURCES = (
     "search/chain_kernels",
     *(
         f"recurrent/{name}"
-        for name in ("brief", "cells", "factors", "gates", "loop", "simd", "sizes", "stages", "tiles")
+        for name in ("brief", "cells", "factors", "gates", "loop", "loop_back", "simd", "sizes", "stages", "tiles")
     ),
 )
 _SECONDS_TO_LOAD = 0.5  # importing numba and reading its cache
@@ -113,7 +113,7 @@ def _announcer() -> Any:
 
         def on_start(self, event: object) -> None:
             if not self.said:
-                logger.info("Compiling the CPU kernels. This takes a few seconds, and happens once.")
+                logger.info("Compiling the CPU kernels. This takes some seconds, and happens once.")
             self.said = True
 
         def on_end(self, event: object) -> None: ...

@@ -1,4 +1,4 @@
-"""One layer on the CPU. For each stretch of time, a thread makes the large products and runs the compiled loop."""
+"""One layer on the CPU. Each thread takes a task through the compiled loop, in both passes."""
 
 from functools import reduce
 from operator import iadd
@@ -10,14 +10,17 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import pad
 
+from rnnsuite.models.compiled import loaded
 from rnnsuite.models.recurrent import loop
+from rnnsuite.models.recurrent.cells import Cell
 from rnnsuite.models.recurrent.plan import Plan, Task
 from rnnsuite.models.recurrent.products import by_torch, empty
 from rnnsuite.models.recurrent.sizes import LANES
+from rnnsuite.models.recurrent.stages import STAGE_TABLES
 from rnnsuite.models.recurrent.weights import Weights
 
 # For each task, the `gates` and `saved` of its rows.
-Tapes = list[tuple[np.ndarray, np.ndarray]]
+Tapes = dict[int, tuple[np.ndarray, np.ndarray]]
 
 
 def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> tuple[Tensor, Tensor]:
@@ -53,7 +56,7 @@ def _forward(plan: Plan, *tensors: Any) -> tuple[Tensor, Tensor, Tapes]:
     if plan.is_padded:
         outputs.fill(0)
     final = np.zeros((batch, directions, cell.carried * n), np.float32) if start is None else _arrays(start)[0].copy()
-    tapes = [_tapes(plan, task, w.shape[1], n) for task in plan.tasks]
+    tapes = {number: _tapes(plan, task, w.shape[1], n) for number, task in enumerate(plan.tasks)}
 
     def work(number: int, task: Task) -> None:
         d, dtype = task.direction, plan.torch_dtype
@@ -96,33 +99,36 @@ def _backward(plan: Plan, tapes: Tapes, needs: tuple[bool, ...], *arrays: np.nda
     x, w, u, b, v, d_outputs, d_final = arrays
     (batch, time, size), (directions, width, _), n = x.shape, w.shape, u.shape[2]
     x, d_outputs, d_start = x.reshape(-1, size), d_outputs.reshape(len(x) * time, directions, n), d_final.copy()
-    needs = needs[0], needs[1], needs[2] and u.size > 0
-    d_x = (np.zeros if plan.is_padded else np.empty)((directions, len(x) * needs[0], size), np.float32)
+    (needs_x, needs_w, needs_u), cell, dtype = needs[:3], plan.cell, plan.torch_dtype
+    around = (False,) * 3 if dtype else (needs_x, needs_w, needs_u and cell.recurrent > 0)
+    backward = loaded("recurrent.loop_back").backward
+    d_x = (np.zeros if plan.is_padded else np.empty)((directions, len(x) * needs_x, size), np.float32)
     d_w, d_u = empty(plan.shares, directions, width, size + -size % LANES), empty(plan.shares, *u.shape)
     d_b, d_v = (np.zeros((plan.shares, *each.shape), np.float32) for each in (b, v))
 
     def work(number: int, task: Task) -> None:
-        d, own, dtype = task.direction, (task.share, task.direction), plan.torch_dtype
-        given = plan.how, task[2:], (w[d], u[d], b[d], v[d]), tapes[number], x, d_outputs[:, d], d_start[:, d]
-        d_weights, around = (d_w[own], d_u[own], d_b[own], d_v[own]), (False,) * 3 if dtype else needs
-        loop.backward(*given, d_x[d], d_weights, around, plan.cell.scales_product)
-        if not dtype:
-            return
-        d_gates, saved = tapes[number][0][:, :width], tapes[number][1]
-        if needs[0]:
-            by_torch(dtype, d_rows := empty(len(d_gates), size), d_gates, w[d])
+        d, own, (gates, saved) = task.direction, (task.share, task.direction), tapes.pop(number)
+        given = plan.how, task[2:], (w[d], u[d], b[d], v[d]), (gates, saved), x, d_outputs[:, d], d_start[:, d]
+        backward(*given, d_x[d], (d_w[own], d_u[own], d_b[own], d_v[own]), around, cell.scales_product)
+        if dtype and needs_x:
+            by_torch(dtype, d_rows := empty(len(gates), size), gates[:, :width], w[d])
             d_x[d, task.places] = d_rows
-        if needs[1]:
-            by_torch(dtype, d_w[own], d_gates.T, x[task.places])
-        if plan.cell.scales_product:
-            d_gates[:, -n:] = saved[:, n:]
-        for stage, (_, first, stop) in enumerate(plan.how[0] * n if needs[2] else ()):
-            by_torch(dtype, d_u[own][first:stop], d_gates[:, first:stop].T, saved[:, stage * n : (stage + 1) * n])
+        if dtype and needs_w:
+            by_torch(dtype, d_w[own], gates[:, :width].T, x[task.places])
+        if dtype and needs_u and cell.recurrent:
+            _gradient_of_u(dtype, cell, d_u[own], gates[:, :width], saved)
 
     plan.run(work)
-    tapes.clear()
     totals = [_total(each) for each in (d_x, d_w[..., :size], d_u, d_b, d_v)]
-    return [totals[0].reshape(batch * needs[0], time, size), *totals[1:], d_start]
+    return [totals[0].reshape(batch * needs_x, time, size), *totals[1:], d_start]
+
+
+def _gradient_of_u(dtype: torch.dtype, cell: Cell, d_u: np.ndarray, d_gates: np.ndarray, saved: np.ndarray) -> None:
+    n = d_u.shape[1]
+    if cell.scales_product:
+        d_gates[:, -n:] = saved[:, n:]
+    for stage, (_, first, stop) in enumerate(STAGE_TABLES[cell.name] * n):
+        by_torch(dtype, d_u[first:stop], d_gates[:, first:stop].T, saved[:, stage * n : (stage + 1) * n])
 
 
 def _total(parts: np.ndarray) -> np.ndarray:

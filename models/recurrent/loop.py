@@ -1,4 +1,4 @@
-"""A thread's whole task in either pass, for every cell, as one compiled call. Importing this module loads numba.
+"""A thread's whole task, for every cell, as one compiled call. Importing this module loads numba.
 
 With Python between the products, the threads would sleep on its lock for as long as a small layer takes.
 
@@ -14,22 +14,22 @@ import numpy as np
 from numba import njit
 
 from rnnsuite.models.compiled import kernel
-from rnnsuite.models.recurrent.factors import copy, factor, multiply, outer, room, taken
+from rnnsuite.models.recurrent.factors import copy, factor, multiply, taken
 from rnnsuite.models.recurrent.sizes import LANES
 from rnnsuite.models.recurrent.stages import begin, elementwise
-from rnnsuite.models.recurrent.tiles import address, cut
+from rnnsuite.models.recurrent.tiles import address
 
 How = tuple[np.ndarray, bool, bool]
 Arrays = tuple[np.ndarray, ...]
-_WEIGHTS = "Tuple((f4[:, ::1], f4[:, ::1], f4[::1], f4[::1]))"
-_BOTH_PASSES = (
-    f"Tuple((i8[:, ::1], b1, b1)), Tuple((i8[:], i8[::1], i8[::1], i8[:, ::1])), {_WEIGHTS},"
+WEIGHTS = "Tuple((f4[:, ::1], f4[:, ::1], f4[::1], f4[::1]))"
+BOTH_PASSES = (
+    f"Tuple((i8[:, ::1], b1, b1)), Tuple((i8[:], i8[::1], i8[::1], i8[:, ::1])), {WEIGHTS},"
     " UniTuple(f4[:, ::1], 2), f4[:, :], f4[:, :], f4[:, :]"
 )
 
 
 @njit(inline="always")
-def _sweep(
+def sweep(
     backward: bool, how: How, actives: np.ndarray, places: np.ndarray, rows: Arrays, fixed: Arrays, starts: bool
 ) -> None:
     """One stretch of time, which `starts` the task or not. If `saved` has only one row, all steps use that.
@@ -64,7 +64,7 @@ def _sweep(
                 multiply(h, uh, panels[:, first // each : stop // each], paired, True)
 
 
-@kernel(f"void({_BOTH_PASSES}, b1)")
+@kernel(f"void({BOTH_PASSES}, b1)")
 def forward(
     how: How,
     task: Arrays,
@@ -87,48 +87,6 @@ def forward(
         if around:
             multiply(own, taken(x, places[row:next_row], x.shape[1]), w_t, paired, False)
         rows = own, saved[row:next_row] if len(saved) > 1 else saved, outputs
-        _sweep(False, how, active[step:next_step], places[row:next_row], rows, fixed, step == 0)
+        sweep(False, how, active[step:next_step], places[row:next_row], rows, fixed, step == 0)
     for slot, item in enumerate(items):
         copy(states[item], state[slot])
-
-
-@kernel(f"void({_BOTH_PASSES}, f4[:, :], {_WEIGHTS}, UniTuple(b1, 3), b1)")
-def backward(
-    how: How,
-    task: Arrays,
-    weights: Arrays,
-    tapes: Arrays,
-    x: np.ndarray,
-    d_outputs: np.ndarray,
-    d_states: np.ndarray,
-    d_x: np.ndarray,
-    d_weights: Arrays,
-    around: tuple[bool, bool, bool],
-    saves_d_product: bool,
-) -> None:
-    """The gradients overwrite the tapes. `around` says whether to make those of x, W and U."""
-    (stages, paired, _), (items, places, active, stretches), (w, u, _b, v), (gates, saved) = how, task, weights, tapes
-    (d_w, d_u, d_b, d_v), (needs_x, needs_w, needs_u), n = d_weights, around, u.shape[1]
-    state, product = begin(d_states, items, stages, u)
-    w_ready = factor(w[: len(w) * needs_x], False, paired)
-    fixed = factor(u, False, paired), d_b, v, d_v, state, product
-    for step, next_step, row, next_row in stretches[::-1]:
-        own, add = places[row:next_row], next_row < len(places)
-        d_gates, kept = gates[row:next_row, : len(w)], saved[row:next_row]
-        _sweep(True, how, active[step:next_step], own, (d_gates, kept, d_outputs), fixed, step == 0)
-        if needs_x:
-            d_rows = room(len(own), x.shape[1])
-            multiply(d_rows, d_gates, w_ready, paired, False)
-            for at, place in enumerate(own):
-                copy(d_x[place], d_rows[at])
-        ready = factor(d_gates[: len(own) * (needs_w or needs_u)], False, paired)
-        if needs_w:
-            outer(d_w, ready, factor(taken(x, own, x.shape[1]), False, paired), paired, add)
-        if needs_u and saves_d_product:
-            cut(ready[-n // LANES :], kept[:, n:], False, paired)
-        for stage in range(len(stages) * needs_u):
-            first, stop = stages[stage, 1] * n, stages[stage, 2] * n
-            h = factor(kept[:, stage * n : (stage + 1) * n], False, paired)
-            outer(d_u[first:stop], ready[first // LANES : stop // LANES], h, paired, add)
-    for slot, item in enumerate(items):
-        copy(d_states[item], state[slot])

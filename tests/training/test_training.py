@@ -1,3 +1,4 @@
+import copy
 import json
 import logging
 import os
@@ -250,3 +251,18 @@ def test_sparse_gradients_are_clipped_as_dense_ones_and_move_only_their_rows():
     torch.testing.assert_close(table.weight.grad.to_dense(), twin.weight.grad)
     LazyAdamW(table.parameters(), lr=0.01).step()
     assert torch.equal((twin.weight - table.weight).sign(), twin.weight.grad.sign())
+
+
+def test_the_compiled_steps_of_a_table_equal_torch_s_in_float64():
+    torch.manual_seed(0)
+    table = torch.nn.Embedding(50, 7, sparse=True)
+    tables = table, copy.deepcopy(table).double()
+    optimizers = [LazyAdamW(each.parameters(), lr=0.01, betas=(0.9, 0.98)) for each in tables]
+    for count in 1, 0, 30, 200, 5:
+        rows = torch.randint(50, (count,))
+        for each, optimizer in zip(tables, optimizers, strict=True):
+            optimizer.zero_grad()
+            each(rows).sin().sum().backward()
+            clip_gradients(each.parameters(), 3)
+            optimizer.step()
+    torch.testing.assert_close(table.weight, tables[1].weight.float())

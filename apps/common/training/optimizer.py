@@ -53,7 +53,7 @@ def clip_gradients(parameters: Iterable[Tensor], most: float) -> Tensor:
 
 
 def _is_compiled(table: Tensor) -> bool:
-    """The compiled loops take the place of a dozen small operations, which are a tenth of a small network's step."""
+    """The compiled loops take the place of a dozen small operations, which a small network's step would feel."""
     return table.is_cpu and table.dtype == torch.float32 and table.dim() == 2
 
 
