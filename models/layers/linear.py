@@ -15,6 +15,8 @@ from rnnsuite.models.recurrent.sizes import LANES
 
 # Roughly, for each weight: once a call, and for each row.
 _SECONDS_SAVED, _SECONDS_SAVED_A_ROW = 2e-10, 4e-12
+# In multiplications. For less, to leave torch and come back takes longer than it saves.
+_LEAST_WORK = 300_000
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
@@ -45,5 +47,5 @@ def _suits(x: Tensor, weight: Tensor) -> bool:
     if torch.is_grad_enabled() or is_exporting() or not x.is_cpu or torch.is_autocast_enabled("cpu"):
         return False
     (outputs, inputs), is_fp32 = weight.shape, x.dtype == weight.dtype == torch.float32
-    fits = is_fp32 and x.shape[-1] == inputs and outputs >= LANES and x.numel() > 0
+    fits = is_fp32 and x.shape[-1] == inputs and outputs >= LANES and x.numel() * outputs >= _LEAST_WORK
     return fits and worth_loading(outputs * (inputs * _SECONDS_SAVED + x.numel() * _SECONDS_SAVED_A_ROW))

@@ -13,6 +13,7 @@ from rnnsuite.models.recurrent import products
 def test_our_products_equal_torch_s(shape, outputs, threads, monkeypatch):
     torch.manual_seed(0)
     monkeypatch.setattr(products, "threads_for", lambda _: threads)
+    monkeypatch.setattr("rnnsuite.models.layers.linear._LEAST_WORK", 1)
     given = torch.randn(shape), torch.randn(outputs, shape[-1]), torch.randn(outputs)
     expected = F.linear(*(each.double() for each in given)).float()
     monkeypatch.delattr(F, "linear")
