@@ -43,7 +43,6 @@ class ForecastModule(AppModule[TimeStep, ForecastCodecs, ForecastPredictor]):
         backtests, model = self._backtests[1], self.predictor()
         network = [model.network_forecasts(each.windows) for each in backtests]
         self.codecs["blend"] = tuned(expected, backtests, network, is_free=self.config.share is None)
-        model.codecs = self.codecs
         forecasts = map(Backtest.forecasts, backtests, repeat(model), network)
         return errors_of(dev, zip(backtests, forecasts, strict=True))
 

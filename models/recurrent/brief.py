@@ -24,18 +24,8 @@ def run(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor | None) -> t
     (batch, time, _), directions, n, cell = x.shape, len(w), weights.hidden_size, weights.cell
     outputs = np.zeros((batch, time, directions * n), np.float32)
     final = np.zeros((batch, directions, cell.carried * n), np.float32) if start is None else start.numpy().copy()
-    given = (
-        STAGE_TABLES[cell.name],
-        start is None,
-        x.float().contiguous().numpy(),
-        lengths.numpy(),
-        w,
-        u,
-        b,
-        v,
-        final,
-        outputs,
-    )
+    inputs = x.float().contiguous().numpy()
+    given = STAGE_TABLES[cell.name], start is None, inputs, lengths.numpy(), w, u, b, v, final, outputs
     if (threads := threads_for(batch * time * (w.size + u.size))) == 1 or directions == 1:
         _run(0, directions, *given)
     else:
@@ -95,10 +85,8 @@ def _run(
                     item = items[slot]
                     time = lengths[item] - 1 - step if d else step
                     tape = address(gates, firsts[item] + time, 0), address(saved, slot, 0)
-                    own, output = (
-                        (address(product, slot, 0), address(state, slot, 0)),
-                        address(outputs[item], time, d * n),
-                    )
+                    own = address(product, slot, 0), address(state, slot, 0)
+                    output = address(outputs[item], time, d * n)
                     elementwise((stages[stage, 0], False, n, *tape, *own, *shared, output, *tape, output))
         for slot in range(len(x)):
             copy(final[items[slot], d], state[slot])

@@ -13,7 +13,7 @@ from rnnsuite.models.recurrent.sizes import FEW_MULTIPLICATIONS, FEW_ROWS, LANES
 from rnnsuite.models.recurrent.weights import Weights
 
 Run = Callable[[Weights, Tensor, Tensor, Tensor | None], tuple[Tensor, Tensor]]
-# Roughly what the plain form takes longer than the fused one.
+# Roughly what the plain form takes longer than a compiled one.
 _SECONDS_A_STEP, _SECONDS_A_UNIT = 60e-6, 20e-9
 
 
@@ -24,7 +24,8 @@ class Kernel(NamedTuple):
     module: str
 
 
-def _suits_fused(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
+def _compiling_pays(weights: Weights, x: Tensor) -> bool:
+    """Each asking counts as time lost, so a call asks once."""
     if not x.is_cpu or (w := weights.input).dtype != torch.float32:
         return False
     units = x.shape[0] * weights.cell.carried * weights.hidden_size
@@ -32,12 +33,19 @@ def _suits_fused(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
     return torch.is_grad_enabled() or worth_loading(steps * (_SECONDS_A_STEP + _SECONDS_A_UNIT * units))
 
 
-def _suits_brief(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
+def _is_brief(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
     if torch.is_grad_enabled() or weights.hidden_size % LANES:
         return False
     rows = x.shape[0] * x.shape[1]
-    is_few = rows <= FEW_ROWS or int(lengths.sum()) * sum(map(torch.numel, weights.tensors())) <= FEW_MULTIPLICATIONS
-    return is_few and _suits_fused(weights, x, lengths)
+    return rows <= FEW_ROWS or int(lengths.sum()) * sum(map(torch.numel, weights.tensors())) <= FEW_MULTIPLICATIONS
+
+
+def _suits_brief(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
+    return _is_brief(weights, x, lengths) and _compiling_pays(weights, x)
+
+
+def _suits_fused(weights: Weights, x: Tensor, lengths: Tensor) -> bool:
+    return not _is_brief(weights, x, lengths) and _compiling_pays(weights, x)
 
 
 def _suits_cudnn(weights: Weights, x: Tensor, lengths: Tensor) -> bool:

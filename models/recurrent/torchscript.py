@@ -11,6 +11,13 @@ from rnnsuite.models.recurrent import plain
 from rnnsuite.models.recurrent.weights import Weights
 
 
+def attributes(weights: Weights) -> dict[str, Any]:
+    """Of ONNX's LSTM or GRU operator, for either exporter."""
+    direction = "forward" if len(weights.input) == 1 else "bidirectional"
+    of_gru = {"linear_before_reset": 1} if weights.cell.name == "gru" else {}
+    return {"hidden_size": weights.hidden_size, "direction": direction, **of_gru}
+
+
 class Operator(torch.autograd.Function):
     """Time comes first here: outputs are (time, directions, batch, hidden), and states (directions, batch, hidden)."""
 
@@ -26,15 +33,8 @@ class Operator(torch.autograd.Function):
 
     @staticmethod
     def symbolic(graph: Any, weights: Weights, *inputs: Any) -> Any:
-        settings = {"linear_before_reset_i": 1} if weights.cell.name == "gru" else {}
-        return graph.op(
-            weights.cell.name.upper(),
-            *inputs,
-            outputs=1 + weights.cell.carried,
-            hidden_size_i=weights.hidden_size,
-            direction_s="forward" if len(weights.input) == 1 else "bidirectional",
-            **settings,
-        )
+        typed = {f"{name}_{'s' if isinstance(each, str) else 'i'}": each for name, each in attributes(weights).items()}
+        return graph.op(weights.cell.name.upper(), *inputs, outputs=1 + weights.cell.carried, **typed)
 
 
 @cache

@@ -36,13 +36,11 @@ def _by_operator(weights: Weights, x: Tensor, lengths: Tensor, start: Tensor) ->
 
 def _operator(weights: Weights, *inputs: Tensor) -> Sequence[Tensor]:
     """It gives outputs (time, directions, batch, hidden), and each part of the state (directions, batch, hidden)."""
-    x, w, _, _, _, *parts = inputs
-    direction = "forward" if len(w) == 1 else "bidirectional"
-    of_gru = {"linear_before_reset": 1} if weights.cell.name == "gru" else {}
+    x, _, _, _, _, *parts = inputs
     return torch.onnx.ops.symbolic_multi_out(
         weights.cell.name.upper(),
         inputs,
-        {"hidden_size": weights.hidden_size, "direction": direction, **of_gru},
+        torchscript.attributes(weights),
         dtypes=[x.dtype] * (1 + len(parts)),
         shapes=[(x.shape[0], *parts[0].shape), *(part.shape for part in parts)],
     )
