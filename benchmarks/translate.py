@@ -26,7 +26,8 @@ def beside_joey(seconds: float) -> Iterator[Row]:
     ours = TimedRun(math.ceil(STEPS * seconds), lambda batch: (batch["target_lengths"] - 1).sum())
     with TemporaryDirectory() as folder:
         files = sorted(corpus.glob("train.*"))
-        ours.train("translate", files, Path(folder), dev=DEV, source="de", target="en", batch_size=BATCH)
+        same_examples = {"batch_size": BATCH, "loader": {"swap_names": 0}}
+        ours.train("translate", files, Path(folder), dev=DEV, source="de", target="en", **same_examples)
     results = ask_peer("joey_translate", _job(ours))
     for order, manner in ORDERS.items():
         theirs = results[order]
