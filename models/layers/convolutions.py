@@ -10,7 +10,7 @@ from rnnsuite.models.checks import is_exporting
 from rnnsuite.models.precision import cpu_has_avx2
 
 # Not on the layers, since oneDNN's tensors can be neither copied nor pickled.
-_packed_weights: WeakKeyDictionary[nn.Conv2d, tuple[Tensor, Tensor]] = WeakKeyDictionary()
+_packed_weights: WeakKeyDictionary[nn.Conv2d, dict[bool, tuple[Tensor, Tensor]]] = WeakKeyDictionary()
 
 
 def folded(
@@ -30,12 +30,14 @@ def can_pack(x: Tensor) -> bool:
 def packed(
     conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor, shortcut: Tensor | None = None, rectify: bool = True
 ) -> Tensor:
-    """The same as one call of oneDNN, which overwrites `shortcut`. The weights are read once, and must not change."""
+    """The same as one call of oneDNN, which overwrites `shortcut`. The weights are kept, and must not change."""
     geometry, ops = (conv.padding, conv.stride, conv.dilation, conv.groups), torch.ops.mkldnn
-    if conv not in _packed_weights:
+    # oneDNN wants them in another order for a single picture, and would rearrange them at each call.
+    known, is_single = _packed_weights.setdefault(conv, {}), len(x) == 1
+    if is_single not in known:
         weight, bias = _with_norm(conv, norm)
-        _packed_weights[conv] = ops._reorder_convolution_weight(weight, *geometry, x.shape), bias
-    given, last = (x, *_packed_weights[conv], *geometry), "relu" if rectify else "none"
+        known[is_single] = ops._reorder_convolution_weight(weight, *geometry, x.shape), bias
+    given, last = (x, *known[is_single], *geometry), "relu" if rectify else "none"
     if shortcut is None:
         return ops._convolution_pointwise(*given, last, [], None)
     return ops._convolution_pointwise_.binary(shortcut, *given, "add", 1.0, last, [], None)
