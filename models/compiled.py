@@ -42,7 +42,7 @@ def worth_loading(seconds_saved: float) -> bool:
 
 @cache
 def loaded(name: str) -> Any:
-    """A module below `models` that loads numba. An import statement would take microseconds at each call."""
+    """A module below `models` that is imported only when needed. A statement would take microseconds at each call."""
     return import_module(f"rnnsuite.models.{name}")
 
 

@@ -19,7 +19,9 @@ def add_up(rows: np.ndarray, order: np.ndarray, values: np.ndarray, distinct: np
     return count
 
 
-@kernel("void(f4[:, :], f4[:], f4[:], i8[:], f4[:, :], f8, f8, f8)")
+@kernel(
+    "void(f4[:, :], f4[:], f4[:], i8[:], f4[:, :], f8, f8, f8)", boundscheck=True
+)  # A saved state may be of another table.
 def step(
     table: np.ndarray,
     squares: np.ndarray,

@@ -120,9 +120,8 @@ class WordVectors(nn.Module):
         if is_exporting() or pieces.numel() <= _FEW_PIECES:
             sums = F.embedding(pieces, self.table).sum(dim=-2)
         else:
-            sums = F.embedding_bag(pieces.reshape(-1, pieces.shape[-1]), self.table, mode="sum").view(
-                *pieces.shape[:-1], self.size
-            )
+            bags = pieces.reshape(-1, pieces.shape[-1])
+            sums = F.embedding_bag(bags, self.table, mode="sum").view(*pieces.shape[:-1], self.size)
         return sums.mul_(_VECTOR_SCALE / (pieces > 0).sum(dim=-1, keepdim=True).clamp(min=1))
 
     def views(self, inputs: Inputs) -> list[Tensor]:
