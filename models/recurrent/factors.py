@@ -57,7 +57,7 @@ def multiply(result: np.ndarray, left: np.ndarray, right: np.ndarray, paired: bo
         tiles.pair(pairs, left)
         tiles.multiply(result, pairs[None, :, : right.shape[1]], right, paired, add)
     else:
-        tiles.multiply(result, left[None], right, paired, add)
+        tiles.multiply(result, left[None, :, :], right, paired, add)  # numba 0.62 needs every axis named
 
 
 @njit(inline="always")
