@@ -7,7 +7,7 @@ import numpy as np
 from rnnsuite.models.compiled import kernel
 
 
-@kernel("i8(i8[::1], i8[::1], f4[:, :], i8[::1], f4[:, ::1])")
+@kernel("i8(i8[:], i8[::1], f4[:, :], i8[::1], f4[:, ::1])")
 def add_up(rows: np.ndarray, order: np.ndarray, values: np.ndarray, distinct: np.ndarray, sums: np.ndarray) -> int:
     """Fill the start of `distinct` and of `sums`, which come as zeros. `order` sorts `rows`. Returns how many are."""
     count = 0
@@ -19,9 +19,8 @@ def add_up(rows: np.ndarray, order: np.ndarray, values: np.ndarray, distinct: np
     return count
 
 
-@kernel(
-    "void(f4[:, :], f4[:], f4[:], i8[:], f4[:, :], f8, f8, f8)", boundscheck=True
-)  # A saved state may be of another table.
+# Bounds are checked, since a saved state may be of another table.
+@kernel("void(f4[:, :], f4[:], f4[:], i8[:], f4[:, :], f8, f8, f8)", boundscheck=True)
 def step(
     table: np.ndarray,
     squares: np.ndarray,

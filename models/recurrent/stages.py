@@ -10,7 +10,8 @@ from numba.core import cgutils
 from rnnsuite.models.recurrent.cells import CELL_BY_NAME, Cell
 from rnnsuite.models.recurrent.factors import taken
 from rnnsuite.models.recurrent.gates import STAGES, Step
-from rnnsuite.models.recurrent.simd import LANES, Blocks, floats_at, flushed, instructions
+from rnnsuite.models.recurrent.simd import Blocks, floats_at, flushed, instructions
+from rnnsuite.models.recurrent.sizes import LANES
 
 _NUMBERED = [(name, index) for name, stages in STAGES.items() for index in range(len(stages))]
 

@@ -62,7 +62,7 @@ def _coalesced(gradient: Tensor) -> Tensor:
         return gradient.coalesce()
     (rows,), values = gradient._indices().numpy(), gradient._values().numpy()
     distinct, sums = np.zeros((1, len(rows)), np.int64), np.zeros(values.shape, np.float32)
-    count = loaded("row_kernels").add_up(rows.copy(), rows.argsort(kind="stable"), values, distinct[0], sums)
+    count = loaded("row_kernels").add_up(rows, rows.argsort(kind="stable"), values, distinct[0], sums)
     parts = torch.from_numpy(distinct[:, :count]), torch.from_numpy(sums[:count])
     return torch.sparse_coo_tensor(*parts, gradient.shape, is_coalesced=True, check_invariants=False)
 
